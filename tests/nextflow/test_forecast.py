@@ -69,7 +69,7 @@ def test_a_damaged_or_newer_forecast_is_passed_over(tmp_path, damage):
     forecast = paired_reads("abc")
     write_forecast(str(tmp_path), forecast, 0)
     (good,) = tmp_path.iterdir()
-    newer = json.dumps(json.loads(good.read_text()) | {"version": 2})
+    newer = json.dumps(json.loads(good.read_text()) | {"version": 3})
     (tmp_path / "other.json").write_text(newer if damage == "newer" else damage)
     assert read_forecasts(str(tmp_path)) == [forecast]
 

@@ -205,7 +205,7 @@ class Conductor:
 
     def _report(self) -> None:
         with suppress(OSError):
-            report = {"version": forecasts.VERSION, "gathers": self._outcomes}
+            report = {"version": 1, "gathers": self._outcomes}
             forecasts.write_json(f"{self._settings.overlay}/{OUTCOMES}", report)
 
     def _start_what_is_due(self) -> None:
@@ -250,11 +250,12 @@ class Conductor:
     def _start(self, watch: Watch, stand_in: StandIn) -> None:
         guess, task = watch.guess(), watch.forecast.task
         producer = next(path for at, path in watch.arrived.items() if at in watch.family)
-        if read_task(producer).executor != task.executor:
+        live = read_task(producer)
+        if live.executor != task.executor:
             # A forecast from a local run must not put a cluster's job on its login node.
             raise OSError("its forecast is for another executor than its producers now have")
         ready = {staged.name: staged.source for staged in task.inputs}
-        task = task._replace(script=guess.script)
+        task = task._replace(script=guess.script).with_exports_of(live)
         control = stand_in.create(
             task, [*ready, *guess.names()], self._settings.wrapper, self._settings.timeout_s
         )

@@ -12,11 +12,12 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from wfxform_wrapper import fingerprint
+from wfxform_wrapper.nextflow.secret_values import SecretValues
 from wfxform_wrapper.nextflow.task_files import (
     CAPTURE,
     Staged,
@@ -27,7 +28,7 @@ from wfxform_wrapper.nextflow.task_files import (
     read_text,
 )
 
-VERSION = 1
+VERSION = 2
 # In a stub run the overlay leaves the script that the stub stands for in this file.
 UNSTUBBED = ".command.unstubbed"
 _WORD = re.compile(r"""(?:\\.|[^\s'"`;|&<>(),\[\]\\])+""")
@@ -60,7 +61,7 @@ class Guess(NamedTuple):
 
 class Forecast(NamedTuple):
     task: TaskFiles
-    """With only those inputs that no task writes."""
+    """With only those inputs that no task writes, and no value that its producers export too."""
     producers: tuple[Producer, ...]
     """In the order in which the gather lists them."""
     link_mode: str
@@ -138,7 +139,9 @@ def forecast_of(directory: str) -> Forecast:
     if len(late) < 2:
         raise OSError("its files come from fewer than two tasks")
     producers = tuple(Producer(read_task(path).name, tuple(files)) for path, files in late.items())
-    return Forecast(task._replace(inputs=tuple(ready)), producers, task.inputs[0].mode)
+    forecast = Forecast(task._replace(inputs=tuple(ready)), producers, task.inputs[0].mode)
+    member = read_task(list(late)[forecast.family()[0]])
+    return forecast._replace(task=forecast.task.without_exports_of(member))
 
 
 def write_forecast(folder: str, forecast: Forecast, occurrence: int) -> None:
@@ -146,29 +149,36 @@ def write_forecast(folder: str, forecast: Forecast, occurrence: int) -> None:
     os.makedirs(folder, exist_ok=True)
     key = fingerprint.digest([forecast.task.name, str(occurrence)])[:12]
     stem = re.sub(r"\W", "_", forecast.task.process)[-100:]
-    write_json(f"{folder}/{stem}.{key}.json", {"version": VERSION, "forecast": forecast})
+    hidden = _with_texts(forecast, SecretValues().hide)
+    write_json(f"{folder}/{stem}.{key}.json", {"version": VERSION, "forecast": hidden})
 
 
 def read_forecasts(folder: str) -> list[Forecast]:
-    """One that is damaged, or of another version, is as good as none."""
-    forecasts = []
+    """One that is damaged or newer, or whose secret has changed, is as good as none."""
+    forecasts, secrets = [], SecretValues()
     for file in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
         with suppress(OSError, ValueError, LookupError, TypeError):
             stored = json.loads(read_text(f"{folder}/{file}"))
             (name, runner, script, ready, *_), producers, *rest = stored["forecast"]
-            if stored["version"] == VERSION and producers:
+            if stored["version"] <= VERSION and producers:
                 task = TaskFiles(name, runner, script, tuple(map(Staged._make, ready)))
                 known = (Producer(n, tuple((a, b) for a, b in files)) for n, files in producers)
-                forecasts.append(Forecast(task, tuple(known), *rest))
+                forecasts.append(_with_texts(Forecast(task, tuple(known), *rest), secrets.restore))
     return forecasts
 
 
 def write_json(path: str, content: object) -> None:
-    """Whole or not at all, and private: a `.command.run` holds its task's environment."""
+    """Whole or not at all, and private: a script may hold what its user gave as a parameter."""
     draft = f"{path}.{os.getpid()}.tmp"
     with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as stream:
         json.dump(content, stream, indent=1)
     os.rename(draft, path)
+
+
+def _with_texts(forecast: Forecast, change: Callable[[str], str]) -> Forecast:
+    task = forecast.task
+    changed = task._replace(runner=change(task.runner), script=change(task.script))
+    return forecast._replace(task=changed)
 
 
 def _spelt(name: str) -> str:

@@ -32,6 +32,12 @@ _SET_UP = re.compile(
 _ACTIVATION = re.compile(
     r"(?:^ *nxf_module_load .*\n)*\s*(?:^ *# conda environment\n.*\n)?\s*\Z", re.M
 )
+# A variable of the `env` scope or of an `env` input. Nextflow escapes nothing in its value.
+_EXPORT = re.compile(
+    r'^ *export (\w+)=".*?"\n(?= *(?:export \w+=|source /dev/stdin |\[\[ \$NXF_SCRATCH ))',
+    re.M | re.S,
+)
+_EXPORT_LEFT_OUT = re.compile(r"^# wfxform: export (\w+)\n", re.M)
 _WAYS_OUT = re.compile(r"\b(?:pwd|PWD|NXF_TASK_WORKDIR|BASH_SOURCE)\b|(?<![\w.])\.\./")
 
 
@@ -99,6 +105,23 @@ class TaskFiles(NamedTuple):
         if way := _WAYS_OUT.search(self.script.partition(CAPTURE)[0]):
             return f"its script depends on where its directory is (`{way[0]}`)"
         return ""
+
+    def without_exports_of(self, other: TaskFiles) -> TaskFiles:
+        """With only the names of the variables that both export alike: a value may be secret."""
+        runner = self.runner
+        for name, statement in other._exports().items():
+            runner = runner.replace(f"\n{statement}", f"\n# wfxform: export {name}\n")
+        return self._replace(runner=runner)
+
+    def with_exports_of(self, other: TaskFiles) -> TaskFiles:
+        exports = other._exports()
+        runner = _EXPORT_LEFT_OUT.sub(lambda found: exports.get(found[1], ""), self.runner)
+        return self._replace(runner=runner)
+
+    def _exports(self) -> dict[str, str]:
+        set_up = _SET_UP.search(self.runner)
+        found = _EXPORT.finditer(self.runner, set_up.end()) if set_up else ()
+        return {export[1]: export[0] for export in found}
 
     def runner_for(
         self, control: str, workdir: str, prefix: list[str], rehearse: Sequence[str] = ()
