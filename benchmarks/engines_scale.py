@@ -32,14 +32,14 @@ from wfxform.transform.apply import Wrapper, apply_plan
 from wfxform.transform.cut import cut
 from wfxform.transform.priorities import producer_priorities
 from wfxform.transform.reading import even_touches
-from wfxform_wrapper import kickstart
-from wfxform_wrapper.arrivals import _POLL_S
+from wfxform_wrapper.engines import kickstart
+from wfxform_wrapper.protocol.arrivals import _POLL_S
 
 POLLER = """
 import os, sys
-from wfxform_wrapper.arrivals import Arrivals
-from wfxform_wrapper.kickstart import UNAIDED_VARIABLE, Lookout
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol.arrivals import Arrivals
+from wfxform_wrapper.engines.kickstart import UNAIDED_VARIABLE, Lookout
+from wfxform_wrapper.protocol.spool import Spool
 spool = Spool("spool")
 spool.release(".", ["other"])
 look = Lookout(spool, os.getcwd(), {UNAIDED_VARIABLE: ""}).look if sys.argv[2] == "held" else None

@@ -30,7 +30,7 @@ from wfxform.api.transform import transform
 from wfxform.model.cluster import WRAPPER_OVERHEADS, Cluster, equal_machines
 from wfxform.scheduling.validity import violations
 from wfxform_wrapper.cli import command_prefix
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol.spool import Spool
 
 SLOTS = 2
 SIZES = {"montage": {"grid": 4, "pixels": 500}}

@@ -26,7 +26,7 @@ import psutil
 
 import wfxform_wrapper
 from wfxform_wrapper.cli import command_prefix
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol.spool import Spool
 
 INPUTS = ("a", "b", "c")
 TOOL = "cat a b c > out && mkdir -p d && LC_ALL=C sort a b c > d/sorted && cat c"

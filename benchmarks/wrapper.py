@@ -22,7 +22,7 @@ import psutil
 from paired import Spread, alternate, ratio, show
 
 from wfxform_wrapper.cli import command_prefix
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol.spool import Spool
 
 PARTS = 32
 

@@ -7,7 +7,7 @@ from wfxform.checks import trial
 from wfxform.checks.orders import hostile_orders, read_order
 from wfxform.checks.stage import Stage
 from wfxform.checks.subject import of_command
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol.spool import Spool
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from tests.support import require
-from wfxform_wrapper.nextflow.log import parse_event
+from wfxform_wrapper.engines.nextflow.log import parse_event
 
 PIPELINES = Path(__file__).parent / "pipelines"
 TOOLS = PIPELINES / "scenarios" / "bin"

@@ -6,10 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wfxform_wrapper.nextflow.forecast import Forecast, Producer, read_forecasts, write_forecast
-from wfxform_wrapper.nextflow.log import Event, parse_event
-from wfxform_wrapper.nextflow.task_files import TaskFiles
-from wfxform_wrapper.nextflow.watch import Watch, recognise
+from wfxform_wrapper.engines.nextflow.forecast import (
+    Forecast,
+    Producer,
+    read_forecasts,
+    write_forecast,
+)
+from wfxform_wrapper.engines.nextflow.log import Event, parse_event
+from wfxform_wrapper.engines.nextflow.task_files import TaskFiles
+from wfxform_wrapper.engines.nextflow.watch import Watch, recognise
 
 
 def paired_reads(order, name="CAT (s)", producer="TRIM ({})"):

@@ -17,15 +17,15 @@ import pytest
 
 from tests.cluster.support import eventually
 from wfxform_wrapper.cli import command_prefix
+from wfxform_wrapper.engines.nextflow import conductor, whereabouts
+from wfxform_wrapper.engines.nextflow.forecast import forecast_of, write_forecast
+from wfxform_wrapper.engines.nextflow.launch import Launch
+from wfxform_wrapper.engines.nextflow.stand_in import StandIn
+from wfxform_wrapper.engines.nextflow.task_files import read_task
+from wfxform_wrapper.engines.nextflow.verbs import hook
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.job import inherited_environment
-from wfxform_wrapper.nextflow import conductor, whereabouts
-from wfxform_wrapper.nextflow.forecast import forecast_of, write_forecast
-from wfxform_wrapper.nextflow.launch import Launch
-from wfxform_wrapper.nextflow.stand_in import StandIn
-from wfxform_wrapper.nextflow.task_files import read_task
-from wfxform_wrapper.nextflow.verbs import hook
-from wfxform_wrapper.spool import Outcome
+from wfxform_wrapper.protocol.job import inherited_environment
+from wfxform_wrapper.protocol.spool import Outcome
 
 TOKEN = "e" * 30
 RUNNER = """\

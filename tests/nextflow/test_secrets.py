@@ -11,8 +11,8 @@ from tests.nextflow.test_forecast import paired_reads
 from tests.support import require
 from wfxform.formats.nextflow.overlay import overlay_text
 from wfxform_wrapper.cli import command_prefix
-from wfxform_wrapper.nextflow.forecast import read_forecasts, write_forecast
-from wfxform_wrapper.nextflow.secret_values import SecretValues
+from wfxform_wrapper.engines.nextflow.forecast import read_forecasts, write_forecast
+from wfxform_wrapper.engines.nextflow.secret_values import SecretValues
 
 
 def store(monkeypatch, folder, **secrets):

@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 
 from tests.support import unavailable
 from wfxform_wrapper.cli import command_prefix
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol.spool import Spool
 
 GATES = ("ptrace", "fuse", "wait")
 LIMIT_S = 60

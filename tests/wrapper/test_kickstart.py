@@ -8,9 +8,10 @@ import subprocess
 import pytest
 
 from tests.wrapper.support import LIMIT_S, Reducer, eventually
-from wfxform_wrapper import processes, records
+from wfxform_wrapper import processes
+from wfxform_wrapper.engines.kickstart import LEASE_VARIABLE, UNAIDED_VARIABLE, Lookout
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.kickstart import LEASE_VARIABLE, UNAIDED_VARIABLE, Lookout
+from wfxform_wrapper.protocol import records
 
 
 def hook(reducer, verb, *names):

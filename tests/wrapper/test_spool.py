@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import unavailable
-from wfxform_wrapper import fingerprint, records
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol import fingerprint, records
+from wfxform_wrapper.protocol.spool import Spool
 from wfxform_wrapper.tracer import syscalls
 
 texts = st.binary().map(os.fsdecode)

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from wfxform.model.errors import BadInput
-from wfxform_wrapper.sandbox import remove_tree
+from wfxform_wrapper.sandbox.directory import remove_tree
 
 
 class Scratch:

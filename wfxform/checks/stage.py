@@ -11,7 +11,7 @@ from wfxform.checks.subject import Subject
 from wfxform.checks.verdicts import OTHER_FILES, STDERR, STDOUT
 from wfxform.run import files
 from wfxform.transform.apply import SPOOL_DIRECTORY
-from wfxform_wrapper.fingerprint import BYTECODE_CACHE
+from wfxform_wrapper.protocol.fingerprint import BYTECODE_CACHE
 
 _BLOCK = 1 << 20
 

@@ -19,7 +19,7 @@ from wfxform.checks.stage import Stage
 from wfxform.checks.verdicts import Speculation
 from wfxform.transform.apply import SPOOL_DIRECTORY
 from wfxform_wrapper.cli import command_prefix
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol.spool import Spool
 
 START_LOG = "start.log"
 _GRACE_S = 5.0

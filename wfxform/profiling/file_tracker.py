@@ -11,8 +11,8 @@ from time import perf_counter
 from wfxform.profiling.openings import Opening, Openings
 from wfxform.profiling.recording import FileEvents
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.gates import guards
-from wfxform_wrapper.gates.tool import refuse_containers
+from wfxform_wrapper.sandbox import guards
+from wfxform_wrapper.sandbox.tool import refuse_containers
 from wfxform_wrapper.tracer import seccomp, syscalls
 from wfxform_wrapper.tracer.loop import Handler
 from wfxform_wrapper.tracer.operands import Operand, operands

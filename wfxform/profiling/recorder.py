@@ -17,9 +17,9 @@ from wfxform.profiling.recording import Recording
 from wfxform.profiling.usage import UsageMeter
 from wfxform_wrapper import linux
 from wfxform_wrapper.errors import Unavailable
-from wfxform_wrapper.gates.tool import STRAGGLER_GRACE_S
-from wfxform_wrapper.job import execute, inherited_environment
 from wfxform_wrapper.processes import has_unreaped_children
+from wfxform_wrapper.protocol.job import execute, inherited_environment
+from wfxform_wrapper.sandbox.tool import STRAGGLER_GRACE_S
 from wfxform_wrapper.tracer.loop import Tracer
 
 

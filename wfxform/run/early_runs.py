@@ -13,7 +13,7 @@ from wfxform.run.keeper import SLOT_FD
 from wfxform.run.sources import Unrunnable, check_name
 from wfxform_wrapper import cli
 from wfxform_wrapper.options import Options, UsageError
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol.spool import Spool
 
 
 class EarlyRuns:

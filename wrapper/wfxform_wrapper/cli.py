@@ -22,11 +22,11 @@ def main() -> None:
         return
     try:
         if argv[:1] == ["nextflow"]:
-            from wfxform_wrapper.nextflow.verbs import dispatch
+            from wfxform_wrapper.engines.nextflow.verbs import dispatch
 
             os._exit(dispatch(argv[1:]))
         if argv[:1] == ["kickstart"]:
-            from wfxform_wrapper import kickstart
+            from wfxform_wrapper.engines import kickstart
 
             os._exit(kickstart.dispatch(argv[1:]))
         status = _dispatch(parse(argv))
@@ -37,13 +37,13 @@ def main() -> None:
 
 
 def _dispatch(options: Options) -> int:
-    from wfxform_wrapper.job import Job
-    from wfxform_wrapper.spool import Spool
+    from wfxform_wrapper.protocol.job import Job
+    from wfxform_wrapper.protocol.spool import Spool
 
     spool = Spool(options.spool)
     inputs = options.inputs + options.ready if options.ready else options.inputs
     if options.verb == "finish":
-        from wfxform_wrapper.finish import finish
+        from wfxform_wrapper.protocol.finish import finish
 
         job = Job(options.command, inputs, options.outputs, options.stdin, options.variables)
         status = finish(spool, job, options.patience_s, options.max_wait_s)
@@ -53,11 +53,11 @@ def _dispatch(options: Options) -> int:
     problem = ""
     try:
         if "PEGASUS_WF_UUID" in os.environ:
-            from wfxform_wrapper.isolation import leave_tie
+            from wfxform_wrapper.engines.pegasus_isolation import leave_tie
 
             leave_tie()
         if options.verb == "start":
-            from wfxform_wrapper.start import start
+            from wfxform_wrapper.protocol.start import start
 
             job = Job(options.command, inputs, options.outputs, options.stdin, options.variables)
             inputs.clear()  # The job has its own list, and the gate runs for long.

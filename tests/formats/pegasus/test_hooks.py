@@ -9,9 +9,9 @@ import pytest
 from tests.formats.pegasus.samples import gather, job, jobs_of, load, save, sites, tool, tools
 from wfxform.api.transform import transform
 from wfxform.formats.pegasus import hooks, read_pegasus
-from wfxform_wrapper import records
-from wfxform_wrapper.kickstart import LEASE_VARIABLE, UNAIDED_VARIABLE
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.engines.kickstart import LEASE_VARIABLE, UNAIDED_VARIABLE
+from wfxform_wrapper.protocol import records
+from wfxform_wrapper.protocol.spool import Spool
 
 HOOKS = ("KICKSTART_SETUP", "KICKSTART_POSTJOB")
 RELEASES = {f"all-release-{n}" for n in (1, 2, 3)}

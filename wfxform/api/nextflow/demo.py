@@ -20,7 +20,7 @@ from wfxform.model.errors import BadInput, TaskFailed
 from wfxform.model.plan import Kept, Split, SplitPlan
 from wfxform.model.trace import EarlyRun, Trace
 from wfxform_workflows import nextflow
-from wfxform_wrapper.nextflow.conductor import OUTCOMES
+from wfxform_wrapper.engines.nextflow.conductor import OUTCOMES
 
 _LIMIT_S = 3600
 

@@ -16,7 +16,7 @@ from wfxform.model.workflow import Executable, FileUse, Task
 from wfxform.profiling.analysis import analyse
 from wfxform.profiling.launch import command_prefix, read_recording
 from wfxform.profiling.setting import survey
-from wfxform_wrapper.nextflow.task_files import (
+from wfxform_wrapper.engines.nextflow.task_files import (
     CAPTURE,
     RUNNER,
     SCRIPT,

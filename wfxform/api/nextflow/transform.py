@@ -21,8 +21,8 @@ from wfxform.formats.profile import read_catalogue, read_profiles
 from wfxform.model.errors import BadInput
 from wfxform.model.profile import Profile
 from wfxform_wrapper.cli import command_prefix
-from wfxform_wrapper.nextflow.conductor import FORECASTS
-from wfxform_wrapper.nextflow.forecast import Forecast, forecast_of, write_forecast
+from wfxform_wrapper.engines.nextflow.conductor import FORECASTS
+from wfxform_wrapper.engines.nextflow.forecast import Forecast, forecast_of, write_forecast
 
 
 class Overlay(Struct, frozen=True):

@@ -19,8 +19,8 @@ from wfxform.model.errors import BadInput
 from wfxform.model.record import Record, RecordedMachine
 from wfxform.model.trace import Span
 from wfxform.model.workflow import FileUse, Task
-from wfxform_wrapper.nextflow.log import directory_of, parse_event
-from wfxform_wrapper.nextflow.task_files import TaskFiles, in_task_directory, read_task
+from wfxform_wrapper.engines.nextflow.log import directory_of, parse_event
+from wfxform_wrapper.engines.nextflow.task_files import TaskFiles, in_task_directory, read_task
 
 KIND = "nextflow-run"
 _WORK = re.compile(r" - Work-dir: (.+) \[[^\]\n]*\]$", re.M)

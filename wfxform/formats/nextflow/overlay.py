@@ -11,7 +11,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from wfxform_wrapper.nextflow.forecast import UNSTUBBED
+from wfxform_wrapper.engines.nextflow.forecast import UNSTUBBED
 from wfxform_wrapper.options import Options
 
 CONFIG = "early.config"

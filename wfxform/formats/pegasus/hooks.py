@@ -17,8 +17,8 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from wfxform.model.workflow import Task, TaskId, Workflow
-from wfxform_wrapper.isolation import TIE_VARIABLE
-from wfxform_wrapper.kickstart import BEAT_S, LEASE_VARIABLE, UNAIDED_VARIABLE
+from wfxform_wrapper.engines.kickstart import BEAT_S, LEASE_VARIABLE, UNAIDED_VARIABLE
+from wfxform_wrapper.engines.pegasus_isolation import TIE_VARIABLE
 
 Reach = Literal["nothing", "beat", "release"]
 """What hooks can do in a job. One that may be clustered shares its hooks with other tasks."""

@@ -17,7 +17,7 @@ from wfxform.formats.pegasus.build import flag, mapping, text
 from wfxform.formats.pegasus.nodes import Source
 from wfxform.formats.pegasus.profiles import with_profile
 from wfxform.model.workflow import TaskId
-from wfxform_wrapper.isolation import TIE_VARIABLE
+from wfxform_wrapper.engines.pegasus_isolation import TIE_VARIABLE
 
 _SUFFIX = ".wfxform-tie"
 

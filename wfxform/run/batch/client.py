@@ -34,7 +34,7 @@ from wfxform.run.journal import Cleaned, Entry, Finished, Journal, read_journal
 from wfxform.run.options import RunOptions
 from wfxform.run.result import Failure, Progress, RunResult, RunStatus, tail_of
 from wfxform.run.workspace import Workspace
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol.spool import Spool
 
 Watcher = Callable[[Progress], None]
 ENGINES: dict[str, type[Dagman | Slurm]] = {"dagman": Dagman, "slurm": Slurm}

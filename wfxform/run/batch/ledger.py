@@ -19,7 +19,7 @@ import msgspec
 from msgspec import Struct
 
 from wfxform.model.workflow import Role
-from wfxform_wrapper.records import refresh
+from wfxform_wrapper.protocol.records import refresh
 
 FOLDERS = ("orders", "owners", "begun", "ended", "engine")
 BEAT_S = 30.0

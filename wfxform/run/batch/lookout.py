@@ -10,7 +10,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from wfxform.run.batch.ledger import Ledger, Order, Story, Wait
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol.spool import Spool
 
 _MISSED_BEATS = 4
 _LOOK_EVERY_S = 2.5

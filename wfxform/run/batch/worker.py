@@ -21,8 +21,8 @@ from wfxform.run.batch.ledger import Attempt, Ledger, Order, Story, Verdict
 from wfxform.run.batch.lookout import Lookout
 from wfxform.run.failures import missing_output, undelivered, why_failed
 from wfxform_wrapper import linux, processes
-from wfxform_wrapper.job import inherited_environment
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol.job import inherited_environment
+from wfxform_wrapper.protocol.spool import Spool
 
 _GRACE_S = 2.0
 _LONGEST_PATH_BYTES = 4096

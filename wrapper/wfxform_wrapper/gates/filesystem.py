@@ -14,8 +14,8 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 from wfxform_wrapper.errors import Discard, Pending
-from wfxform_wrapper.gates.tool import refuse_signalled
-from wfxform_wrapper.view import ABSENT, DIRECTORY, View, default_acl
+from wfxform_wrapper.sandbox.tool import refuse_signalled
+from wfxform_wrapper.sandbox.view import ABSENT, DIRECTORY, View, default_acl
 
 _Operation = TypeVar("_Operation", bound=Callable[..., Any])
 _FAULTS = (errno.EIO, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ESTALE)

@@ -17,9 +17,10 @@ from types import ModuleType
 
 from wfxform_wrapper import processes
 from wfxform_wrapper.errors import Discard, Unavailable
-from wfxform_wrapper.gates import mounts, relocation, tool
+from wfxform_wrapper.gates import mounts, relocation
 from wfxform_wrapper.gates.filesystem import STREAMS, Filesystem
-from wfxform_wrapper.view import View
+from wfxform_wrapper.sandbox import tool
+from wfxform_wrapper.sandbox.view import View
 
 _MOUNT_WITHIN_S = 10.0
 

@@ -16,18 +16,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from wfxform_wrapper.errors import Discard, Pending
-from wfxform_wrapper.gates import guards, tool
-from wfxform_wrapper.gates.importer import Importers
-from wfxform_wrapper.gates.temporaries import Temporaries
-from wfxform_wrapper.gates.time_askers import TimeAskers
-from wfxform_wrapper.gates.walk import Place, Walker
 from wfxform_wrapper.processes import has_unreaped_children
+from wfxform_wrapper.sandbox import guards, tool
+from wfxform_wrapper.sandbox.python_importer import Importers
+from wfxform_wrapper.sandbox.temporaries import Temporaries
+from wfxform_wrapper.sandbox.time_queries import TimeAskers
+from wfxform_wrapper.sandbox.view import ABSENT, DIRECTORY, LINK, View
+from wfxform_wrapper.sandbox.walk import Place, Walker
 from wfxform_wrapper.tracer import seccomp, syscalls
 from wfxform_wrapper.tracer.loop import Handler, Tracer
 from wfxform_wrapper.tracer.operands import Operand, open_how, operands
 from wfxform_wrapper.tracer.seccomp import argument_is, argument_is_not, argument_is_zero
 from wfxform_wrapper.tracer.tracee import Gone, Tracee
-from wfxform_wrapper.view import ABSENT, DIRECTORY, LINK, View
 
 # These change a file even through a descriptor that is open for reading only.
 _BY_DESCRIPTOR = ("fchmod", "fchown", "fsetxattr", "fremovexattr")

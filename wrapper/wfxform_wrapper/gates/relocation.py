@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 
 from wfxform_wrapper.errors import Discard, Unavailable
-from wfxform_wrapper.view import View
+from wfxform_wrapper.sandbox.view import View
 
 _BLOCK_BYTES = 1 << 20
 

@@ -10,11 +10,12 @@ import os
 import re
 import shutil
 
-from wfxform_wrapper import fingerprint
 from wfxform_wrapper.errors import Discard, Unavailable
-from wfxform_wrapper.gates import relocation, tool
-from wfxform_wrapper.sandbox import remove_tree
-from wfxform_wrapper.view import DIRECTORY, View
+from wfxform_wrapper.gates import relocation
+from wfxform_wrapper.protocol import fingerprint
+from wfxform_wrapper.sandbox import tool
+from wfxform_wrapper.sandbox.directory import remove_tree
+from wfxform_wrapper.sandbox.view import DIRECTORY, View
 
 MAX_UNDECLARED_BYTES = 64 << 20
 _CLIMBS = re.compile(r"(?<![\w.])\.\.(?![\w.])")

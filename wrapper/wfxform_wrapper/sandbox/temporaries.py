@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from wfxform_wrapper import fingerprint, records
-from wfxform_wrapper.view import View
+from wfxform_wrapper.protocol import fingerprint, records
+from wfxform_wrapper.sandbox.view import View
 
 # Every JVM keeps its counters in a folder that outlives it.
 _JVM_COUNTERS = "hsperfdata_"

@@ -6,8 +6,9 @@ import os
 import stat
 from contextlib import suppress
 
-from wfxform_wrapper import processes, records
+from wfxform_wrapper import processes
 from wfxform_wrapper.errors import Discard
+from wfxform_wrapper.protocol import records
 
 _SPARE_BYTES = 1 << 20
 

@@ -14,13 +14,14 @@ import stat
 import time
 from contextlib import suppress
 
-from wfxform_wrapper import processes, records
-from wfxform_wrapper.commit import commit, roll_back
+from wfxform_wrapper import processes
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.job import Job, execute
-from wfxform_wrapper.observations import first_difference
-from wfxform_wrapper.sandbox import Sandbox
-from wfxform_wrapper.spool import Outcome, Spool
+from wfxform_wrapper.protocol import records
+from wfxform_wrapper.protocol.commit import commit, roll_back
+from wfxform_wrapper.protocol.job import Job, execute
+from wfxform_wrapper.protocol.observations import first_difference
+from wfxform_wrapper.protocol.spool import Outcome, Spool
+from wfxform_wrapper.sandbox.directory import Sandbox
 
 
 def finish(spool: Spool, job: Job, patience_s: float, max_wait_s: float) -> int:

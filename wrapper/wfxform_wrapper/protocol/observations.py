@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 
-from wfxform_wrapper import fingerprint, records
+from wfxform_wrapper.protocol import fingerprint, records
 
 # Each node has its own, and the engine could have run the task on either node.
 _NODE_LOCAL = tuple(f"/{top}/" for top in "bin etc lib lib64 run sbin tmp usr var".split())

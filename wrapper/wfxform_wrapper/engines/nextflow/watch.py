@@ -9,8 +9,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from wfxform_wrapper.nextflow.forecast import Forecast, Guess
-from wfxform_wrapper.nextflow.task_files import process_of
+from wfxform_wrapper.engines.nextflow.forecast import Forecast, Guess
+from wfxform_wrapper.engines.nextflow.task_files import process_of
 
 # Each wrong order wastes an early run, so there is an end to trying.
 MOST_STARTS = 4

@@ -13,10 +13,10 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from wfxform_wrapper import fingerprint, records
-from wfxform_wrapper.nextflow.task_files import RUNNER, SCRIPT, TaskFiles
-from wfxform_wrapper.sandbox import remove_tree
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.engines.nextflow.task_files import RUNNER, SCRIPT, TaskFiles
+from wfxform_wrapper.protocol import fingerprint, records
+from wfxform_wrapper.protocol.spool import Spool
+from wfxform_wrapper.sandbox.directory import remove_tree
 
 _NOWHERE = "/proc/0/pending"
 _NEXTFLOW_FILES = (".command.begin", ".command.log", ".command.out", ".command.err")

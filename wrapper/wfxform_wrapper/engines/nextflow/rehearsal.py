@@ -9,14 +9,14 @@ from __future__ import annotations
 import os
 import shlex
 
-from wfxform_wrapper import records
-from wfxform_wrapper.job import Job
-from wfxform_wrapper.nextflow.stand_in import StandIn
-from wfxform_wrapper.nextflow.task_files import read_text
+from wfxform_wrapper.engines.nextflow.stand_in import StandIn
+from wfxform_wrapper.engines.nextflow.task_files import read_text
 from wfxform_wrapper.options import Options
-from wfxform_wrapper.sandbox import Sandbox
-from wfxform_wrapper.spool import Outcome, Spool
-from wfxform_wrapper.start import start
+from wfxform_wrapper.protocol import records
+from wfxform_wrapper.protocol.job import Job
+from wfxform_wrapper.protocol.spool import Outcome, Spool
+from wfxform_wrapper.protocol.start import start
+from wfxform_wrapper.sandbox.directory import Sandbox
 
 _STATE = ".command.state"
 # The functions are for `module` and `conda`, which Nextflow calls next.

@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 
-from wfxform_wrapper import fingerprint, records
 from wfxform_wrapper.errors import Discard, Pending
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol import fingerprint, records
+from wfxform_wrapper.protocol.spool import Spool
 
 _READY = 0
 # Other nodes cannot ring the bell. The longer a wait has been, the less a late look costs.

@@ -13,18 +13,18 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import BinaryIO, NamedTuple
 
-from wfxform_wrapper.nextflow import forecast as forecasts
-from wfxform_wrapper.nextflow.launch import Launch
-from wfxform_wrapper.nextflow.log import Event, directory_of, parse_event
-from wfxform_wrapper.nextflow.stand_in import StandIn
-from wfxform_wrapper.nextflow.task_files import (
+from wfxform_wrapper.engines.nextflow import forecast as forecasts
+from wfxform_wrapper.engines.nextflow.launch import Launch
+from wfxform_wrapper.engines.nextflow.log import Event, directory_of, parse_event
+from wfxform_wrapper.engines.nextflow.stand_in import StandIn
+from wfxform_wrapper.engines.nextflow.task_files import (
     PATH_IN_RESULT,
     in_task_directory,
     process_of,
     read_task,
 )
-from wfxform_wrapper.nextflow.watch import MOST_STARTS, Watch, recognise, steady
-from wfxform_wrapper.sandbox import remove_tree
+from wfxform_wrapper.engines.nextflow.watch import MOST_STARTS, Watch, recognise, steady
+from wfxform_wrapper.sandbox.directory import remove_tree
 
 FORECASTS, OUTCOMES = "forecasts", "outcomes.json"
 _POLL_S = 0.025

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable
 
 from wfxform_wrapper import linux, processes
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.job import execute
-from wfxform_wrapper.view import View
+from wfxform_wrapper.protocol.job import execute
+from wfxform_wrapper.sandbox.view import View
 
 CONTAINER_RUNTIMES = frozenset(
     "apptainer singularity docker podman nerdctl shifter ch-run enroot udocker bwrap".split()

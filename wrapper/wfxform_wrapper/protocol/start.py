@@ -14,14 +14,15 @@ import signal
 import time
 from contextlib import suppress
 
-from wfxform_wrapper import fingerprint, linux, processes, records
+from wfxform_wrapper import linux, processes
+from wfxform_wrapper.engines.pegasus_isolation import why_isolated
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.isolation import why_isolated
-from wfxform_wrapper.job import Job
-from wfxform_wrapper.observations import first_difference
 from wfxform_wrapper.options import Options
-from wfxform_wrapper.sandbox import Sandbox
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol import fingerprint, records
+from wfxform_wrapper.protocol.job import Job
+from wfxform_wrapper.protocol.observations import first_difference
+from wfxform_wrapper.protocol.spool import Spool
+from wfxform_wrapper.sandbox.directory import Sandbox
 
 # One that is ignored, as under nohup, stays ignored for the tool too.
 _INTERRUPTS = (signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
@@ -83,7 +84,7 @@ def _supervise(spool: Spool, number: int, job: Job, options: Options) -> str:
     gate_pid = os.fork()
     if not gate_pid:
         try:
-            from wfxform_wrapper.early_run import early_run
+            from wfxform_wrapper.protocol.early_run import early_run
 
             os.setsid()
             linux.signal_when_orphaned(signal.SIGTERM, supervisor)

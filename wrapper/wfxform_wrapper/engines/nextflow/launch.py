@@ -7,8 +7,8 @@ import signal
 import subprocess
 from contextlib import suppress
 
-from wfxform_wrapper.job import inherited_environment
-from wfxform_wrapper.nextflow.task_files import RUNNER
+from wfxform_wrapper.engines.nextflow.task_files import RUNNER
+from wfxform_wrapper.protocol.job import inherited_environment
 
 _COMMAND_S = 30
 

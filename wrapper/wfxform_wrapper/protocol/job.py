@@ -7,7 +7,7 @@ import resource
 import signal
 from collections.abc import Iterable, Iterator
 
-from wfxform_wrapper import fingerprint
+from wfxform_wrapper.protocol import fingerprint
 
 # Engines and shells give each job its own value of these. Any other difference between the
 # environments of start and finish discards the early run, and so does one in a variable that

@@ -21,9 +21,10 @@ from collections import namedtuple
 from collections.abc import Iterable
 from contextlib import suppress
 
-from wfxform_wrapper import fingerprint, processes, records
-from wfxform_wrapper.job import canonical
-from wfxform_wrapper.sandbox import Sandbox, remove_tree
+from wfxform_wrapper import processes
+from wfxform_wrapper.protocol import fingerprint, records
+from wfxform_wrapper.protocol.job import canonical
+from wfxform_wrapper.sandbox.directory import Sandbox, remove_tree
 
 Outcome = namedtuple("Outcome", "adopted gate reason waited_s")
 

@@ -18,10 +18,10 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 from wfxform_wrapper import processes
+from wfxform_wrapper.engines.nextflow.task_files import CAPTURE, PATH_IN_RESULT, SCRIPT
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.gates.relocation import holds
-from wfxform_wrapper.nextflow.task_files import CAPTURE, PATH_IN_RESULT, SCRIPT
-from wfxform_wrapper.view import SHELLS
+from wfxform_wrapper.sandbox.view import SHELLS
 
 _BLOCK_BYTES = 1 << 20
 _CHANCE_BYTES = 4

@@ -16,9 +16,8 @@ from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from wfxform_wrapper import fingerprint
-from wfxform_wrapper.nextflow.secret_values import SecretValues
-from wfxform_wrapper.nextflow.task_files import (
+from wfxform_wrapper.engines.nextflow.secret_values import SecretValues
+from wfxform_wrapper.engines.nextflow.task_files import (
     CAPTURE,
     Staged,
     TaskFiles,
@@ -27,6 +26,7 @@ from wfxform_wrapper.nextflow.task_files import (
     read_task,
     read_text,
 )
+from wfxform_wrapper.protocol import fingerprint
 
 VERSION = 2
 # In a stub run the overlay leaves the script that the stub stands for in this file.

@@ -10,9 +10,9 @@ import errno
 import os
 from collections.abc import Iterable
 
-from wfxform_wrapper import fingerprint, records
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.sandbox import Sandbox, remove_tree
+from wfxform_wrapper.protocol import fingerprint, records
+from wfxform_wrapper.sandbox.directory import Sandbox, remove_tree
 
 
 def write_manifest(sandbox: Sandbox, names: Iterable[str]) -> None:

@@ -14,12 +14,12 @@ import resource
 from collections.abc import Iterable
 from contextlib import suppress
 
-from wfxform_wrapper import records
-from wfxform_wrapper.job import Job
-from wfxform_wrapper.nextflow.stand_in import StandIn
-from wfxform_wrapper.nextflow.task_files import SCRIPT, TaskFiles, read_task, read_text
+from wfxform_wrapper.engines.nextflow.stand_in import StandIn
+from wfxform_wrapper.engines.nextflow.task_files import SCRIPT, TaskFiles, read_task, read_text
 from wfxform_wrapper.options import Options
-from wfxform_wrapper.spool import Outcome
+from wfxform_wrapper.protocol import records
+from wfxform_wrapper.protocol.job import Job
+from wfxform_wrapper.protocol.spool import Outcome
 
 NOT_ADOPTED = 75
 # A part of the early run's streams is out, so a plain run would repeat it.
@@ -49,7 +49,7 @@ class MovableJob(Job):
 
 class _EarlyJob(MovableJob):
     def __init__(self, stand_in: StandIn, command: list[str]) -> None:
-        from wfxform_wrapper.nextflow.whereabouts import Whereabouts
+        from wfxform_wrapper.engines.nextflow.whereabouts import Whereabouts
 
         super().__init__(command, stand_in.inputs(), read_text(command[-1]))
         self._whereabouts = Whereabouts(stand_in.token, self._script, self.uses_scratch)
@@ -66,7 +66,7 @@ class _EarlyJob(MovableJob):
 
 def early(stand_in: StandIn, timeout_s: float, command: list[str]) -> str:
     """Why the early run came to nothing, if so."""
-    from wfxform_wrapper.start import start
+    from wfxform_wrapper.protocol.start import start
 
     options = Options("start")
     options.timeout_s = timeout_s
@@ -75,7 +75,7 @@ def early(stand_in: StandIn, timeout_s: float, command: list[str]) -> str:
 
 def adopt(run: str, directory: str) -> int:
     """Called in the task's working directory, which under `scratch` is not `directory`."""
-    from wfxform_wrapper.finish import finish
+    from wfxform_wrapper.protocol.finish import finish
 
     task = read_task(directory)
     stand_in = _take(run, task, os.path.realpath(directory))

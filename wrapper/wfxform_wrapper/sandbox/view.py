@@ -16,12 +16,13 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 
-from wfxform_wrapper import fingerprint, processes
-from wfxform_wrapper.arrivals import Arrivals
+from wfxform_wrapper import processes
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.job import Job
-from wfxform_wrapper.observations import Observations, of_other_file
-from wfxform_wrapper.sandbox import Sandbox, remove_tree
+from wfxform_wrapper.protocol import fingerprint
+from wfxform_wrapper.protocol.arrivals import Arrivals
+from wfxform_wrapper.protocol.job import Job
+from wfxform_wrapper.protocol.observations import Observations, of_other_file
+from wfxform_wrapper.sandbox.directory import Sandbox, remove_tree
 
 ABSENT, DIRECTORY, LINK = "a", "d", "l"
 _DEFAULT_ACL = "system.posix_acl_default"

@@ -29,18 +29,18 @@ def dispatch(words: list[str]) -> int:
         return _begin(*words[1:])
     if len(words) < 3 or words[0] not in ("rehearse", "early", "adopt"):
         raise UsageError("`nextflow` is for the overlay that `wfxform transform` writes")
-    from wfxform_wrapper.nextflow import handover
+    from wfxform_wrapper.engines.nextflow import handover
 
     try:
         if words[0] == "adopt":
             return handover.adopt(words[1], words[2])
-        from wfxform_wrapper.nextflow.stand_in import StandIn
+        from wfxform_wrapper.engines.nextflow.stand_in import StandIn
 
         stand_in = StandIn(words[1], words[2])
         if words[0] == "early":
             handover.early(stand_in, float(words[3]), words[4:])
             return 0
-        from wfxform_wrapper.nextflow.rehearsal import rehearse
+        from wfxform_wrapper.engines.nextflow.rehearsal import rehearse
 
         if (state := rehearse(stand_in, words[3])) is None:
             return handover.NOT_ADOPTED
@@ -71,7 +71,7 @@ def _begin(overlay: str, work: str, wrapper: str, local_runs: str, stub: str, *g
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that its early runs end too.
     for fd in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), fd)
-    from wfxform_wrapper.nextflow.conductor import Conductor, Settings
+    from wfxform_wrapper.engines.nextflow.conductor import Conductor, Settings
 
     given = dict(word.split("=") for word in gathers)
     timeout_s = float(given.pop("--timeout", Options("start").timeout_s))

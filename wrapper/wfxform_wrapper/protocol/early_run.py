@@ -7,17 +7,17 @@ import signal
 from collections.abc import Sequence
 
 from wfxform_wrapper import linux, processes
-from wfxform_wrapper.arrivals import Arrivals
-from wfxform_wrapper.commit import write_manifest
 from wfxform_wrapper.errors import Discard, Unavailable
-from wfxform_wrapper.gates.decoys import decoys
-from wfxform_wrapper.gates.tool import Ending, refuse_containers
-from wfxform_wrapper.job import Job, canonical
-from wfxform_wrapper.observations import of_other_file
 from wfxform_wrapper.options import GATES, Options
-from wfxform_wrapper.sandbox import Sandbox
-from wfxform_wrapper.spool import Spool
-from wfxform_wrapper.view import View
+from wfxform_wrapper.protocol.arrivals import Arrivals
+from wfxform_wrapper.protocol.commit import write_manifest
+from wfxform_wrapper.protocol.job import Job, canonical
+from wfxform_wrapper.protocol.observations import of_other_file
+from wfxform_wrapper.protocol.spool import Spool
+from wfxform_wrapper.sandbox.directory import Sandbox
+from wfxform_wrapper.sandbox.inherited_descriptors import decoys
+from wfxform_wrapper.sandbox.tool import Ending, refuse_containers
+from wfxform_wrapper.sandbox.view import View
 
 
 class _Stopped(BaseException):
@@ -60,7 +60,7 @@ def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> Ending:
     ready = canonical(job.workdir, options.ready)
     on_blocked = None
     if "PEGASUS_WF_UUID" in os.environ:
-        from wfxform_wrapper.kickstart import Lookout
+        from wfxform_wrapper.engines.kickstart import Lookout
 
         on_blocked = Lookout(spool, job.workdir, os.environ).look
     arrivals = Arrivals(

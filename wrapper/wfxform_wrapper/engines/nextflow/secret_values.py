@@ -11,7 +11,7 @@ import os
 import re
 from contextlib import suppress
 
-from wfxform_wrapper import fingerprint
+from wfxform_wrapper.protocol import fingerprint
 
 _SECRET_VARIABLE = re.compile("TOKEN|SECRET|PASSW|CREDENTIAL|(?:^|_|API)KEY", re.I)
 # A shorter value of such a variable is a switch, as in TOKENIZERS_PARALLELISM=false.

@@ -14,11 +14,12 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
-from wfxform_wrapper import fingerprint, processes, records
+from wfxform_wrapper import processes
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.job import canonical
 from wfxform_wrapper.options import UsageError
-from wfxform_wrapper.spool import Spool
+from wfxform_wrapper.protocol import fingerprint, records
+from wfxform_wrapper.protocol.job import canonical
+from wfxform_wrapper.protocol.spool import Spool
 
 LEASE_VARIABLE = "PEGASUS_WFXFORM_LEASE"
 """For a start: the seconds that it waits without a sign of life from any producer."""

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import os
 
-from wfxform_wrapper import fingerprint
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.gates.temporaries import Temporaries
-from wfxform_wrapper.view import ABSENT, DIRECTORY, LINK, View
+from wfxform_wrapper.protocol import fingerprint
+from wfxform_wrapper.sandbox.temporaries import Temporaries
+from wfxform_wrapper.sandbox.view import ABSENT, DIRECTORY, LINK, View
 
 _MAX_LINKS = 40
 _KERNEL_TREES = ("/proc/", "/sys/", "/dev/")

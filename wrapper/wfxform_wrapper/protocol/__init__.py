@@ -1,0 +1,1 @@
+"""How start, release and finish meet in a spool, and how a result is committed."""

@@ -1,0 +1,1 @@
+"""What the tool may see and do: the rules that all gates share."""
