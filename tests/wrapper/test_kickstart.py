@@ -88,7 +88,8 @@ def test_what_a_failed_producer_left_is_never_released(tmp_path):
 
 def test_signs_of_life_last_as_long_as_the_job_and_do_not_hold_it_up(tmp_path):
     reducer = Reducer(tmp_path, "cat a b > out")
-    quick = "from wfxform_wrapper import cli, kickstart; kickstart.BEAT_S = 0; cli.main()"
+    quick = "from wfxform_wrapper import cli; from wfxform_wrapper.engines import kickstart"
+    quick += "; kickstart.BEAT_S = 0; cli.main()"
     reducer.program = [reducer.program[0], "-c", quick]
     launcher = shutil.copy("/bin/sh", tmp_path / "pegasus-kickstart")
     script = f"{shlex.join(hook(reducer, 'begin', 'a'))}; echo begun; read line"
