@@ -88,7 +88,7 @@ def test_a_trace_without_edges_is_not_written_as_independent_tasks(tmp_path):
 def test_the_input_is_never_overwritten_and_the_format_never_guessed(tmp_path):
     source = shutil.copy(SAMPLES / "flat.json", tmp_path)
     (tmp_path / "link.json").symlink_to(source)
-    with pytest.raises(BadInput, match="is the input"):
+    with pytest.raises(BadInput, match="is an input"):
         convert(source, tmp_path / "link.json")
     with pytest.raises(BadInput, match="--to"):
         convert(source, tmp_path / "w.txt")

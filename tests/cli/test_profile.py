@@ -55,7 +55,7 @@ def test_a_failing_command_is_status_1_and_no_profile(work, code, words):
         ("-o p --input a missing -- touch ran", "missing: this input does not exist"),
         ("-o p --input a -- no-such-tool", "no such program"),
         ("-o a/p --input a -- touch ran", "no directory that profiles can be written to"),
-        ("-o p --input a --stdout ./a -- touch ran", "--stdout would empty"),
+        ("-o p --input a --stdout ./a -- touch ran", "--stdout would replace"),
         ("-o p -- touch ran", "--input"),
         ("-o p --slots 2 --input a -- touch ran", "either a workflow"),
         ("-o p missing.yml", "missing.yml"),

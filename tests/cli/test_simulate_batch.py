@@ -103,7 +103,7 @@ def test_declared_or_profiled_demand_makes_heavy_jobs_take_turns(tmp_path, sourc
         ("sacct.txt --procs 2 --filesystem 0", "a bandwidth is"),
         ("sacct.txt --procs 2 --scripts nowhere", "nowhere: cannot be listed"),
         ("sacct.txt --procs 2 --slurm-conf two.xml", "is not a slurm.conf"),
-        ("sacct.txt --procs 2 --save-log sacct.txt", "named twice"),
+        ("sacct.txt --procs 2 --save-log sacct.txt", "is an input"),
     ],
 )
 def test_bad_request_is_refused_with_its_cause(words, problem):

@@ -102,7 +102,7 @@ def test_tables_have_every_published_row_and_delay_falls_with_workers(tmp_path):
         ("simulate federated own.tr --workers 2 --local-masters 3", "need from 3"),
         ("simulate federated own.tr --workers 2 --heartbeat nan", "heartbeat"),
         ("simulate federated own.tr --workers 2 --strategy yarn", "no strategy 'yarn'"),
-        ("simulate federated own.tr --workers 2 --trace own.tr", "named twice"),
+        ("simulate federated own.tr --workers 2 --trace own.tr", "is an input"),
         ("simulate stages own.tr --jobs 99999999", "--jobs is from 1"),
         ("simulate stages own.tr --fetch-ratio -1", "fetch ratio"),
         ("simulate stages own.tr --weights two.xml", "not a file that `wfxform train` wrote"),

@@ -86,7 +86,6 @@ def test_a_main_script_that_does_not_parse_is_one_line_and_writes_nothing(tmp_pa
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["-o", "taken"], "is not wfxform's"),
         (["-o", "taken/early.config"], "An overlay is a directory"),
         (["-o", "out", "--from", "taken"], "names a finished task"),
         (["-o", "out", "--diff"], "--diff does not apply"),

@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -117,10 +118,127 @@ def test_no_stale_result_is_left_when_the_rerun_fails(again, tmp_path):
     assert os.listdir(tmp_path / "run/output") == ["p"]
 
 
-def test_the_results_of_a_removed_job_go(again, tmp_path):
+def set_aside(tmp_path):
+    folder = tmp_path / "run/set-aside"
+    return {str(p.relative_to(folder)): p.read_text() for p in folder.rglob("*") if p.is_file()}
+
+
+def test_the_results_of_a_removed_job_are_set_aside(again, tmp_path):
     again()
     assert again({"aside": None}) == []
     assert os.listdir(tmp_path / "run/output") == ["o"]
+    assert set_aside(tmp_path) == {"1/output/p": ""}
+
+
+def test_a_rerun_replaces_its_own_results_and_a_failed_tasks_leavings(again, tmp_path):
+    again()
+    again({"2": shell("2", "echo half >b; false", reads="a", keeps="b")})
+    (tmp_path / "i").write_text("two")
+    again()
+    assert (tmp_path / "run/output/o").read_text() == "two"
+    assert set_aside(tmp_path) == {}
+
+
+@pytest.mark.parametrize("cleanup", [False, True])
+@pytest.mark.parametrize("is_in_place", [False, True])
+def test_an_edited_result_is_set_aside(again, tmp_path, caplog, cleanup, is_in_place):
+    again(cleanup=cleanup)
+    result = tmp_path / "run/output/o"
+    if not is_in_place:
+        result.unlink()
+    result.write_text("edited")
+    again(cleanup=cleanup)
+    assert result.read_text() == "one"
+    assert set_aside(tmp_path)["1/output/o"] == "edited"
+    assert f"{tmp_path}/run/set-aside/1" in caplog.text
+
+
+def test_a_file_that_stands_in_for_a_failed_tasks_output_is_set_aside(again, tmp_path):
+    again({"2": shell("2", "echo half >b; false", reads="a", keeps="b")})
+    (tmp_path / "run/work/b").write_text("by hand")
+    assert again() == ["2", "3"]
+    assert set_aside(tmp_path) == {"1/work/b": "by hand"}
+
+
+def test_what_a_failed_task_did_to_its_input_is_undone_when_the_task_is_removed(again, tmp_path):
+    uses = [{"lfn": "b", "type": "inout", "stageOut": False}]
+    again({"3": None, "more": shell("more", "printf X >>b; false", uses=uses)})
+    again()
+    assert (tmp_path / "run/output/o").read_text() == "one"
+
+
+@pytest.mark.parametrize("name", ["o", "other"])
+def test_a_second_workflow_leaves_the_first_ones_results(tmp_path, name):
+    for word, output in (("first", "o"), ("second", name)):
+        task = shell("j", f"printf {word} | tee kept >{output}", writes=[output], keeps=["kept"])
+        run(write_workflow(tmp_path, task).rename(tmp_path / f"{word}.yml"), tmp_path / "run")
+    assert {p.name: p.read_text() for p in (tmp_path / "run/output").iterdir()} == {name: "second"}
+    kept = set_aside(tmp_path)
+    assert (kept["1/output/o"], kept["1/work/kept"]) == ("first", "first")
+    assert "1/trace.json" in kept
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["sh", "{lab}/step.sh"],
+        ["sh", "../../my lab/step.sh"],
+        ["sh", "-c", "sh '{lab}/step.sh' | cat"],
+        ["sh", "-c", r"sh ~/my\ lab/step.sh"],
+        ["sh", "-c", 'sh "$HOME/my lab/step.sh"'],
+        ["sh", "-c", "cd '{lab}' && . ./step.sh"],
+        ["sh", "-c", "cd '{lab}' && sh step.sh"],
+        ["sh", "-c", "true; step.sh"],
+        ["env", "SCRIPT={lab}/step.sh", "sh", "-c", 'sh "$SCRIPT"'],
+        ["sh", "-c", 'sh "${{0#-f}}"', "-f{lab}/step.sh"],
+    ],
+    ids=" ".join,
+)
+def test_a_task_runs_again_when_a_file_that_it_names_changes(again, tmp_path, monkeypatch, command):
+    script = tmp_path / "my lab/step.sh"
+    script.parent.mkdir()
+    script.touch(0o755)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{script.parent}")
+    words = [word.format(lab=script.parent) for word in command]
+    changes = {"2": job("2", *words, reads="a", keeps="b", stdout="b")}
+    for word, expected in (("old", sorted(CHAIN)), ("new", ["2", "3"])):
+        script.write_text(f"printf {word}\n")
+        assert (again(changes), again(changes)) == (expected, [])
+        assert (tmp_path / "run/output/o").read_text() == word
+
+
+def test_a_script_that_is_edited_while_its_task_runs_is_run_again(again, tmp_path):
+    script, editor = tmp_path / "step.sh", tmp_path / "editor.sh"
+    editor.write_text(f"echo 'printf new' >{script}")
+    script.write_text(f"printf old; exec sh {editor}")
+    changes = {"2": job("2", "sh", str(script), keeps="b", stdout="b")}
+    again(changes)
+    assert again(changes) == ["2", "3"]
+
+
+def test_a_log_that_a_task_writes_does_not_make_it_stale(again, tmp_path):
+    (tmp_path / "old.log").touch()
+    script = f"cp a b; echo x >>{tmp_path}/old.log; echo x | tee {tmp_path}/new.log /dev/null"
+    changes = {"2": shell("2", script, reads="a", keeps="b")}
+    again(changes)
+    assert again(changes) == []
+
+
+@pytest.mark.parametrize(("is_edited", "expected"), [(False, []), (True, ["2", "3"])])
+def test_a_journal_without_named_files_is_resumed(again, tmp_path, is_edited, expected):
+    script, journal = tmp_path / "step.sh", tmp_path / "run/.wfxform-run/journal"
+    script.write_text("cp a b")
+    changes = {"2": job("2", "sh", str(script), reads="a", keeps="b")}
+    again(changes)
+    lines = [json.loads(line) for line in journal.read_text().splitlines()]
+    lines = [{k: v for k, v in line.items() if k not in ("named", "workflow")} for line in lines]
+    journal.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    while is_edited and script.stat().st_ctime_ns <= journal.stat().st_mtime_ns:
+        script.write_text("cat a >b")
+    assert again(changes) == expected
+    script.write_text("cp -p a b")
+    assert again(changes) == ["2", "3"]
 
 
 def test_a_descendant_with_no_file_in_common_stays_stale_across_a_failure(again):

@@ -7,6 +7,7 @@ from wfxform.api.batch import PRESETS, USUAL
 from wfxform.api.batch_learned import check_queues, checked_bases
 from wfxform.api.batch_log import Window, load_log, load_slurm_conf, windows_of
 from wfxform.api.train import train
+from wfxform.formats.file_scope import writes_files
 from wfxform.model.batch import Backfill, JobLog, Rules, Site
 from wfxform.model.batch_learning import REWARDS
 from wfxform.model.errors import BadInput
@@ -14,6 +15,7 @@ from wfxform.model.training import Progress, Schedule, Trained
 from wfxform.sim.batch.learned.catalogue import AGENTS
 
 
+@writes_files
 def train_batch(
     model: str,
     output: PathLike,
@@ -31,6 +33,7 @@ def train_batch(
     queues: Iterable[str] = (),
     reward: str = "slowdown",
     algorithm: str | None = None,
+    force: bool = False,
 ) -> Trained:
     """The arguments are those of `simulate_batch`. With no `log`, `backfill` or `preset`, the
     episodes mix all rules that can be trained for; with no `bases`, all heuristics. `algorithm` is
@@ -59,8 +62,10 @@ def train_batch(
     if log is None:
         if site or window or queues:
             raise BadInput("--procs, --window and --inspect-queue need a LOG to train on.")
-        return train(model, output, schedule, report, **settings)
+        return train(model, output, schedule, report, force=force, **settings)
     loaded, site = load_log(log, conf.site if site is None else site, preset=preset is not None)
     (jobs,) = windows_of(loaded, [window] if window else [])
     check_queues(queues, jobs)
-    return train(model, output, schedule, report, **settings, log=(jobs, site), queues=queues)
+    return train(
+        model, output, schedule, report, force=force, **settings, log=(jobs, site), queues=queues
+    )

@@ -14,8 +14,9 @@ import msgspec
 from msgspec import Struct
 
 from wfxform.api.arguments import PathLike
-from wfxform.formats.atomic import write_atomically
+from wfxform.formats.file_scope import writes_files
 from wfxform.formats.labels import render_benchmarks
+from wfxform.formats.outputs import check_outputs, write_output
 from wfxform.model.errors import BadInput, TaskFailed
 from wfxform.model.labels import HOST_NAME, NodeBenchmark, Scores
 from wfxform.profiling import node_probe
@@ -31,6 +32,7 @@ class Benchmarks(Struct, frozen=True):
     notes: tuple[str, ...] = ()
 
 
+@writes_files
 def benchmark(
     output: PathLike | None = None,
     *,
@@ -41,6 +43,7 @@ def benchmark(
     timeout_s: float = 900.0,
     name: str | None = None,
     progress: Callable[[str], None] = lambda _: None,
+    force: bool = False,
 ) -> Benchmarks:
     """Measure CPU, memory and I/O, and write the scores to `output` if it is given.
 
@@ -58,6 +61,7 @@ def benchmark(
         raise BadInput("--site-option goes with an engine's --on, and --name without one.")
     if path and (path.is_dir() or not os.access(path.absolute().parent, os.W_OK | os.X_OK)):
         raise BadInput("cannot be written. Name a file in a directory that exists.", path)
+    check_outputs([path])
     if on == "local":
         result = _here(name or socket.gethostname(), scratch or tempfile.gettempdir(), seconds)
     else:
@@ -67,7 +71,7 @@ def benchmark(
         ) as folder:
             result = _everywhere(on, site, Path(folder), scratch, seconds, timeout_s, progress)
     if path:
-        write_atomically(path, render_benchmarks(result.nodes))
+        write_output(path, render_benchmarks(result.nodes))
     return result
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from wfxform.formats.atomic import write_atomically
+from wfxform.formats.file_scope import writes_files
 from wfxform.formats.new_pegasus import render_new_pegasus
+from wfxform.formats.outputs import write_output
 from wfxform.formats.records import read_record
 from wfxform.formats.wfformat.write import render_wfformat
 from wfxform.model.errors import BadInput
@@ -27,6 +28,7 @@ class Conversion(Struct, frozen=True):
     """What the reader assumed, and what the new format could not hold."""
 
 
+@writes_files
 def convert(
     source: str | os.PathLike[str],
     output: str | os.PathLike[str],
@@ -34,6 +36,7 @@ def convert(
     to: str | None = None,
     dag: Path | None = None,
     size_unit: str | None = None,
+    force: bool = False,
 ) -> Conversion:
     """`to` is wfformat or pegasus; by default `output`'s suffix decides. `.gz` compresses."""
     source, output = Path(source), Path(output)
@@ -43,14 +46,10 @@ def convert(
         raise BadInput("name it .json or .yml, or pass --to wfformat or --to pegasus.", output)
     record = read_record(source, dag=dag, size_unit=size_unit)
     workflow = record.graph()
-    if output.is_file() and any(output.samefile(p) for p in (source, workflow.source, dag) if p):
-        raise BadInput("is the input, and a conversion loses detail. Choose another -o.", output)
     if to == record.kind == "pegasus":
         raise BadInput("is Pegasus YAML already. Copy it, or pass --to wfformat.", source)
     content, notes = render_wfformat(record) if to == "wfformat" else render_new_pegasus(workflow)
-    write_atomically(
-        output, gzip.compress(content, 6, mtime=0) if name.endswith(".gz") else content
-    )
+    write_output(output, gzip.compress(content, 6, mtime=0) if name.endswith(".gz") else content)
     return Conversion(
         str(output),
         str(to),

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from wfxform.api.arguments import PathLike
 from wfxform.api.knowledge import Paths, paths_of, read_knowledge
 from wfxform.api.steering import slurm_sizes
-from wfxform.formats.atomic import write_atomically
+from wfxform.formats.file_scope import writes_files
 from wfxform.formats.labels import LABELS_FILE, render_labels
+from wfxform.formats.outputs import write_outputs
 from wfxform.formats.source import load_source
 from wfxform.formats.steering import condor, kubernetes, nextflow, slurm
 from wfxform.model.errors import BadInput
@@ -38,6 +39,7 @@ class LabelResult(Struct, frozen=True):
     notes: tuple[str, ...] = ()
 
 
+@writes_files
 def label(
     output_dir: PathLike,
     *,
@@ -47,6 +49,7 @@ def label(
     hosts: bool = False,
     site_options: str | None = None,
     site_config: Paths = (),
+    force: bool = False,
 ) -> LabelResult:
     """Write `labels.yml`, Nextflow configs and the administrator's lines to `output_dir`.
 
@@ -95,9 +98,7 @@ def label(
     }
     files = {directory / name: text.encode() for name, text in texts.items()}
     files = {directory / LABELS_FILE: render_labels(labels), **files}
-    _refuse_inputs(files, [*paths_of(nodes), *paths_of(history), *configs])
-    for path, content in files.items():
-        write_atomically(path, content)
+    write_outputs(files.items())
     return LabelResult(labels, tuple(files), learned, tuple(notes))
 
 
@@ -142,9 +143,3 @@ def _site_options(configs: list[Path], notes: list[str]) -> str:
         "give --site-config or --site-options."
     )
     return ""
-
-
-def _refuse_inputs(files: Iterable[Path], inputs: list[Path]) -> None:
-    for path in files:
-        if path.is_dir() or (path.exists() and any(map(path.samefile, inputs))):
-            raise BadInput("is an input of this command, or a directory. Use another -o.", path)

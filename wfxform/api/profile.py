@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from wfxform.api.arguments import Files, PathLike, command_words, file_names
+from wfxform.formats.file_scope import note_inputs, writes_files
+from wfxform.formats.outputs import superseding
 from wfxform.model.errors import BadInput, TaskFailed
 from wfxform.model.flags import flags_of
 from wfxform.model.profile import Profile
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from wfxform.formats.pegasus import PegasusSource
 
 
+@writes_files
 def profile(
     source: "PegasusSource",
     output_dir: PathLike,
@@ -77,6 +80,7 @@ def profile(
     return profiles
 
 
+@writes_files
 def profile_command(
     command: Sequence[PathLike],
     output_dir: PathLike,
@@ -110,29 +114,33 @@ def profile_command(
         stdout=os.path.normpath(stdout) if stdout else None,
     )
     _check_command(task, words[0], Path(cwd))
+    note_inputs(*(Path(cwd, use.name) for use in task.inputs))
     _check_destination(Path(output_dir))
-    with TemporaryDirectory(prefix="wfxform-profile-") as scratch, ExitStack() as stack:
+    with TemporaryDirectory(prefix="wfxform-profile-") as scratch:
         stored, spare_stdout = Path(scratch, "recording"), f"{scratch}/stdout"
-        recorder = subprocess.Popen(
-            [*command_prefix(stored), *words],
-            cwd=cwd,
-            stdin=stack.enter_context(open(Path(cwd, stdin or os.devnull), "rb")),
-            stdout=stack.enter_context(open(Path(cwd, stdout or spare_stdout), "wb")),
-        )
-        stack.enter_context(recorder)
-        stack.callback(recorder.kill)
-        # These load while the recorder does.
-        from wfxform.formats.profile import write_profile
-        from wfxform.profiling.analysis import analyse
-        from wfxform.profiling.setting import survey
+        kept = Path(cwd, stdout or spare_stdout)
+        with ExitStack() as stack:
+            source = stack.enter_context(open(Path(cwd, stdin or os.devnull), "rb"))
+            draft = stack.enter_context(superseding(kept) if stdout else kept.open("wb"))
+            recorder = subprocess.Popen(
+                [*command_prefix(stored), *words], cwd=cwd, stdin=source, stdout=draft
+            )
+            stack.enter_context(recorder)
+            stack.callback(recorder.kill)
+            # These load while the recorder does.
+            from wfxform.formats.profile import write_profile
+            from wfxform.profiling.analysis import analyse
+            from wfxform.profiling.setting import survey
 
-        if status := recorder.wait():
-            raise TaskFailed(f"{task.name} ended with status {status}; no profile written.")
-        # Montage's tools, among others, exit 0 after an error.
-        for use in task.outputs:
-            if not os.path.lexists(Path(cwd, use.name)):
-                raise TaskFailed(f"{task.name} did not write {use.name!r}; no profile written.")
+            if status := recorder.wait():
+                raise TaskFailed(f"{task.name} ended with status {status}; no profile written.")
+            # Montage's tools, among others, exit 0 after an error.
+            for use in task.outputs:
+                if use.name != task.stdout and not os.path.lexists(Path(cwd, use.name)):
+                    raise TaskFailed(f"{task.name} did not write {use.name!r}; no profile written.")
         recording, names = read_recording(stored), {use.name for use in late}
+        if written := recording.files.pop(os.path.realpath(draft.name), None):
+            recording.files[os.path.realpath(kept)] = written
         setting = survey(task, names, recording, os.environ, spare_stdout=spare_stdout)
         found = replace(analyse(task, recording, setting), tool_version=tool_version)
     write_profile(found, Path(output_dir))
@@ -149,7 +157,9 @@ def _check_command(task: Task, program: str, cwd: Path) -> None:
             raise BadInput("this input does not exist. Check --input.", use.name)
         stdout = cwd / task.stdout if task.stdout else None
         if stdout and stdout.is_file() and stdout.samefile(cwd / use.name):
-            raise BadInput("is an input, which --stdout would empty. Name another file.", use.name)
+            raise BadInput(
+                "is an input, which --stdout would replace. Name another file.", use.name
+            )
     if not shutil.which((cwd / program).absolute() if "/" in program else program):
         raise BadInput("no such program, or it is not executable.", program)
 

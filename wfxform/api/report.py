@@ -1,13 +1,14 @@
 """Write a page, a table or a Perfetto timeline about runs, real or simulated."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
 
 from wfxform.api.arguments import PathLike
-from wfxform.formats.atomic import write_atomically
+from wfxform.formats.file_scope import note_inputs, writes_files
+from wfxform.formats.outputs import write_outputs
 from wfxform.formats.profile import read_profiles
 from wfxform.formats.yaml_nodes import collector_paused
 from wfxform.model.errors import BadInput
@@ -45,6 +46,7 @@ class Report(Struct, frozen=True):
     notes: list[str]
 
 
+@writes_files
 def report(
     sources: PathLike | Iterable[PathLike],
     output: PathLike,
@@ -53,6 +55,7 @@ def report(
     perfetto: PathLike | None = None,
     profiles: PathLike | Iterable[Profile] | None = None,
     dag: PathLike | None = None,
+    force: bool = False,
 ) -> Report:
     """`output`'s suffix picks its format: .html, .csv, or .json for Perfetto."""
     kind = _BY_SUFFIX.get(Path(output).suffix.lower())
@@ -64,8 +67,7 @@ def report(
     paths = find_records(map(Path, given))
     if not 0 < len(paths) <= MOST_RUNS:
         raise BadInput(f"a report covers 1 to {MOST_RUNS} runs, not {len(paths):,}.")
-    inputs = [*paths, *(Path(p) for p in (dag, profiles) if isinstance(p, str | os.PathLike))]
-    _check_outputs([path for path, _ in outputs], inputs)
+    note_inputs(*paths)
     if isinstance(profiles, str | os.PathLike):
         profiles = read_profiles(Path(profiles))
     with collector_paused():
@@ -77,8 +79,7 @@ def report(
             "perfetto": lambda: render_perfetto(runs),
         }
         contents = [(path, render[kind]()) for path, kind in outputs]
-    for path, content in contents:
-        write_atomically(path, content)
+    write_outputs(contents)
     pairs = {case.run: case for case in comparison.cases if case.gain is not None}
     reported = [
         ReportedRun(
@@ -98,13 +99,3 @@ def report(
     ]
     notes = [*comparison.cautions, *(f"{run.label}: {note}" for run in runs for note in run.notes)]
     return Report(comparison.headline, reported, [str(path) for path, _ in outputs], notes)
-
-
-def _check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
-    for number, path in enumerate(outputs):
-        if path.is_dir():
-            raise BadInput("is a directory. Name a file to write.", path)
-        if path.resolve() in (other.resolve() for other in outputs[:number]):
-            raise BadInput("is named for two outputs. Give each its own file.", path)
-        if path.is_file() and any(one.exists() and path.samefile(one) for one in inputs):
-            raise BadInput("is an input of this report. Name another file to write.", path)

@@ -8,6 +8,7 @@ from pathlib import Path
 from wfxform.api.arguments import PathLike
 from wfxform.api.knowledge import Paths
 from wfxform.api.steering import fitted, placed, steering_of
+from wfxform.formats.file_scope import writes_files
 from wfxform.formats.pegasus import PegasusSource, read_pegasus
 from wfxform.model.errors import BadInput
 from wfxform.model.gates import check_gate
@@ -67,6 +68,7 @@ def run(
     return run_in_detail(source, directory, options, progress=progress).trace
 
 
+@writes_files
 def run_in_detail(
     source: PegasusSource | Workflow,
     directory: str | os.PathLike[str],
@@ -84,6 +86,7 @@ def run_in_detail(
         return run_on_engine(workflow, RunDirectory(Path(directory)), options, watch)
 
 
+@writes_files
 def submit(
     source: PegasusSource | Workflow, directory: str | os.PathLike[str], options: RunOptions
 ) -> None:

@@ -17,6 +17,7 @@ from wfxform.api.scenario import (
     retimed,
 )
 from wfxform.api.tutor import Tutor
+from wfxform.formats.file_scope import writes_files
 from wfxform.formats.profile import read_catalogue, read_profiles
 from wfxform.formats.records import read_record
 from wfxform.model.cluster import Cluster
@@ -34,6 +35,7 @@ from wfxform.transform.recover import recover_plan
 PRESETS = ("workflowsim",)
 
 
+@writes_files
 def simulate_dag(
     source: PathLike | Record,
     cluster: Cluster | ClusterChoice,
@@ -50,6 +52,7 @@ def simulate_dag(
     nodes: Paths = (),
     history: Paths = (),
     save_learned: PathLike | None = None,
+    force: bool = False,
 ) -> Predictions:
     """Simulate any record that `read_record` reads; by default under every built-in strategy.
 

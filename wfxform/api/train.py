@@ -6,6 +6,8 @@ from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 
+from wfxform.formats.file_scope import writes_files
+from wfxform.formats.outputs import check_outputs
 from wfxform.model.errors import BadInput
 from wfxform.model.training import Progress, Schedule, Trained
 
@@ -19,11 +21,14 @@ LEARNERS = {
 """Where in `wfxform.learn` each model's learner is."""
 
 
+@writes_files
 def train(
     model: str,
     output: str | PathLike[str],
     schedule: Schedule,
     report: Callable[[Progress], None] = lambda _: None,
+    *,
+    force: bool = False,
     **settings: object,
 ) -> Trained:
     """Train `model` and write its weights. `settings` are its learner's own arguments."""
@@ -36,6 +41,7 @@ def train(
         )
     if Path(output).is_dir():
         raise BadInput("is a directory. Name a file for the weights.", output)
+    check_outputs([Path(output)])
     from wfxform.learn import trainer
 
     module, _, name = LEARNERS[model].partition(":")

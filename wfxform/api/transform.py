@@ -12,7 +12,8 @@ from wfxform.api.arguments import PathLike
 from wfxform.api.list_files import list_reader
 from wfxform.api.planning import make_plan, target_of
 from wfxform.api.steering import labeller_for, steering_of
-from wfxform.formats.pegasus import PegasusDocument, PegasusSource, read_pegasus
+from wfxform.formats.file_scope import writes_files
+from wfxform.formats.pegasus import PegasusSource, read_pegasus
 from wfxform.formats.pegasus.api_object import plan_from
 from wfxform.formats.profile import read_profiles
 from wfxform.formats.yaml_nodes import collector_paused
@@ -40,6 +41,7 @@ class TransformResult(Struct, frozen=True):
     """How the plan was chosen, in sentences for the user."""
 
 
+@writes_files
 def transform(
     source: PegasusSource,
     output: PathLike,
@@ -59,6 +61,7 @@ def transform(
     labels: PathLike | Labels | None = None,
     require: bool = False,
     hosts: bool = False,
+    force: bool = False,
 ) -> TransformResult:
     """Split the reducers of a Pegasus workflow where that pays, and write it to `output`.
 
@@ -77,10 +80,8 @@ def transform(
     if isinstance(profiles, str | os.PathLike):
         profiles = read_profiles(Path(profiles))
     path, steering = Path(output), steering_of(labels, require, hosts)
-    others = (cluster, runtimes, None if isinstance(labels, Labels) else labels)
     with collector_paused():
         document = read_pegasus(source)
-        _check_output(document, path, [Path(other) for other in others if other])
         workflow = document.workflow
         plan, forecast, notes = make_plan(
             workflow,
@@ -105,15 +106,6 @@ def transform(
     if profiles == []:
         notes = ["No profile of yours was found, so only the catalogue's were used.", *notes]
     return TransformResult(plan, workflow, path, changes, forecast, tuple(notes))
-
-
-def _check_output(document: PegasusDocument, path: Path, other_inputs: list[Path]) -> None:
-    if path.is_dir():
-        raise BadInput("is a directory. Name the file to write.", path)
-    if path.exists() and any(map(path.samefile, document.files)):
-        raise BadInput("is the workflow itself or one of its catalogs. Name another file.", path)
-    if path.exists() and any(map(path.samefile, filter(Path.exists, other_inputs))):
-        raise BadInput("is an input of this command. Name another file.", path)
 
 
 def _wrapper_path(given: PathLike | None) -> str:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from wfxform.api.arguments import PathLike
 from wfxform.api.knowledge import Paths, paths_of, read_knowledge
-from wfxform.formats.history import is_learned, write_learned
+from wfxform.formats.history import LEARNED_FILE, is_learned, write_learned
+from wfxform.formats.outputs import check_outputs
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import observation
 from wfxform.model.trace import Trace
@@ -29,9 +30,10 @@ class Tutor:
             raise BadInput(f"--nodes and --history inform only {', '.join(INFORMED)}. Choose one.")
         if save_to and len(strategies) > 1:
             raise BadInput("holds what one strategy saw. Choose one --strategy.", save_to)
-        if self._save_to and self._save_to.is_file() and not is_learned(self._save_to):
-            raise BadInput("exists, and is not what a run has learned. Name another file.", save_to)
         self._known = read_knowledge(nodes, history, notes)
+        # What was learned before and is given as history goes into the new file.
+        if not (self._save_to and _is_extended(self._save_to, history)):
+            check_outputs([self._save_to])
 
     def check_names(self, machines: Iterable[str]) -> None:
         if self._known.speeds and self._known.speeds.keys().isdisjoint(machines):
@@ -58,3 +60,8 @@ class Tutor:
             spans = (span for span in traces[self._first].spans if span.role == "plain")
             seen = (observation(workflow.tasks[s.task], s.busy_s, s.machine) for s in spans)
             write_learned([*self._known.history, *seen], self._save_to)
+
+
+def _is_extended(path: Path, history: Iterable[Path]) -> bool:
+    files = (given / LEARNED_FILE if given.is_dir() else given for given in history)
+    return path.resolve() in map(Path.resolve, files) and path.is_file() and is_learned(path)

@@ -13,6 +13,7 @@ from wfxform.checks.subject import of_command
 from wfxform.checks.task_check import check_task
 from wfxform.checks.verdicts import Verification
 from wfxform.checks.workflow_check import check_reducers, check_workflow
+from wfxform.formats.file_scope import writes_files
 from wfxform.formats.pegasus import PegasusSource, read_pegasus
 from wfxform.formats.pegasus.api_object import planned_file_kept
 from wfxform.model.errors import BadInput
@@ -28,6 +29,7 @@ __all__ = ["Verification", "VerifyOptions", "verify", "verify_command"]
 _DEFAULTS = VerifyOptions()
 
 
+@writes_files
 def verify(
     source: PegasusSource,
     options: VerifyOptions = _DEFAULTS,

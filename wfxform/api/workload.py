@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from wfxform.api.arguments import PathLike
 from wfxform.api.scenario import estimated
-from wfxform.formats.atomic import write_atomically
 from wfxform.formats.job_traces import read_job_trace, write_job_trace
 from wfxform.formats.kinds import identify
+from wfxform.formats.outputs import write_output
 from wfxform.formats.records import record_of
 from wfxform.formats.source import load_source
 from wfxform.model.dag_jobs import LONGEST_S, MAX_TASKS, DagJob, Workload
@@ -62,7 +62,7 @@ def write_workload(workload: Workload, output: Path | None, curve: Path | None) 
         write_job_trace(workload.jobs, output)
     if curve:
         rows = "".join(f"{time_s},{nodes}\n" for time_s, nodes in demand.curve)
-        write_atomically(curve, f"time_s,nodes\n{rows}".encode())
+        write_output(curve, f"time_s,nodes\n{rows}".encode())
     return demand
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from wfxform.checks import bundle
-from wfxform.formats.atomic import write_atomically
-from wfxform.model.errors import BadInput
+from wfxform.formats.file_scope import writes_files
+from wfxform.formats.outputs import write_output
 
 
 class Zipapp(Struct, frozen=True):
@@ -20,11 +20,13 @@ class Zipapp(Struct, frozen=True):
     """The interpreters that need not compile it, by cache tag."""
 
 
+@writes_files
 def zipapp(
     output: str | os.PathLike[str],
     *,
     pythons: Iterable[str | os.PathLike[str]] = (),
     interpreter: str | None = None,
+    force: bool = False,
 ) -> Zipapp:
     """Write an executable `wfxform-wrap` that runs on any Python from 3.9 on.
 
@@ -32,14 +34,12 @@ def zipapp(
     is the workers' Python; without it the file runs `python3` from the task's PATH.
     """
     path = Path(output)
-    if path.is_dir():
-        raise BadInput("is a directory. Name the file to write.", path)
     head, modules = bundle.first_line(interpreter), bundle.sources()
     bytecode = dict(
         bundle.compile_with(os.fspath(python), modules) for python in (sys.executable, *pythons)
     )
     content = bundle.pack(head, bundle.licences(), modules, bytecode)
-    write_atomically(path, content)
+    write_output(path, content)
     if path.is_file():
         mode = path.stat().st_mode
         path.chmod(mode | (mode & 0o444) >> 2)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from wfxform.cli.output import file_to_write, json_option, print_json
+from wfxform.cli.output import file_to_write, force_option, json_option, print_json
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -28,6 +28,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option("--seconds", default=2.0, show_default=True, help="For each of up to 12 measures.")
 @click.option("--timeout", default=900.0, show_default=True, help="Seconds to wait for busy nodes.")
 @click.option("--name", help="This node's name in the engine.  [default: its host name]")
+@force_option("output", "scratch")
 @json_option
 def benchmark(
     output: Path | None,

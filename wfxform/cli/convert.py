@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from wfxform.cli.output import file_to_write, json_option, print_json
+from wfxform.cli.output import file_to_write, force_option, json_option, print_json
 from wfxform.cli.record_options import dag_option, size_unit_option
 
 
@@ -20,6 +20,7 @@ from wfxform.cli.record_options import dag_option, size_unit_option
 )
 @dag_option
 @size_unit_option
+@force_option("output")
 @json_option
 def convert(
     file: Path, output: Path, to: str | None, dag: Path | None, size_unit: str | None, as_json: bool

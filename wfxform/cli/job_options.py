@@ -70,19 +70,10 @@ def read_jobs(
     file: Path, choice: dict[str, Any], outputs: Iterable[Path | None] = ()
 ) -> "Workload":
     from wfxform.api.workload import JobChoice, load_workload
+    from wfxform.formats.outputs import check_outputs
 
-    keep_apart([file, choice["dag"], choice["runtimes"]], outputs)
+    check_outputs(outputs)
     return load_workload(file, JobChoice(**choice))
-
-
-def keep_apart(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
-    from wfxform.model.errors import BadInput
-
-    taken = {path.resolve() for path in inputs if path}
-    for output in filter(None, outputs):
-        if output.resolve() in taken:
-            raise BadInput("is named twice in this command. Write to another place.", output)
-        taken.add(output.resolve())
 
 
 def workload_fields(workload: "Workload") -> dict[str, object]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from wfxform.cli.label_options import history_option, hosts_option, nodes_option, require_option
-from wfxform.cli.output import json_option, print_json
+from wfxform.cli.output import force_option, json_option, print_json
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -24,6 +24,7 @@ _PATH = click.Path(path_type=Path, readable=False)
     help="Keep this Nextflow config's clusterOptions. Repeats.  [default: nextflow.config]",
 )
 @click.option("--site-options", metavar="TEXT", help="The clusterOptions that every job needs.")
+@force_option("output")
 @json_option
 def label(
     output: Path,

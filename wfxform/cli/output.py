@@ -2,11 +2,16 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import wraps
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
+
+from wfxform.formats.file_scope import file_scope, note_inputs
+
+Callback = Callable[..., None]
 
 
 def _remember(ctx: click.Context, _: click.Parameter, as_json: bool) -> bool:
@@ -17,6 +22,26 @@ def _remember(ctx: click.Context, _: click.Parameter, as_json: bool) -> bool:
 json_option = click.option(
     "--json", "as_json", is_flag=True, callback=_remember, help="Print one JSON object."
 )
+
+
+def force_option(*outputs: str) -> Callable[[Callback], Callback]:
+    """For a command that writes to the parameters `outputs`. Its other paths are its inputs."""
+
+    def decorate(callback: Callback) -> Callback:
+        @click.option(
+            "--force", is_flag=True, help="Replace a file that wfxform did not write as it is."
+        )
+        @wraps(callback)
+        def scoped(force: bool, **given: Any) -> None:
+            with file_scope(force):
+                for name in given.keys() - outputs:
+                    values = given[name] if isinstance(given[name], tuple) else [given[name]]
+                    note_inputs(*(value for value in values if isinstance(value, Path)))
+                callback(**given)
+
+        return scoped
+
+    return decorate
 
 
 def file_to_write(given: str) -> Path:

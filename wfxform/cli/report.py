@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from wfxform.cli.output import file_to_write, json_option, print_json
+from wfxform.cli.output import file_to_write, force_option, json_option, print_json
 from wfxform.cli.record_options import dag_option
 
 _PATH = click.Path(path_type=Path)
@@ -24,6 +24,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--perfetto", type=_PATH, help="Also write a timeline that Perfetto opens.")
 @click.option("--profiles", type=_PATH, help="Show when each reducer first touches its inputs.")
 @dag_option
+@force_option("output", "csv", "perfetto")
 @json_option
 def report(
     sources: tuple[Path, ...],

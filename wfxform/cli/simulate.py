@@ -9,7 +9,7 @@ import click
 
 from wfxform.cli import simulate_batch, simulate_jobs
 from wfxform.cli.label_options import history_option, nodes_option
-from wfxform.cli.output import json_option, print_json
+from wfxform.cli.output import force_option, json_option, print_json
 from wfxform.cli.record_options import dag_option, size_unit_option
 
 if TYPE_CHECKING:
@@ -92,6 +92,7 @@ def simulate() -> None:
 @click.option("--trace", type=_PATH, help="Write traces for `report`: a directory, or one .json.")
 @dag_option
 @size_unit_option
+@force_option("trace", "save_learned")
 @json_option
 def dag_command(
     file: Path,
@@ -124,12 +125,11 @@ def dag_command(
     """
     from wfxform.api.scenario import ClusterChoice
     from wfxform.api.simulate import simulate_dag
+    from wfxform.formats.outputs import check_outputs
     from wfxform.formats.records import read_record
     from wfxform.formats.trace import write_traces
-    from wfxform.model.errors import BadInput
 
-    if trace and trace.exists() and any(trace.samefile(p) for p in (file, runtimes) if p):
-        raise BadInput("is an input of this command. Name another place for --trace.", trace)
+    check_outputs([trace])
     predictions = simulate_dag(
         read_record(file, dag=dag, size_unit=size_unit),
         ClusterChoice(

@@ -10,12 +10,11 @@ from wfxform.cli.batch_learned import learning_from, learning_options
 from wfxform.cli.job_options import (
     PATH,
     Decorator,
-    keep_apart,
     strategy_option,
     together,
     trace_option,
 )
-from wfxform.cli.output import json_option, print_json
+from wfxform.cli.output import force_option, json_option, print_json
 
 if TYPE_CHECKING:
     from wfxform.model.batch import Backfill
@@ -104,6 +103,7 @@ _condition_options = together(
 @trace_option
 @click.option("--strict", is_flag=True, help="Stop at a broken job, instead of skipping it.")
 @click.option("--seed", type=int, default=0, show_default=True, help="For all chance.")
+@force_option("save_log", "trace", "explain")
 @json_option
 def batch(
     file: Path | None,
@@ -132,6 +132,7 @@ def batch(
     from wfxform.api.batch_log import Conditions
     from wfxform.formats.batch.rejections import write_rejections
     from wfxform.formats.batch.swf import write_swf
+    from wfxform.formats.outputs import check_outputs
     from wfxform.formats.trace import write_traces
     from wfxform.model.batch import Generated
     from wfxform.model.errors import BadInput
@@ -139,7 +140,7 @@ def batch(
 
     if bool(file) == bool(generate) or (file and load is not None):
         raise BadInput("give either a LOG, or --generate JOBS and perhaps --load.")
-    keep_apart([file, slurm_conf, options["weights"]], [save_log, trace, options["explain"]])
+    check_outputs([save_log, trace, options["explain"]])
     outcome = simulate_batch(
         file or Generated(generate or 0, *([] if load is None else [load])),
         procs,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wfxform.cli import job_options as shared
-from wfxform.cli.output import print_json
+from wfxform.cli.output import force_option, print_json
 
 if TYPE_CHECKING:
     from wfxform.model.interleaving import Batch, SpeedUp
@@ -41,6 +41,7 @@ _foresight_options = shared.together(
 @shared.synthesize_option
 @shared.arrival_option
 @shared.trace_option
+@force_option("trace")
 @shared.reading_options
 def federated(
     file: Path,
@@ -130,6 +131,7 @@ def fedsort(
 @shared.jobs_option
 @shared.synthesize_option
 @shared.trace_option
+@force_option("trace")
 @shared.reading_options
 def stages(
     file: Path,
@@ -149,12 +151,9 @@ def stages(
     """
     from wfxform.api.stages import simulate_stages
     from wfxform.formats.trace import write_traces
-    from wfxform.model.errors import BadInput
     from wfxform.model.interleaving import StageCluster
     from wfxform.report.job_streams import print_stages
 
-    if trace and weights and trace.resolve() == weights.resolve():
-        raise BadInput("is named twice in this command. Write to another place.", trace)
     cluster = StageCluster(
         processors=processors, speed_up=speed_up, fetch_ratio=fetch_ratio, together=together
     )

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wfxform.cli.batch_learned import queue_option
-from wfxform.cli.job_options import PATH, Decorator, keep_apart, together
-from wfxform.cli.output import file_to_write, json_option, print_json
+from wfxform.cli.job_options import PATH, Decorator, together
+from wfxform.cli.output import file_to_write, force_option, json_option, print_json
 from wfxform.cli.simulate_batch import parse_windows, site_options
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ def training_options(rounds: int) -> Decorator:
             help="Stop after this long, and leave a checkpoint.",
         ),
         click.option("--resume", is_flag=True, help="Go on from the checkpoint beside the output."),
+        force_option("output"),
         json_option,
     )
 
@@ -130,7 +131,6 @@ _algorithm_option = click.option(
 def _run_batch_training(model: str, procs: int | None, **options: Any) -> None:
     from wfxform.api.batch_training import train_batch
 
-    keep_apart([options["log"], options["slurm_conf"]], [options["output"]])
     run_training(model, trainer=train_batch, site=procs, **options)
 
 

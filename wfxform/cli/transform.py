@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wfxform.cli.label_options import hosts_option, labels_option, require_option
-from wfxform.cli.output import file_to_write, json_option, print_json
+from wfxform.cli.output import file_to_write, force_option, json_option, print_json
 from wfxform.cli.plan_options import (
     cluster_option,
     early_slot_option,
@@ -60,6 +60,7 @@ _LISTED = 3
 )
 @click.option("--diff", is_flag=True, help="Print the change as a unified diff.")
 @click.option("--from", "earlier", type=_PATH, metavar="DIR", help="Nextflow: an earlier run.")
+@force_option("output")
 @json_option
 def transform(
     workflow: Path,

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from wfxform.cli import job_options as shared
-from wfxform.cli.output import file_to_write, print_json
+from wfxform.cli.output import file_to_write, force_option, print_json
 
 
 @click.command()
@@ -27,6 +27,7 @@ from wfxform.cli.output import file_to_write, print_json
 @shared.jobs_option
 @shared.synthesize_option
 @shared.arrival_option
+@force_option("output", "curve")
 @shared.reading_options
 def workload(
     file: Path, output: Path | None, curve: Path | None, as_json: bool, **choice: Any

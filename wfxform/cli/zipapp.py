@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from wfxform.cli.output import file_to_write, json_option, print_json
+from wfxform.cli.output import file_to_write, force_option, json_option, print_json
 
 
 @click.command()
@@ -28,6 +28,7 @@ from wfxform.cli.output import file_to_write, json_option, print_json
     metavar="PATH",
     help="Python as the workers see it.  [default: python3 on the task's PATH]",
 )
+@force_option("output")
 @json_option
 def zipapp(output: Path, pythons: tuple[str, ...], interpreter: str | None, as_json: bool) -> None:
     """Write the wrapper as one file that needs only Python 3.9."""

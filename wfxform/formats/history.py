@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from wfxform.formats.atomic import write_atomically
+from wfxform.formats.authorship import mark_as_own
 from wfxform.formats.json_values import decode_json
 from wfxform.formats.kinds import identify
 from wfxform.formats.nextflow.table import read_rows
@@ -37,6 +38,7 @@ def write_learned(observations: Sequence[Observation], path: Path) -> None:
     """The observations themselves are stored, since the posterior follows from them."""
     learned = _Learned(LEARNED_VERSION, observations[-MAX_KEPT:])
     write_atomically(path, msgspec.json.encode(learned) + b"\n")
+    mark_as_own(path)
 
 
 def is_learned(path: Path) -> bool:

@@ -19,8 +19,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from wfxform.formats.atomic import write_atomically
 from wfxform.formats.nextflow.table import find_header
+from wfxform.formats.outputs import write_output
 from wfxform.formats.source import Source
 from wfxform.formats.yaml_nodes import collector_paused
 from wfxform.model.dag_jobs import LONGEST_S, MAX_TASKS, DagJob, Workload, parents_first
@@ -113,7 +113,7 @@ def write_job_trace(jobs: Iterable[DagJob], path: Path) -> None:
         else:
             durations = ",".join(map(str, job.durations_s))
             lines.append(f"{len(names)} {','.join(names)} {job.arrival_s} {durations}\n")
-    write_atomically(path, "".join(lines).encode())
+    write_output(path, "".join(lines).encode())
 
 
 def _too_long(source: Source) -> BadInput:

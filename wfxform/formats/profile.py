@@ -1,15 +1,18 @@
 """Profiles as YAML, one file a tool, for people to read and edit."""
 
 import re
+from collections.abc import Iterable
+from contextvars import Context
 from itertools import count
 from pathlib import Path
 
 import msgspec
 import yaml
 
-from wfxform.formats.atomic import write_atomically
+from wfxform.formats.outputs import move_aside, superseding
 from wfxform.formats.yaml_nodes import compose_yaml, convert_yaml
 from wfxform.model.errors import BadInput
+from wfxform.model.flags import hidden
 from wfxform.model.profile import PROFILE_VERSION, Profile
 
 _MAX_BYTES = 4 * 2**20
@@ -58,7 +61,7 @@ def read_catalogue() -> list[Profile]:
 
 
 def write_profile(profile: Profile, directory: Path) -> Path:
-    """Replaces an earlier profile of the same task type and flags."""
+    """Replaces an earlier profile of the same task type and flags. An edited one is moved aside."""
     path = _file_for(profile, directory)
     fields = msgspec.to_builtins(profile)
     text = yaml.safe_dump(
@@ -69,21 +72,37 @@ def write_profile(profile: Profile, directory: Path) -> Path:
         allow_unicode="\\x85" not in repr(fields),
         width=160,
     )
-    write_atomically(path, text.encode())
+    with superseding(path) as draft:
+        draft.write(text.encode())
+    for other in sorted(directory.glob(f"{_stem(profile.name.split())}*.yml")):
+        if other != path and _holds_the_same(other, profile):
+            move_aside(other)
     return path
 
 
 def _file_for(profile: Profile, directory: Path) -> Path:
     """Names lose their punctuation, so another profile, or another file, may have this one."""
-    words = dict.fromkeys((*profile.name.split(), *profile.flags))
-    stem = re.sub(r"[^A-Za-z0-9._]+", "-", " ".join(words))[:100].strip("-.") or "task"
+    stem = _stem([*profile.name.split(), *profile.flags]) or "task"
     paths = (directory / (f"{stem}.{n}.yml" if n > 1 else f"{stem}.yml") for n in count(1))
     return next(path for path in paths if not path.exists() or _holds_the_same(path, profile))
 
 
+def _stem(words: Iterable[str]) -> str:
+    return re.sub(r"[^A-Za-z0-9._]+", "-", " ".join(dict.fromkeys(words)))[:100].strip("-.")
+
+
 def _holds_the_same(path: Path, profile: Profile) -> bool:
+    """Whether or not its flags are spelt out."""
     try:
-        earlier = read_profile(path)
+        # Outside the command's scope: the new profile is not derived from it.
+        earlier = Context().run(read_profile, path)
     except BadInput:
         return False
-    return (earlier.name, earlier.flags) == (profile.name, profile.flags)
+    return (
+        earlier.name == profile.name
+        and len(earlier.flags) == len(profile.flags)
+        and all(
+            a in (b, hidden(b)) or b == hidden(a)
+            for a, b in zip(earlier.flags, profile.flags, strict=True)
+        )
+    )

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from wfxform.formats.file_scope import note_inputs
 from wfxform.model.errors import BadInput
 
 T = TypeVar("T")
@@ -60,6 +61,7 @@ class Source(Struct, frozen=True):
 
 
 def load_source(path: Path) -> Source:
+    note_inputs(path)
     try:
         with path.open("rb") as file:
             if path.stat().st_size > MAX_BYTES:

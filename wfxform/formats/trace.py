@@ -7,6 +7,8 @@ from pathlib import Path
 import msgspec
 
 from wfxform.formats.atomic import write_atomically
+from wfxform.formats.file_scope import note_inputs
+from wfxform.formats.outputs import write_outputs
 from wfxform.model.errors import BadInput
 from wfxform.model.trace import TRACE_VERSION, Trace
 
@@ -21,6 +23,7 @@ def read_trace(path: Path) -> Trace:
     """`path` is a trace file, or the run directory that holds one."""
     if path.is_dir():
         path = path / TRACE_FILE
+    note_inputs(path)
     try:
         text = path.read_text(encoding="utf-8-sig")
         # A newer trace may differ in any other field, so the version is judged alone, first.
@@ -43,7 +46,7 @@ def read_trace(path: Path) -> Trace:
 
 
 def write_trace(trace: Trace, path: Path) -> None:
-    write_atomically(path, msgspec.json.encode(trace) + b"\n")
+    write_atomically(path, _encoded(trace))
 
 
 def write_traces(traces: Mapping[str, Trace], path: Path, chief: str | None = None) -> list[str]:
@@ -55,9 +58,12 @@ def write_traces(traces: Mapping[str, Trace], path: Path, chief: str | None = No
         files = {path: traces[chief or next(iter(traces))]}
     else:
         raise BadInput("holds one trace. Choose one --strategy, or name a directory.", path)
-    for file, trace in files.items():
-        write_trace(trace, file)
+    write_outputs((file, _encoded(trace)) for file, trace in files.items())
     return list(map(str, files))
+
+
+def _encoded(trace: Trace) -> bytes:
+    return msgspec.json.encode(trace) + b"\n"
 
 
 def _check_references(trace: Trace, path: Path) -> None:

@@ -21,6 +21,7 @@ from yaml.constructor import SafeConstructor
 from yaml.cyaml import CEmitter, CParser  # type: ignore[attr-defined]
 from yaml.resolver import Resolver
 
+from wfxform.formats.file_scope import note_inputs
 from wfxform.model.errors import BadInput
 
 T = TypeVar("T")
@@ -75,6 +76,7 @@ def collector_paused() -> Iterator[None]:
 
 
 def read_limited(path: Path) -> bytes:
+    note_inputs(path)
     try:
         with path.open("rb") as stream:
             too_large = path.stat().st_size > MAX_BYTES

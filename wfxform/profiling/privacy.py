@@ -1,10 +1,11 @@
-"""Keep the environment's values out of a profile, which people share.
+"""Keep secrets out of a profile, which people share.
 
-No variable is ever recorded, but a shell may have put its value into a path or an argument.
+No variable is ever recorded, but a shell may have put its value into a path or an argument. And
+nothing tells a subcommand from a password, so only words that are known to be names are spelt out.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from wfxform.model.flags import hidden
 from wfxform.model.text import printable
@@ -12,10 +13,17 @@ from wfxform.model.text import printable
 # Values such as 1, C, cat or true turn up everywhere by chance and give nothing away.
 _SHORTEST_VALUE = 4
 _SWITCHES = frozenset(("true", "false"))
+_OPTION_OR_DIGEST = re.compile(r"--?[A-Za-z][\w-]*|#[0-9a-f]{12}")
+_COMMON_WORDS = frozenset(
+    "cat concat merge mapmerge join sort view index seq sum mean stats convert filter "
+    "MergeVcfs cd echo export for printf set test [".split()
+)
 
 
 class Censor:
-    def __init__(self, environment: Mapping[str, str]) -> None:
+    def __init__(self, environment: Mapping[str, str], programs: Container[str]) -> None:
+        """`programs` are the file names of those that the command ran, and of its script."""
+        self._programs = programs
         by_name = sorted(environment.items(), reverse=True)
         self._names = {
             value: name
@@ -32,4 +40,8 @@ class Censor:
         return printable(path)
 
     def flag(self, flag: str) -> str:
-        return flag if self.path(flag) == flag else hidden(flag)
+        is_known = all(
+            _OPTION_OR_DIGEST.fullmatch(word) or word in _COMMON_WORDS or word in self._programs
+            for word in flag.split(" ")
+        )
+        return flag if is_known and self.path(flag) == flag else hidden(flag)

@@ -53,6 +53,10 @@ def survey(
         if events.written_bytes and workdir in lineage(path) and "/__pycache__/" not in path
     ]
     leak = first_naming(workdir, [*results, *filter(None, [spare_stdout])])
+    run = [*filter(lambda name: os.path.isfile(real(name)), programs)]
+    for path, events in recording.files.items():
+        if events.executed:
+            run += [path, events.alias or path]
     return Setting(
         inputs={locate(name): name for name in inputs for locate in (real, place)},
         late=late,
@@ -60,5 +64,8 @@ def survey(
         names_workdir_in=leak
         and ("stdout" if leak == spare_stdout else os.path.relpath(leak, workdir)),
         read_list=read_list,
-        censor=Censor({**environment, **{name: expand(value) for name, value in task.environment}}),
+        censor=Censor(
+            {**environment, **{name: expand(value) for name, value in task.environment}},
+            {os.path.basename(path) for path in run},
+        ),
     )

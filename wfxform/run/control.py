@@ -11,7 +11,7 @@ from wfxform.run.batch.client import Client, Watcher
 from wfxform.run.batch.engine import Queue
 from wfxform.run.batch.submission import current
 from wfxform.run.directory import InUse, RunDirectory
-from wfxform.run.journal import Finished, planned_tasks, read_journal
+from wfxform.run.journal import Finished, read_header, read_journal
 from wfxform.run.result import RunStatus, Standing
 
 _LOOK_PATIENCE_S = 5.0
@@ -68,7 +68,7 @@ def _settle(
 def _last(directory: RunDirectory) -> RunStatus:
     """Of a local run, or one that is collected."""
     done = sum(isinstance(entry, Finished) for entry in read_journal(directory.journal))
-    total = planned_tasks(directory.journal)
+    total = read_header(directory.journal).tasks
     found = current(directory)
     engine = found[0].engine if found else "local"
     if not found and directory.is_in_use():

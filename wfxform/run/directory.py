@@ -1,6 +1,7 @@
 """A run directory: its layout, and the right to use it.
 
     work/  output/  logs/  trace.json      what users look at
+    set-aside/                             files that a later run would have replaced
     .wfxform-run/                          the journal, locks and submissions; marks it as ours
 
 Two locks tell a live run, which is refused, from the keeper of a killed one, which is still
@@ -16,6 +17,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
+from wfxform.formats.file_scope import permitted_mode
 from wfxform.formats.trace import TRACE_FILE
 from wfxform.model.errors import BadInput
 from wfxform.model.workflow import TaskId
@@ -63,9 +65,9 @@ class RunDirectory:
         """Make the directory and lock it. Yields the lock that the keeper is to hold."""
         self._refuse_to_displace_files()
         try:
-            self._private.mkdir(parents=True, exist_ok=True)
-            for folder in (self.work, self.output, self.logs):
-                folder.mkdir(exist_ok=True)
+            self.root.mkdir(parents=True, exist_ok=True)
+            for folder in (self._private, self.work, self.output, self.logs):
+                folder.mkdir(permitted_mode(self.root), exist_ok=True)
         except OSError as error:
             raise BadInput(f"cannot hold a run: {error.strerror}.", self.root) from error
         with (

@@ -207,7 +207,9 @@ class _Run:
             self._failures[task.id] = Failure(task.id, task.name, reason, stderr, tail_of(stderr))
             return Ended(task.id, False)
         spans, early_run = self._recorder.spans_of(task.id), self._recorder.early_runs.get(task.id)
-        entry = Finished(task.id, job.recipe, outputs, self._state.slots, spans, early_run)
+        entry = Finished(
+            task.id, job.recipe, outputs, self._state.slots, spans, early_run, job.named
+        )
         self._workspace.commit(task, entry)
         self._finished.add(task.id)
         return Ended(task.id, True)

@@ -11,6 +11,8 @@ from msgspec.structs import replace
 from wfxform.model.errors import BadInput
 from wfxform.model.workflow import FileUse, Task, TaskId, Workflow
 from wfxform.run.directory import RunDirectory
+from wfxform.run.files import Stamp
+from wfxform.run.named_files import NamedFiles
 from wfxform.run.options import RunOptions
 from wfxform.run.sources import Source, Sources, Unrunnable, check_name
 from wfxform.run.words import UnsetVariable, Variables, resplit
@@ -30,6 +32,8 @@ class Job(Struct, frozen=True, gc=False):
     wrapper_words: tuple[str, ...] = ()
     """For a virtual task: the wrapper's verb and options."""
     recipe: str = ""
+    named: dict[str, Stamp] = {}
+    """The undeclared files that its command names."""
 
 
 class Jobs(Struct, frozen=True):
@@ -50,6 +54,9 @@ def prepare(
         (workflow.tasks[task_id] for task_id in workflow.order), key=lambda t: t.is_added
     )
     by_id = {task.id: preparer.job(task) for task in tasks}
+    named = NamedFiles(directory, preparer.sources.found, environment)
+    for task_id, words in preparer.commands.items():
+        by_id[task_id] = replace(by_id[task_id], named=named.of(by_id[task_id].task, words))
     return Jobs(workflow, by_id, preparer.sources.found, environment)
 
 
@@ -69,6 +76,8 @@ class _Preparer:
             item for item in inherited.items() if item[0].startswith(_TELLING_VARIABLES)
         )
         self._written: set[str] = set()
+        self.commands: dict[TaskId, tuple[str, ...]] = {}
+        """Of the workflow's own tasks, without a prefix."""
         self.sources = Sources(workflow.replicas, options.input_dir, directory, self._variables)
 
     def job(self, task: Task) -> Job:
@@ -103,6 +112,7 @@ class _Preparer:
             needed = (task.executable,) if task.role == "plain" else task.executable.requires
             stamps += self.sources.executables(needed)
         _check_words(argv, task.environment)
+        self.commands[task.id] = argv
         search_path = dict(task.environment).get("PATH", self._search_path)
         program, program_stamp = self.sources.program(argv[0], search_path, self._written)
         if task.role == "plain" and self._options.prefix:

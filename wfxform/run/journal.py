@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from wfxform.formats.atomic import write_atomically
+from wfxform.formats.file_scope import note_inputs
 from wfxform.model.errors import BadInput
 from wfxform.model.trace import EarlyRun, Span
 from wfxform.model.workflow import TaskId
@@ -24,6 +25,8 @@ class Header(Struct, frozen=True):
     version: int = JOURNAL_VERSION
     tasks: int | None = None
     """How many own tasks the workflow has."""
+    workflow: str | None = None
+    """A digest of its name and file."""
 
 
 class Staged(Struct, frozen=True, tag="staged", gc=False):
@@ -43,6 +46,8 @@ class Finished(Struct, frozen=True, tag="finished", omit_defaults=True, gc=False
     spans: tuple[Span, ...]
     """With earlier attempts and, for a reducer, its added jobs."""
     early_run: EarlyRun | None = None
+    named: dict[str, Stamp] | None = None
+    """The undeclared files that its command names, as they were before it ran. None if unknown."""
 
 
 class Cleaned(Struct, frozen=True, tag="cleaned", gc=False):
@@ -51,11 +56,31 @@ class Cleaned(Struct, frozen=True, tag="cleaned", gc=False):
     file: str
 
 
-Entry = Staged | Finished | Cleaned
+class Abandoned(Struct, frozen=True, tag="abandoned", gc=False):
+    """What a task that failed or was ended left of an output."""
+
+    file: str
+    stamp: Stamp
+
+
+Entry = Staged | Finished | Cleaned | Abandoned
+
+
+def last_stamps(entries: Iterable[Entry]) -> dict[str, Stamp | None]:
+    """Each file of the working directory as the run left it."""
+    stamps: dict[str, Stamp | None] = {}
+    for entry in entries:
+        match entry:
+            case Staged(file, _, stamp) | Abandoned(file, stamp):
+                stamps[file] = stamp
+            case Finished():
+                stamps.update(entry.outputs)
+    return stamps
 
 
 def read_journal(path: Path) -> list[Entry]:
     """Up to the first line that a crash tore."""
+    note_inputs(path)  # Whoever collects the run may not have read its workflow.
     entries: list[Entry] = []
     decoder: msgspec.json.Decoder[Entry] = msgspec.json.Decoder(Entry)
     try:
@@ -74,15 +99,18 @@ def read_journal(path: Path) -> list[Entry]:
     return entries
 
 
-def planned_tasks(path: Path) -> int | None:
-    with suppress(msgspec.DecodeError, UnicodeDecodeError), path.open("rb") as lines:
-        return msgspec.json.decode(lines.readline(), type=Header).tasks
-    return None
+def read_header(path: Path) -> Header:
+    with (
+        suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError),
+        path.open("rb") as lines,
+    ):
+        return msgspec.json.decode(lines.readline(), type=Header)
+    return Header()
 
 
 class Journal:
-    def __init__(self, path: Path, kept: Iterable[Entry], tasks: int) -> None:
-        write_atomically(path, msgspec.json.Encoder().encode_lines([Header(tasks=tasks), *kept]))
+    def __init__(self, path: Path, kept: Iterable[Entry], header: Header) -> None:
+        write_atomically(path, msgspec.json.Encoder().encode_lines([header, *kept]))
         self._file = path.open("ab")
 
     def append(self, entry: Entry) -> None:

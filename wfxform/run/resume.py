@@ -1,7 +1,7 @@
 """Decide which of an earlier run's tasks still count.
 
-A task is stale when it has no entry, its recipe has changed, or an output is not as it was
-left. Staleness then spreads in two directions:
+A task is stale when it has no entry, its recipe or a file that its command names has changed, or
+an output is not as it was left. Staleness then spreads in two directions:
 
     down   to every descendant
     up     to the writers of a file that a stale task needs and cannot have as it was: one that
@@ -16,7 +16,7 @@ from msgspec import Struct
 from wfxform.model.workflow import TaskId
 from wfxform.run.files import Stamp
 from wfxform.run.jobs import Jobs
-from wfxform.run.journal import Cleaned, Entry, Finished, Staged
+from wfxform.run.journal import Abandoned, Cleaned, Entry, Finished, Staged, last_stamps
 
 Look = Callable[[str], Stamp | None]
 
@@ -32,12 +32,12 @@ class Resumption(Struct, frozen=True):
 
 def resume(jobs: Jobs, entries: Iterable[Entry], in_work: Look, in_output: Look) -> Resumption:
     entries = list(entries)
+    known = last_stamps(entries).keys()
+    entries = [entry for entry in entries if not isinstance(entry, Abandoned)]
     finished = {entry.task: entry for entry in entries if isinstance(entry, Finished)}
     staged = {entry.file: entry for entry in entries if isinstance(entry, Staged)}
     cleaned = {entry.file for entry in entries if isinstance(entry, Cleaned)}
-    left_as = {file: entry.copy for file, entry in staged.items()}
-    for entry in finished.values():
-        left_as.update(entry.outputs)
+    left_as = last_stamps(entries)
     own = {task_id: job for task_id, job in jobs.by_id.items() if not job.task.is_added}
     writers: defaultdict[str, list[TaskId]] = defaultdict(list)
     for task_id, job in own.items():
@@ -52,6 +52,8 @@ def resume(jobs: Jobs, entries: Iterable[Entry], in_work: Look, in_output: Look)
     def holds(task_id: TaskId) -> bool:
         job, entry = own.get(task_id), finished.get(task_id)
         if not job or not entry or entry.recipe != job.recipe:
+            return False
+        if any(job.named.get(path) != stamp for path, stamp in (entry.named or {}).items()):
             return False
         if any(is_nested(use.name) for use in job.task.outputs):
             return False
@@ -101,9 +103,10 @@ def resume(jobs: Jobs, entries: Iterable[Entry], in_work: Look, in_output: Look)
                 standing.add(file)
                 continue
         to_stage.append(file)
-    kept = [
+    kept: list[Entry] = [
         entry
         for entry in entries
         if (entry.task in reused if isinstance(entry, Finished) else entry.file in standing)
     ]
-    return Resumption(reused, kept, (left_as.keys() | writers.keys()) - standing, to_stage)
+    obsolete = {*known, *writers, *to_stage} - standing
+    return Resumption(reused, kept, obsolete, to_stage)

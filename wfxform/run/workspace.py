@@ -2,14 +2,31 @@
 
 import os
 from collections import Counter
+from contextlib import closing
+from hashlib import blake2b
+from pathlib import Path
 
-from wfxform.model.workflow import Task
+from msgspec.structs import replace
+
+from wfxform.model.workflow import Task, Workflow
 from wfxform.run import files
 from wfxform.run.directory import RunDirectory
 from wfxform.run.files import Stamp
 from wfxform.run.jobs import Jobs
-from wfxform.run.journal import Cleaned, Finished, Journal, Staged, read_journal
+from wfxform.run.journal import (
+    Abandoned,
+    Cleaned,
+    Entry,
+    Finished,
+    Header,
+    Journal,
+    Staged,
+    last_stamps,
+    read_header,
+    read_journal,
+)
 from wfxform.run.resume import resume
+from wfxform.run.set_aside import set_aside
 
 
 class MissingOutput(Exception):
@@ -23,22 +40,23 @@ class Workspace:
         self._work, self._output = f"{directory.work}/", f"{directory.output}/"
         self._jobs = jobs
         self._cleanup = cleanup
+        entries = _with_named_files(read_journal(directory.journal), jobs, directory.journal)
         self._resumption = resume(
             jobs,
-            read_journal(directory.journal),
+            entries,
             lambda file: files.stamp(self._work + file),
             lambda file: files.stamp(self._output + file),
         )
         self.reused = self._resumption.reused
-        for file in self._resumption.obsolete:
-            files.remove(self._work + file)
-            files.remove(self._output + file)
         own = [job.task for job in jobs.by_id.values() if not job.task.is_added]
-        directory.trace.unlink(missing_ok=True)
-        directory.submission.unlink(missing_ok=True)
-        self._journal = Journal(directory.journal, self._resumption.kept, len(own))
-        to_run = [task for task in own if task.id not in self.reused]
         self._wanted = {use.name for task in own for use in task.outputs if use.stage_out}
+        header = Header(tasks=len(own), workflow=_identity(jobs.workflow))
+        is_same_workflow = read_header(directory.journal).workflow == header.workflow
+        self._clear(directory, entries, is_same_workflow)
+        directory.submission.unlink(missing_ok=True)
+        self._journal = Journal(directory.journal, self._resumption.kept, header)
+        self._unfinished: set[str] = set()
+        to_run = [task for task in own if task.id not in self.reused]
         self._read = {use.name for task in own for use in task.inputs}
         self._writers_left = Counter(use.name for task in to_run for use in task.outputs)
         self._users_left = Counter(file for task in to_run for file in _files_of(task))
@@ -61,6 +79,7 @@ class Workspace:
     def clear_outputs(self, task: Task) -> None:
         """So that a failed attempt's leavings cannot pass for the next one's result."""
         inputs = {use.name for use in task.inputs}
+        self._unfinished.update(use.name for use in task.outputs)
         for use in task.outputs:
             if use.name not in inputs:
                 files.remove(self._work + use.name)
@@ -79,6 +98,7 @@ class Workspace:
 
     def commit(self, task: Task, entry: Finished) -> None:
         self._journal.append(entry)
+        self._unfinished -= entry.outputs.keys()
         if not self._cleanup:
             return
         for file in _files_of(task):
@@ -89,11 +109,61 @@ class Workspace:
                 files.remove(self._work + file)
 
     def close(self) -> None:
-        self._journal.close()
+        """Once no task runs any more."""
+        with closing(self._journal):
+            for file in sorted(self._unfinished):
+                if stamp := files.stamp(self._work + file):
+                    self._journal.append(Abandoned(file, stamp))
+
+    def _clear(self, directory: RunDirectory, entries: list[Entry], is_same_workflow: bool) -> None:
+        """Remove what is obsolete, if it is as a run left it and no result is lost with it."""
+        left_as, obsolete = last_stamps(entries), self._resumption.obsolete
+        writers = {f: e.task for e in entries if isinstance(e, Finished) for f in e.outputs}
+        to_write = {
+            (task_id, use.name)
+            for task_id, job in self._jobs.by_id.items()
+            for use in job.task.outputs
+        }
+        kept = []
+        # A folder is as it was staged only when the outputs inside it have gone.
+        for file in sorted(obsolete | self._wanted, reverse=True):
+            is_remade = is_same_workflow and (writers.get(file), file) in to_write
+            for folder in (self._work, self._output) if file in obsolete else (self._output,):
+                if not os.path.lexists(path := folder + file):
+                    continue
+                is_result = file in writers and (folder == self._output or not is_same_workflow)
+                is_changed = file not in left_as or files.stamp(path) != left_as[file]
+                if is_changed or (file in obsolete and is_result and not is_remade):
+                    kept.append(path)
+                elif file in obsolete:
+                    files.remove(path)
+        if kept and not is_same_workflow and directory.trace.exists():
+            kept.append(str(directory.trace))
+        set_aside(directory, kept)
+        directory.trace.unlink(missing_ok=True)
 
     def _deliver(self, file: str) -> None:
         deliver = files.copy if file in self._read else files.link_or_copy
         deliver(self._work + file, self._output + file)
+
+
+def _identity(workflow: Workflow) -> str:
+    file = workflow.source and os.path.realpath(workflow.source)
+    return blake2b(ascii((workflow.name, file)).encode(), digest_size=16).hexdigest()
+
+
+def _with_named_files(entries: list[Entry], jobs: Jobs, journal: Path) -> list[Entry]:
+    """Where an entry does not say how they were, those newer than the journal have changed."""
+
+    def completed(entry: Entry) -> Entry:
+        if not isinstance(entry, Finished) or entry.named is not None:
+            return entry
+        written_ns = journal.stat().st_mtime_ns
+        named = jobs.by_id[entry.task].named if entry.task in jobs.by_id else {}
+        known = {p: s if os.stat(p).st_ctime_ns <= written_ns else "" for p, s in named.items()}
+        return replace(entry, named=known)
+
+    return list(map(completed, entries))
 
 
 def _files_of(task: Task) -> set[str]:

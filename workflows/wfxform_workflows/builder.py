@@ -12,7 +12,8 @@ from pathlib import Path
 
 from Pegasus.api import Job, ReplicaCatalog, Transformation, TransformationCatalog, Workflow
 
-from wfxform.formats.atomic import write_atomically
+from wfxform.formats.authorship import mark_as_own
+from wfxform.formats.outputs import make_room, superseding
 from wfxform.model.errors import BadInput
 
 
@@ -45,6 +46,7 @@ class Builder:
         self._programs = programs
         self._workflow = Workflow(name)
         self._replicas = ReplicaCatalog()
+        self._inputs: list[Path] = []
         self._placeholders: set[str] = set()
         self._used: dict[str, None] = {}
 
@@ -52,6 +54,8 @@ class Builder:
         """List `name` in the replica catalog, and return the path for the caller to write."""
         path = self._directory / "input" / name
         path.parent.mkdir(parents=True, exist_ok=True)
+        make_room(path)
+        self._inputs.append(path)
         self._replicas.add_replica("local", name, str(path))
         return path
 
@@ -94,5 +98,8 @@ class Builder:
         text = io.StringIO()
         self._workflow.write(text)
         path = self._directory / "workflow.yml"
-        write_atomically(path, text.getvalue().encode())
+        with superseding(path) as draft:
+            draft.write(text.getvalue().encode())
+        for written in self._inputs:
+            mark_as_own(written)
         return path

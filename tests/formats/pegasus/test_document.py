@@ -283,8 +283,8 @@ def test_other_properties_in_the_way_are_refused_before_anything_is_written(proj
     assert list(theirs.parent.iterdir()) == [theirs]
 
 
-def test_failed_write_takes_its_companions_back(project, tmp_path):
-    (tmp_path / "there").mkdir()
-    with pytest.raises((BadInput, OSError)):
-        split(project, tmp_path / "there" / ("long" * 62))
-    assert not list((tmp_path / "there").iterdir())
+def test_a_refused_workflow_leaves_no_companions(project, tmp_path):
+    notes = save(tmp_path / "there/out.yml", "notes")
+    with pytest.raises(BadInput, match="--force"):
+        split(project, notes)
+    assert list(notes.parent.iterdir()) == [notes]

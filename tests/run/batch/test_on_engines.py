@@ -193,6 +193,21 @@ def names_and_arguments_stay_text(scene):
     assert scene.outputs() == {name: "".join(f"[{w}]" for w in (profiles["env"]["ODD"], *words))}
 
 
+def script_and_result_are_edited_between_runs(scene):
+    script = scene.folder / "step.sh"
+    script.write_text("echo old")
+    scene.write(job("j", "sh", str(script), writes="o", stdout="o"), gather("k", "o"))
+    scene.run("--detach")
+    eventually((scene.dir / "output/k").exists, "result")
+    scene.await_empty_queue()
+    script.write_text("echo new")
+    (scene.dir / "output/k").write_text("edited")
+    scene.run()
+    assert scene.outputs() == {"o": "new\n", "k": "new\n"}
+    assert (scene.dir / "set-aside/1/output/k").read_text() == "edited"
+    assert scene.run()["reused"] == ["j", "k"]
+
+
 def test_workflows_end_with_the_originals_outputs_whatever_the_slots_and_failures(mini_cluster):
     play(
         mini_cluster,
@@ -202,6 +217,7 @@ def test_workflows_end_with_the_originals_outputs_whatever_the_slots_and_failure
         producer_fails_once,
         failed_parent_leaves_nothing_pending,
         names_and_arguments_stay_text,
+        script_and_result_are_edited_between_runs,
     )
 
 

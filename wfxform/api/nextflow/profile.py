@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wfxform.api.arguments import PathLike
+from wfxform.formats.file_scope import note_inputs, writes_files
 from wfxform.formats.nextflow.launch_directory import finished_tasks
 from wfxform.formats.profile import write_profile
 from wfxform.model.errors import BadInput, TaskFailed
@@ -26,9 +27,11 @@ from wfxform_wrapper.engines.nextflow.task_files import (
 )
 
 
+@writes_files
 def profile_run(source: PathLike, output_dir: PathLike) -> tuple[list[Profile], list[str]]:
     """`source` is a launch directory, or one task's. Also returns why others were passed over."""
     source = Path(source)
+    note_inputs(source)
     if (source / RUNNER).is_file():
         chosen = [read_task(str(source))]
     else:

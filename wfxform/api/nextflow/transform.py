@@ -11,12 +11,13 @@ from msgspec.structs import replace
 
 from wfxform.api.arguments import PathLike
 from wfxform.api.nextflow.verdicts import Decision, decide
-from wfxform.formats.atomic import write_atomically
+from wfxform.formats.file_scope import note_inputs, writes_files
 from wfxform.formats.nextflow.dataflow import find_calls
 from wfxform.formats.nextflow.definitions import Library
 from wfxform.formats.nextflow.launch_directory import Finished, finished_tasks
-from wfxform.formats.nextflow.overlay import CONFIG, HEADER, overlay_text
+from wfxform.formats.nextflow.overlay import CONFIG, overlay_text
 from wfxform.formats.nextflow.syntax import parse_pipeline
+from wfxform.formats.outputs import write_output
 from wfxform.formats.profile import read_catalogue, read_profiles
 from wfxform.model.errors import BadInput
 from wfxform.model.profile import Profile
@@ -33,6 +34,7 @@ class Overlay(Struct, frozen=True):
     notes: list[str]
 
 
+@writes_files
 def transform_pipeline(
     pipeline: PathLike,
     output: PathLike,
@@ -43,6 +45,7 @@ def transform_pipeline(
     wrapper: PathLike | None = None,
     timeout_s: int | None = None,
     labels: PathLike | None = None,
+    force: bool = False,
 ) -> Overlay:
     """`pipeline` is a script, or the folder of a main.nf. `earlier_run` is a launch directory.
 
@@ -56,7 +59,9 @@ def transform_pipeline(
     if not main.is_file():
         raise BadInput("there is no such file. Give the pipeline's main script.", main)
     directory = Path(os.path.abspath(output))
-    _check_destination(directory)
+    if directory.exists() and not directory.is_dir():
+        raise BadInput("is a file. An overlay is a directory.", directory)
+    note_inputs(main)
     own = read_profiles(Path(profiles)) if isinstance(profiles, str | os.PathLike) else profiles
     earlier = finished_tasks(Path(earlier_run)) if earlier_run else []
     syntax = parse_pipeline(main)
@@ -73,7 +78,7 @@ def transform_pipeline(
     program = [os.path.abspath(shutil.which(wrapper) or wrapper)] if wrapper else command_prefix()
     orders = {found.task: found.by_completion for found in decisions if found.is_split}
     text = overlay_text(directory, orders, program, timeout_s, steering)
-    write_atomically(directory / CONFIG, os.fsencode(text))
+    write_output(directory / CONFIG, os.fsencode(text))
     seen: Counter[str] = Counter()
     for forecast in forecasts:
         write_forecast(str(directory / FORECASTS), forecast, seen[forecast.task.name])
@@ -128,14 +133,6 @@ def _labels_config(labels: Path) -> Path:
     if not config.is_file():
         raise BadInput("is missing. `wfxform label` writes it beside the labels.", config)
     return config
-
-
-def _check_destination(directory: Path) -> None:
-    config = directory / CONFIG
-    if directory.exists() and not directory.is_dir():
-        raise BadInput("is a file. An overlay is a directory.", directory)
-    if config.exists() and not config.read_bytes().startswith(HEADER.partition(",")[0].encode()):
-        raise BadInput("is not wfxform's, and would be overwritten. Choose another -o.", config)
 
 
 def _one_line(text: str) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from wfxform.formats.atomic import write_atomically
+from wfxform.formats.outputs import write_output
 from wfxform.model.batch_learning import Rejection
 
 REJECTIONS_VERSION = 1
@@ -14,4 +14,4 @@ REJECTIONS_VERSION = 1
 def write_rejections(rejections: Iterable[Rejection], path: Path) -> None:
     rows = [{"reason": one.reason, **msgspec.structs.asdict(one)} for one in rejections]
     stored = {"version": REJECTIONS_VERSION, "rejections": rows}
-    write_atomically(path, msgspec.json.encode(stored) + b"\n")
+    write_output(path, msgspec.json.encode(stored) + b"\n")

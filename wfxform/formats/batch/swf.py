@@ -12,8 +12,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from wfxform.formats.atomic import write_atomically
 from wfxform.formats.batch.skips import Skips
+from wfxform.formats.outputs import write_output
 from wfxform.formats.source import Source
 from wfxform.model.batch import LONGEST_S, MAX_PROCS, Job, JobLog, Request
 from wfxform.model.errors import BadInput
@@ -108,4 +108,4 @@ def write_swf(jobs: Iterable[Job], procs: int, path: Path) -> None:
             f"{asked.procs} {asked.estimate_s:.15g} {memory_kb} 1 "
             f"{user} -1 {app} {queue} -1 -1 -1\n"
         )
-    write_atomically(path, "".join(rows).encode())
+    write_output(path, "".join(rows).encode())

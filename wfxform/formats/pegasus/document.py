@@ -1,20 +1,20 @@
 """A Pegasus workflow as it was read, kept whole so that it can be written back."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
 from io import StringIO
 from pathlib import Path
 from typing import Protocol, TextIO
 
 from yaml import Node
 
-from wfxform.formats.atomic import write_atomically
+from wfxform.formats.file_scope import file_scope
+from wfxform.formats.outputs import write_outputs
 from wfxform.formats.pegasus.api_object import planned_file_kept
 from wfxform.formats.pegasus.catalogs import Catalogs
 from wfxform.formats.pegasus.labels import stored_steering
 from wfxform.formats.pegasus.nodes import Source
-from wfxform.formats.pegasus.properties import PROPERTIES
 from wfxform.formats.pegasus.reader import read_workflow, workflow_fields
 from wfxform.formats.pegasus.relocate import relocate
 from wfxform.formats.pegasus.writer import edit
@@ -23,6 +23,9 @@ from wfxform.formats.yaml_nodes import collector_paused, compose_yaml, read_limi
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import Steering
 from wfxform.model.workflow import Workflow
+
+# Its first entry, where `Pegasus.api` says who wrote a file and when.
+_API_HEADER = re.compile(rb"\Ax-pegasus:.*\n(?: .*\n)*")
 
 
 class ApiWorkflow(Protocol):
@@ -54,14 +57,6 @@ class PegasusDocument:
         """The labels that `transform --labels` left in it."""
         return stored_steering(self._source, self._root)
 
-    @property
-    def files(self) -> list[Path]:
-        """All that was read: the workflow, its catalogs and its properties."""
-        catalogs = self._catalogs
-        beside = (*(f.source.path for f in catalogs.files.values()), *catalogs.unread.values())
-        paths = (self._source.path, self._source.directory / PROPERTIES, *beside)
-        return [path for path in paths if path.is_file()]
-
     def render(self, changed: Workflow) -> bytes:
         """The document with `changed`'s splits and priorities; without any, the bytes as read."""
         return self._bytes(self._edited(changed))
@@ -75,19 +70,19 @@ class PegasusDocument:
             files |= catalogs
         if path in files:
             raise BadInput("is the name of a catalog that the workflow needs. Use another.", path)
-        content = self._bytes(root)
-        with ExitStack() as undo:
-            for companion, companion_content in files.items():
-                if not companion.exists():
-                    undo.callback(_remove, companion)
-                write_atomically(companion, companion_content)
-            write_atomically(path, content)
-            undo.pop_all()
+        # A script may have called `write()` for the same file, which then holds nothing more.
+        with file_scope(force=self._is_saved_as(path)):
+            write_outputs([(path, self._bytes(root)), *files.items()])
 
     def diff(self, changed: Workflow, label: str) -> str:
         """A unified diff. Both sides are laid out alike, so that only real changes show."""
         before, after = (serialize_yaml(root) for root in (self._root, self._edited(changed)))
         return unified_diff(before.decode(), after.decode(), str(self._source.path), label)
+
+    def _is_saved_as(self, path: Path) -> bool:
+        if self._source.path.exists() or not (path.is_file() and os.access(path, os.R_OK)):
+            return False
+        return _API_HEADER.sub(b"", path.read_bytes()) == _API_HEADER.sub(b"", self._content)
 
     def _edited(self, changed: Workflow) -> Node:
         if changed is self.workflow or changed == self.workflow:
@@ -100,11 +95,6 @@ class PegasusDocument:
 
     def _bytes(self, root: Node) -> bytes:
         return self._content if root is self._root else serialize_yaml(root)
-
-
-def _remove(path: Path) -> None:
-    with suppress(OSError):
-        path.unlink()
 
 
 def read_pegasus(source: PegasusSource) -> PegasusDocument:

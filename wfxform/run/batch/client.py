@@ -15,6 +15,7 @@ from contextlib import closing, suppress
 
 from msgspec.structs import replace
 
+from wfxform.formats.file_scope import writes_files
 from wfxform.formats.trace import write_trace
 from wfxform.model.errors import BadInput, TaskFailed
 from wfxform.model.workflow import Workflow
@@ -30,7 +31,16 @@ from wfxform.run.batch.submission import Submission, create, current, request_of
 from wfxform.run.directory import RunDirectory
 from wfxform.run.early_runs import EarlyRuns
 from wfxform.run.jobs import Jobs, prepare
-from wfxform.run.journal import Cleaned, Entry, Finished, Journal, read_journal
+from wfxform.run.journal import (
+    Cleaned,
+    Entry,
+    Finished,
+    Journal,
+    last_stamps,
+    read_header,
+    read_journal,
+)
+from wfxform.run.named_files import are_unchanged
 from wfxform.run.options import RunOptions
 from wfxform.run.result import Failure, Progress, RunResult, RunStatus, tail_of
 from wfxform.run.workspace import Workspace
@@ -77,7 +87,8 @@ def _submit(
         is_same = client.submission.request == request_of(jobs, options)
         queue = client.drain() if client.is_cancelled else client.poll()
         is_over = client.is_over(queue)
-        if is_same and (client.has_succeeded or not is_over):
+        is_current = all(are_unchanged(job.named or {}) for job in client.submission.jobs)
+        if is_same and (not is_over or (client.has_succeeded and is_current)):
             client.submit()
             return client
         if queue.is_live and not is_over:
@@ -243,6 +254,7 @@ class Client:
             waiting=dict(Counter(why for n, why in queue.waiting.items() if n not in self._starts)),
         )
 
+    @writes_files
     def collect(self, queue: Queue) -> RunResult:
         """Safe to repeat after a crash."""
         submission, directory = self.submission, self._directory
@@ -265,9 +277,12 @@ class Client:
         cleaned = [file for file, users in submission.removable.items() if done.issuperset(users)]
         task_count = len(submission.reused) + len(self._own)
         entries += [*outcome.finished, *map(Cleaned, cleaned)]
-        Journal(directory.journal, entries, task_count).close()
+        header = replace(read_header(directory.journal), tasks=task_count)
+        Journal(directory.journal, entries, header).close()
+        left_as = last_stamps(entries)
         for file in cleaned:
-            files.remove(f"{directory.work}/{file}")
+            if files.stamp(path := f"{directory.work}/{file}") == left_as.get(file):
+                files.remove(path)
         write_trace(outcome.trace, directory.trace)
         self._ledger.remove("environment")
         self._ledger.mark("collected")

@@ -57,6 +57,7 @@ def outcome_of(
             jobs[number].cores,
             tuple(spans[task]),
             early_runs.get(task),
+            jobs[number].named,
         )
         for number in sorted(done)
     ]

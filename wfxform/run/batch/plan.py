@@ -21,6 +21,7 @@ from wfxform.model.workflow import Role, Task, TaskId
 from wfxform.run.batch.ledger import Order, Output
 from wfxform.run.directory import Logs, RunDirectory
 from wfxform.run.early_runs import wrapper_command, wrapper_options
+from wfxform.run.files import Stamp
 from wfxform.run.jobs import Jobs
 from wfxform.run.options import RunOptions
 
@@ -33,6 +34,7 @@ class BatchJob(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     role: Role = "plain"
     reducer: TaskId | None = None
     recipe: str = ""
+    named: dict[str, Stamp] | None = None
     after: tuple[int, ...] = ()
     """The jobs that must have succeeded."""
     after_begun: tuple[int, ...] = ()
@@ -109,6 +111,7 @@ class _Planner:
             role=task.role,
             reducer=task.reducer,
             recipe=job.recipe,
+            named=job.named,
             after=after,
             after_begun=after_begun,
             priority=task.priority or 0,

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from wfxform.formats.outputs import superseding
 from wfxform.model.errors import BadInput
 from wfxform_workflows import alignment, animation, montage
 
@@ -19,5 +20,10 @@ def generate(directory: Path, name: str, **options: object) -> Path:
     if name not in GENERATORS:
         raise BadInput(f"there is no example {name!r}. Use one of {', '.join(GENERATORS)}.")
     GENERATORS[name](directory, **options)
-    shutil.copytree(Path(__file__).parent / name, directory, dirs_exist_ok=True)
+    template = Path(__file__).parent / name
+    for source in filter(Path.is_file, template.rglob("*")):
+        target = directory / source.relative_to(template)
+        with superseding(target) as draft:
+            draft.write(source.read_bytes())
+        shutil.copymode(source, target)
     return directory.absolute() / "main.nf"
