@@ -167,6 +167,15 @@ def test_what_a_failed_task_did_to_its_input_is_undone_when_the_task_is_removed(
     assert (tmp_path / "run/output/o").read_text() == "one"
 
 
+def test_the_results_for_other_samples_are_set_aside(again, tmp_path):
+    again()
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more/i").write_text("two")
+    run(tmp_path / "workflow.yml", tmp_path / "run", input_dir=tmp_path / "more")
+    assert (tmp_path / "run/output/o").read_text() == "two"
+    assert set_aside(tmp_path)["1/output/o"] == "one"
+
+
 @pytest.mark.parametrize("name", ["o", "other"])
 def test_a_second_workflow_leaves_the_first_ones_results(tmp_path, name):
     for word, output in (("first", "o"), ("second", name)):

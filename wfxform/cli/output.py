@@ -29,7 +29,7 @@ def force_option(*outputs: str) -> Callable[[Callback], Callback]:
 
     def decorate(callback: Callback) -> Callback:
         @click.option(
-            "--force", is_flag=True, help="Replace a file that wfxform did not write as it is."
+            "--force", is_flag=True, help="Replace a file even if you wrote or edited it."
         )
         @wraps(callback)
         def scoped(force: bool, **given: Any) -> None:

@@ -9,7 +9,6 @@ import msgspec
 import numpy as np
 
 from wfxform.formats.atomic import write_atomically
-from wfxform.formats.authorship import mark_as_own
 from wfxform.formats.json_values import decode_json
 from wfxform.formats.source import load_source
 from wfxform.model.errors import BadInput
@@ -85,7 +84,6 @@ def write_weights(weights: Weights, path: Path) -> None:
         _pack(weights.optimiser),
     )
     write_atomically(path, msgspec.json.encode(stored) + b"\n")
-    mark_as_own(path)
 
 
 def shapes(arrays: Arrays) -> dict[str, tuple[int, ...]]:

@@ -17,6 +17,7 @@ import numpy as np
 import optax
 from msgspec.structs import replace
 
+from wfxform.formats.authorship import mark_as_own
 from wfxform.formats.weights import read_weights, shapes, write_weights
 from wfxform.model.errors import BadInput, TaskFailed
 from wfxform.model.training import Progress, Schedule, Trained
@@ -105,6 +106,7 @@ def train(
         if stops:
             break
     write_weights(training.weights, output)
+    mark_as_own(output)
     finished = training.weights.rounds == schedule.rounds
     if finished:
         checkpoint.unlink()

@@ -26,7 +26,7 @@ class Header(Struct, frozen=True):
     tasks: int | None = None
     """How many own tasks the workflow has."""
     workflow: str | None = None
-    """A digest of its name and file."""
+    """A digest of its name, its file and its inputs' folders."""
 
 
 class Staged(Struct, frozen=True, tag="staged", gc=False):

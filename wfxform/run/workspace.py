@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from wfxform.model.workflow import Task, Workflow
+from wfxform.model.workflow import Task
 from wfxform.run import files
 from wfxform.run.directory import RunDirectory
 from wfxform.run.files import Stamp
@@ -50,7 +50,7 @@ class Workspace:
         self.reused = self._resumption.reused
         own = [job.task for job in jobs.by_id.values() if not job.task.is_added]
         self._wanted = {use.name for task in own for use in task.outputs if use.stage_out}
-        header = Header(tasks=len(own), workflow=_identity(jobs.workflow))
+        header = Header(tasks=len(own), workflow=_identity(jobs))
         is_same_workflow = read_header(directory.journal).workflow == header.workflow
         self._clear(directory, entries, is_same_workflow)
         directory.submission.unlink(missing_ok=True)
@@ -147,9 +147,11 @@ class Workspace:
         deliver(self._work + file, self._output + file)
 
 
-def _identity(workflow: Workflow) -> str:
-    file = workflow.source and os.path.realpath(workflow.source)
-    return blake2b(ascii((workflow.name, file)).encode(), digest_size=16).hexdigest()
+def _identity(jobs: Jobs) -> str:
+    """Other samples, which come from another folder, make it another workflow."""
+    file = jobs.workflow.source and os.path.realpath(jobs.workflow.source)
+    folders = sorted({os.path.dirname(os.path.abspath(s.path)) for s in jobs.sources.values()})
+    return blake2b(ascii((jobs.workflow.name, file, folders)).encode(), digest_size=16).hexdigest()
 
 
 def _with_named_files(entries: list[Entry], jobs: Jobs, journal: Path) -> list[Entry]:
