@@ -1,10 +1,15 @@
+import json
 import os
 import shutil
 
 import pytest
+from click.testing import CliRunner
 
 from tests.support import require, wfxform, wfxform_json
-from wfxform.api.demo import compare_outputs
+from wfxform.api.demo import Comparison, compare_outputs
+from wfxform.cli.demo import demo
+from wfxform.model.plan import SplitPlan
+from wfxform.model.trace import Span, Trace
 
 SMALL = ("--size", 8, "--pixels", 160)
 
@@ -31,6 +36,30 @@ def test_the_demo_draws_two_timelines_in_80_columns_and_leaves_nothing(tmp_path)
     assert "with the same bytes in SHA256SUMS, animation.gif." in done.stdout
     assert max(map(len, lines)) <= 80
     assert not list(tmp_path.glob("wfxform-demo-*"))
+
+
+@pytest.mark.parametrize(
+    ("transformed_s", "pace", "too_close"),
+    [
+        (84, "16% sooner", False),
+        (85, "15% sooner", True),
+        (110, "10% later", True),
+        (116, "16% later", False),
+    ],
+)
+def test_the_demo_says_when_noise_could_explain_its_gain_or_loss(
+    monkeypatch, transformed_s, pace, too_close
+):
+    traces = (
+        Trace(workflow="w", spans=(Span("t", "t", 0, end_s),), parents={"t": ()}, machines={})
+        for end_s in (100, transformed_s)
+    )
+    result = Comparison([], SplitPlan(()), *traces, {"out": True})
+    monkeypatch.setattr("wfxform.api.demo.demo", lambda *_, **__: result)
+    said = " ".join(CliRunner().invoke(demo).stdout.split())
+    assert f"Finished {pace}" in said
+    assert ("too close to tell apart" in said) is too_close
+    assert json.loads(CliRunner().invoke(demo, "--json").stdout)["too_close_to_tell"] is too_close
 
 
 def test_outputs_that_differ_give_status_1_and_are_kept(tmp_path):

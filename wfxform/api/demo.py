@@ -33,6 +33,9 @@ EXAMPLES = {
     "alignment": Example(alignment.generate, "shards", forced=("samtools-cat",)),
 }
 
+# Between single runs of the Montage example, the gain ranges from -10% to 15%.
+NOISE_SHARE = 0.15
+
 
 class Comparison(Struct, frozen=True):
     profiles: list[Profile]
@@ -49,6 +52,17 @@ class Comparison(Struct, frozen=True):
     @property
     def identical(self) -> bool:
         return bool(self.outputs) and all(self.outputs.values()) and not self.failed
+
+    @property
+    def saved_share(self) -> float:
+        """Of the original's time. Negative if the transformed workflow took longer."""
+        original_s = self.original.makespan_s
+        return (original_s - self.transformed.makespan_s) / original_s if original_s else 0.0
+
+    @property
+    def too_close_to_tell(self) -> bool:
+        """Whether noise alone could account for the difference between the two times."""
+        return abs(self.saved_share) <= NOISE_SHARE
 
     @property
     def gate(self) -> str | None:

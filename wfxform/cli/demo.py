@@ -91,6 +91,7 @@ def _fields(result: "Comparison") -> dict[str, object]:
     return {
         "original_s": result.original.makespan_s,
         "transformed_s": result.transformed.makespan_s,
+        "too_close_to_tell": result.too_close_to_tell,
         "identical": result.identical,
         "adopted": result.transformed.adopted,
         "gate": result.gate,
@@ -128,6 +129,8 @@ def _decisions(result: "Comparison") -> Iterator[str]:
 
 
 def _outcome(result: "Comparison") -> Iterator[str]:
+    from wfxform.api.demo import NOISE_SHARE
+
     for early in result.transformed.early_runs:
         if early.adopted:
             yield f"{early.reducer}: the early run was adopted ({early.gate} gate)."
@@ -140,6 +143,11 @@ def _outcome(result: "Comparison") -> Iterator[str]:
     elif different := [name for name, same in result.outputs.items() if not same]:
         yield f"DIFFERENT: {', '.join(different)}."
     else:
-        saved = 1 - result.transformed.makespan_s / result.original.makespan_s
+        saved = result.saved_share
         pace = f"{abs(saved):.0%} {'sooner' if saved >= 0 else 'later'}"
         yield f"Finished {pace}, with the same bytes in {', '.join(result.outputs)}."
+        if result.too_close_to_tell:
+            yield (
+                "The two times are too close to tell apart: each version ran once, and noise "
+                f"alone can make a difference of {NOISE_SHARE:.0%}."
+            )
