@@ -1,11 +1,12 @@
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import astuple, replace
 
-from tests.sim.batch.jobs import NAMES, cases, played, policy, starts
-from wfxform.model.batch import BACKFILLS, Rules
+from tests.sim.batch.jobs import NAMES, cases, log, played, policy, starts
+from wfxform.model.batch import BACKFILLS, Rules, Site
 from wfxform.sim.batch.direct import schedule_directly
-from wfxform.sim.batch.model import play
+from wfxform.sim.batch.ground import Ground
+from wfxform.sim.batch.model import play, play_on
 from wfxform.sim.kernel import drive
 
 names, backfills = st.sampled_from(NAMES), st.sampled_from(BACKFILLS)
@@ -48,21 +49,35 @@ def test_easy_backfill_starts_no_job_after_its_reservation(case, choice):
         assert run.reserved_s is None or run.start_s <= run.reserved_s
 
 
-@quick
-@given(cases(), names)
-def test_backfilled_job_never_moves_the_reservation_of_the_moment(case, name):
+class Watched(Ground):
+    """Keeps the reserved job's earliest start from just before and just after each backfill."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.moves = []
+
+    def start(self, job, backfilled=False):
+        scene, reserved = self.scene, self.scene.reserved
+        before_s = backfilled and scene.reservation(reserved)[0]
+        super().start(job, backfilled)
+        if backfilled:
+            self.moves.append((before_s, scene.reservation(reserved)[0]))
+
+
+# The second job leaves two processors spare, and each of the next two could have them for long.
+TWO_FOR_ONE_GAP = log((0, 4, 100, 100), (1, 6, 100, 100), (1, 2, 900, 900), (1, 2, 900, 900))
+
+
+@settings(max_examples=120)
+@given(cases(), names, st.booleans())
+@example((TWO_FOR_ONE_GAP, Site(8)), "fcfs", True)
+def test_backfilled_job_never_moves_the_reservation_of_the_moment(case, name, asks):
     jobs, site = case
-    by, promised = policy(name, site), []
-    by.backfills = True
-
-    def watched(scene):
-        if promised and (job := promised.pop()) and job[0] in scene.queue:
-            assert scene.reservation(job[0])[0] <= max(job[1], scene.now_s)
-        if scene.asks == "backfill":
-            promised.append((scene.reserved, scene.reserved_s))
-        return by(scene)
-
-    drive(play(jobs, site, Rules("easy"), by), watched)
+    by = policy(name, site)
+    ground = Watched(jobs, site, by.order)
+    drive(play_on(ground, Rules("easy"), asks), by)
+    assume(ground.moves)
+    assert all(after_s == before_s for before_s, after_s in ground.moves)
 
 
 @quick
