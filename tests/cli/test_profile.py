@@ -19,7 +19,7 @@ from wfxform.model.matching import profile_for
 from wfxform.model.workflow import Task
 from wfxform_workflows.builder import Builder
 
-SLOW_CAT = ["sh", "-c", 'for f; do cat "$f"; sleep 0.1; done > out', "sh", "a", "b", "c"]
+SLOW_CAT = ["sh", "-c", 'for f; do sleep 0.3; cat "$f"; done > out', "sh", "a", "b", "c"]
 FILES = ["--input=a", "b", "--input", "c", "--output", "out"]
 
 

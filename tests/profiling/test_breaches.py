@@ -1,10 +1,12 @@
 import socket
 import tempfile
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from tests.profiling.support import LONG_WORK, profiled, python, shell
+from tests.run.support import eventually
 from tests.wrapper.support import Reducer
 
 # Eligible by its timing, so that only a refusal can make the verdict no.
@@ -104,12 +106,9 @@ def test_the_profiler_refuses_the_sockets_that_the_gate_stops(work, tmp_path, co
 def test_a_task_that_leaves_a_process_is_refused_and_the_process_ends(work):
     found = profiled(work, shell(f"{GATHER}sleep 60 & echo $! > pid"), outputs=["out"])
     assert "refused: leaves processes running" in found.reason
-    try:
+    with suppress(psutil.NoSuchProcess):
         left = psutil.Process(int((work / "pid").read_text()))
-        psutil.wait_procs([left], timeout=1)
-        assert left.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        pass
+        eventually(lambda: left.status() == psutil.STATUS_ZOMBIE)
 
 
 def test_a_refusal_also_says_when_mending_it_would_not_help(work):

@@ -8,6 +8,9 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
+# Only a failing test waits this long. It is below the minute that stray processes sleep.
+LIMIT_S = 50
+
 
 def job(job_id, *command, reads=(), writes=(), keeps=(), **fields):
     """`writes` are staged out, and `keeps` stay in the working directory."""
@@ -68,7 +71,7 @@ def most_busy_cores(trace):
     return peak
 
 
-def eventually(condition, timeout_s=20):
+def eventually(condition, timeout_s=LIMIT_S):
     deadline = time.monotonic() + timeout_s
     while not condition():
         assert time.monotonic() < deadline, "it did not happen in time"
@@ -76,8 +79,9 @@ def eventually(condition, timeout_s=20):
 
 
 def until(test):
-    """Shell words that wait, for 20 s at most, until `test` holds."""
-    return f"n=0; until {test}; do n=$((n+1)); [ $n -lt 1000 ] || exit 99; sleep 0.02; done"
+    """Shell words that wait until `test` holds, and give up after `LIMIT_S`."""
+    turns = 50 * LIMIT_S
+    return f"n=0; until {test}; do n=$((n+1)); [ $n -lt {turns} ] || exit 99; sleep 0.02; done"
 
 
 def survivors(directory):

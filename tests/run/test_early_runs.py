@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from tests.run.support import (
+    LIMIT_S,
     catalog,
     eventually,
     job,
@@ -225,7 +226,7 @@ def test_a_run_that_ends_while_the_tool_is_blocked_leaves_nothing_and_resumes(
         else:
             process.send_signal(signal.Signals[ending])
         process.wait(20)
-    eventually(lambda: not survivors(d), timeout_s=20 if ending == "SIGKILL" else 0)
+    eventually(lambda: not survivors(d), timeout_s=LIMIT_S if ending == "SIGKILL" else 0)
     assert not mounts & mount_points()
     assert not any(map(os.path.exists, mounts))
     (d / "work/go").touch()

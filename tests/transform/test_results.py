@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.formats.pegasus.samples import gather, job, save, tool, tools
+from tests.run.support import until
 from tests.support import wfxform_json
 
 ODD = ["a b", "-x", "@y", "100%20", "it's", "é$z", "new\nline"]
@@ -15,12 +16,15 @@ ODD = ["a b", "-x", "@y", "100%20", "it's", "é$z", "new\nline"]
 def test_chained_reducers_give_the_same_bytes_whatever_their_files_are_called(
     tmp_path, kind, parts
 ):
-    # The pause lets the early runs begin before their finishes.
-    writer = ["-c", 'sleep 1; for f; do echo "$f" > "./$f"; done', "sh"]
+    # Each reducer has a producer that waits until the early run has begun.
+    begun = until("[ -e .wfxform/$0/lease.0 ]")
+    writer = ["-c", f'{begun}; for f; do echo "$f" > "./$f"; done', "first"]
     halves = parts[::2], parts[1::2]
     jobs = [job(f"p{n}", "sh", [], half, [*writer, *half]) for n, half in enumerate(halves)]
     jobs.append(job("first", "cat", parts, ["all"], [f"./{p}" for p in parts], stdout="all"))
-    jobs.append(job("second", "cat", [parts[0], "all"], ["end"], ["-", parts[0]], stdout="end"))
+    jobs.append(job("wait", "sh", [], ["none"], ["-c", f"{begun}; : > none", "second"]))
+    rest = [parts[0], "none"]
+    jobs.append(job("second", "cat", [*rest, "all"], ["end"], ["-", *rest], stdout="end"))
     jobs[-1]["stdin"] = "all"
     catalog = tools(tool("cat", shutil.which("cat"), kind))
     source = save(tmp_path / "w.yml", gather(jobs=jobs, transformationCatalog=catalog))
@@ -30,7 +34,7 @@ def test_chained_reducers_give_the_same_bytes_whatever_their_files_are_called(
         "first",
         "second",
     ]
-    report = wfxform_json("run", early, "--dir", tmp_path / "run")
+    report = wfxform_json("run", early, "--dir", tmp_path / "run", "--slots", 5)
     expected = "".join(f"{part}\n" for part in (*parts, parts[0]))
     assert (tmp_path / "run/output/end").read_text() == expected
     assert sorted(report["adopted"]) == ["first", "second"]

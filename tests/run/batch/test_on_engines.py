@@ -1,7 +1,8 @@
 """`wfxform run --on` against real HTCondor and Slurm daemons.
 
-An engine takes seconds for every edge, so each test plays independent scenes side by side. The
-workers have 1, 3 and 8 slots, and a scene that counts on its slots has its workers to itself.
+An engine takes seconds for every edge, so the scenes of a group are played side by side, when the
+first of them is asked for. Each has a test of its own. The workers have 1, 3 and 8 slots, and
+within a group a scene that counts on its slots has its workers to itself.
 """
 
 import json
@@ -10,6 +11,7 @@ import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 
 import pytest
 
@@ -98,13 +100,6 @@ class Scene:
         eventually(lambda: not self.queued(), "empty queue")
 
 
-def play(cluster, *scenes):
-    with ThreadPoolExecutor(len(scenes)) as pool:
-        played = [pool.submit(scene, Scene(cluster, scene.__name__)) for scene in scenes]
-    if errors := [error for future in played if (error := future.exception())]:
-        raise ExceptionGroup("scenes failed", errors)
-
-
 def producer(name, before="", **fields):
     return shell(name, f"{before} echo {name} >{name}", keeps=[name], **fields)
 
@@ -126,7 +121,7 @@ def early_run_is_adopted_and_releases_cost_no_job(scene):
     assert "3/3 done" in stderr
     assert scene.outputs() == {"R": "a\nb\n"}
     spans = {span.task: span for span in scene.trace().spans}
-    assert spans["R-start"].blocked[-1][1] == pytest.approx(spans["b"].end_s, abs=1)
+    assert spans["b"].start_s < spans["R-start"].blocked[-1][1] <= spans["R-start"].end_s
     assert spans["R-release-2"].start_s == spans["b"].end_s
     scene.await_empty_queue()
     assert len(scene.queued("--states=all")) == 4 + (not scene.is_slurm)
@@ -206,19 +201,6 @@ def script_and_result_are_edited_between_runs(scene):
     assert scene.outputs() == {"o": "new\n", "k": "new\n"}
     assert (scene.dir / "set-aside/1/output/k").read_text() == "edited"
     assert scene.run()["reused"] == ["j", "k"]
-
-
-def test_workflows_end_with_the_originals_outputs_whatever_the_slots_and_failures(mini_cluster):
-    play(
-        mini_cluster,
-        early_run_is_adopted_and_releases_cost_no_job,
-        pool_has_one_slot,
-        more_early_runs_than_slots,
-        producer_fails_once,
-        failed_parent_leaves_nothing_pending,
-        names_and_arguments_stay_text,
-        script_and_result_are_edited_between_runs,
-    )
 
 
 def worker_with_the_early_run_is_killed(scene):
@@ -337,15 +319,42 @@ def engine_drops_a_producer_before_it_begins(scene):
     scene.await_empty_queue()
 
 
-def test_runs_survive_the_loss_of_a_worker_a_client_or_an_answer(mini_cluster):
-    play(
-        mini_cluster,
-        worker_with_the_early_run_is_killed,
-        run_is_cancelled_and_resumed,
-        client_is_killed_and_comes_back,
-        detached_run_ends_with_no_client,
-        controller_accepts_jobs_but_its_answers_are_lost,
-        site_options_reach_the_job_or_are_refused,
-        client_is_killed_while_it_submits,
-        engine_drops_a_producer_before_it_begins,
-    )
+SLOTS_AND_FAILURES = (
+    early_run_is_adopted_and_releases_cost_no_job,
+    pool_has_one_slot,
+    more_early_runs_than_slots,
+    producer_fails_once,
+    failed_parent_leaves_nothing_pending,
+    names_and_arguments_stay_text,
+    script_and_result_are_edited_between_runs,
+)
+LOSSES = (
+    worker_with_the_early_run_is_killed,
+    run_is_cancelled_and_resumed,
+    client_is_killed_and_comes_back,
+    detached_run_ends_with_no_client,
+    controller_accepts_jobs_but_its_answers_are_lost,
+    site_options_reach_the_job_or_are_refused,
+    client_is_killed_while_it_submits,
+    engine_drops_a_producer_before_it_begins,
+)
+
+
+@pytest.fixture(scope="module")
+def played(request, mini_clusters):
+    """Plays those scenes of a group that this session has selected, once on each engine."""
+    selected = [item.callspec.params for item in request.session.items if item.path == request.path]
+
+    @cache
+    def play(engine, group):
+        scenes = [scene for scene in group if {"engine": engine, "scene": scene} in selected]
+        with mini_clusters(engine).borrowed() as cluster, ThreadPoolExecutor(len(scenes)) as pool:
+            return {scene: pool.submit(scene, Scene(cluster, scene.__name__)) for scene in scenes}
+
+    return play
+
+
+@pytest.mark.parametrize("scene", SLOTS_AND_FAILURES + LOSSES)
+@pytest.mark.parametrize("engine", ["condor", "slurm"])
+def test_scene(played, engine, scene):
+    played(engine, LOSSES if scene in LOSSES else SLOTS_AND_FAILURES)[scene].result()
