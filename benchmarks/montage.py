@@ -78,7 +78,7 @@ def measure(root: Path, options: argparse.Namespace) -> None:
     split = Counter(changed.workflow.tasks[split.reducer].name for split in changed.plan.splits)
     print("split:", ", ".join(f"{count} {name}" for name, count in split.items()), flush=True)
     sides = {"original": partial(run_afresh, original, root, None)}
-    for gate in options.gate or ("auto", "fuse", "ptrace", "wait"):
+    for gate in options.gate or ("ptrace", "fuse"):
         sides[gate] = partial(run_afresh, changed.path, root, gate)
     traces = alternate(sides, options.rounds)
     originals = traces.pop("original")

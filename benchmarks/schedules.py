@@ -18,7 +18,6 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from glob import glob
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,13 +55,12 @@ def crashing_at(step, number):
 
 
 def leftovers(work, spool):
-    """A mount is known by the name of `work`, which must therefore be unique."""
+    """A process is known by the name of `work`, which must therefore be unique."""
     found = [
         f"spool entry {path.name}"
         for path in spool.glob("*")
         if not path.name.startswith(("outcome", "finish."))
     ]
-    found += [f"mount point {path}" for path in glob(f"/tmp/wfxform-*/{work.name}*")]
     for process in psutil.process_iter(["cwd", "cmdline"]):
         cwd = process.info["cwd"] or ""
         if cwd.startswith(str(spool)) or work.name in cwd.split("/"):
@@ -82,7 +80,7 @@ class Schedule:
         self.work = root / f"work-{os.urandom(6).hex()}"
         self.work.mkdir()
         self.spool = root / "spool"
-        self.gate = self.random.choice(["ptrace", "ptrace", "fuse", "fuse", "wait"])
+        self.gate = self.random.choice(["ptrace", "fuse"])
         self.added, self.finishes, self.faults = [], [], []
         self.signals = 0
 

@@ -4,7 +4,7 @@
 
 A wrapped run is start, with every input released beforehand, and then finish: both processes
 from launch to exit, with nothing overlapped. In a workflow most of that hides behind the
-producers. Targets apply to `auto`. Inputs are in the page cache, the worst case for a ratio.
+producers. Inputs are in the page cache, the worst case for a ratio.
 """
 
 import argparse
@@ -72,7 +72,7 @@ class Task:
 
 
 def target(gate, limit):
-    return {"at_most": limit} if gate == "auto" else {}
+    return {"at_most": limit} if gate != "fuse" else {}
 
 
 def run(work, *command):
@@ -148,7 +148,7 @@ def real_tools(work, options):
             show(
                 f"{name}: {gate} / plain",
                 ratio(samples[gate], samples["plain"]),
-                **target(gate, 1.10),
+                at_most=1.15 if gate == "fuse" else 1.10,
             )
         shutil.rmtree(work)
         work.mkdir()
@@ -203,7 +203,7 @@ def blocking(work, options):
     """The load of a blocked run; and the time from a release to the tool's next call."""
     names = [f"late{number}" for number in range(21)]
     task = Task(work, ["cat", *names], names)
-    for gate in (gate for gate in options.gate if gate != "wait"):
+    for gate in options.gate:
         task.clear()
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         ours.settimeout(60)
@@ -238,12 +238,12 @@ def _cpu_s(pids):
 def main():
     parts = {"start": start_up, "blocking": blocking, "inputs": many_inputs, "tools": real_tools}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--gate", action="append", choices=["auto", "ptrace", "fuse", "wait"])
+    parser.add_argument("--gate", action="append", choices=["auto", "ptrace", "fuse"])
     parser.add_argument("--only", action="append", choices=parts)
     parser.add_argument("--megabytes", type=int, default=2000, help="for mAdd, a quarter")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-    options.gate = options.gate or ["auto", "fuse", "wait"]
+    options.gate = options.gate or ["auto", "fuse"]
     for part in options.only or parts:
         with tempfile.TemporaryDirectory() as root:
             (work := Path(root, "work")).mkdir()

@@ -5,17 +5,21 @@ import shutil
 import socket
 import stat
 import subprocess
+import sys
+import textwrap
 import time
 import zlib
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 
+import pytest
+
 from tests.support import unavailable
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.protocol.spool import Spool
 
-GATES = ("ptrace", "fuse", "wait")
+GATES = ("ptrace", "fuse")
 LIMIT_S = 60
 
 
@@ -132,16 +136,17 @@ class Reducer:
             self.release(name)
         self.slot.send(b"!")
 
-    def serve(self):
+    def serve(self, meanwhile=lambda name: None):
         """Produce each input only once the tool waits for it, until the early run is over."""
         while name := self.next_awaited():
+            meanwhile(name)
             self.supply(name)
         self.slot.close()
         assert self.process.wait(LIMIT_S) == 0
 
-    def early(self, gate="auto", *options):
+    def early(self, gate="auto", *options, meanwhile=lambda name: None):
         self.start(gate, *options)
-        self.serve()
+        self.serve(meanwhile)
         return self
 
     def finish(self, *options, command=None, **popen):
@@ -185,3 +190,19 @@ class Reducer:
         assert our_files == snapshot(self.work)
         assert self.outcome.gate == gate, self.outcome.reason
         return plain
+
+
+every_gate = pytest.mark.parametrize("gate", GATES)
+
+
+def python(code):
+    return [sys.executable, "-S", "-c", textwrap.dedent(code)]
+
+
+def assert_discarded(reducer, because):
+    assert not reducer.outcome.adopted
+    assert because in reducer.outcome.reason
+
+
+def assert_adopted(reducer):
+    assert reducer.outcome.adopted, reducer.outcome.reason

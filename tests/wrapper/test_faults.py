@@ -14,12 +14,12 @@ import pytest
 
 import wfxform_wrapper
 from benchmarks.schedules import crashing_at, leftovers, play
-from tests.support import ROOT, require, wfxform, wfxform_json
+from tests.support import require
 from tests.wrapper.support import (
-    GATES,
     LIMIT_S,
     Reducer,
     eventually,
+    every_gate,
     need_gate,
     need_root,
     snapshot,
@@ -27,8 +27,6 @@ from tests.wrapper.support import (
 
 BOTH = "a content\nb content\n"
 NOBODY = 65534
-every_gate = pytest.mark.parametrize("gate", GATES)
-holding_gates = pytest.mark.parametrize("gate", ["ptrace", "fuse"])
 
 
 def assert_clean(reducer):
@@ -64,7 +62,7 @@ def test_finish_killed_at_any_step_of_its_commit_is_redone(tmp_path):
     assert adopted_again > 2
 
 
-@holding_gates
+@every_gate
 def test_stat_waits_for_the_true_size(tmp_path, gate):
     mapped = "import mmap, os; print(len(mmap.mmap(os.open('a', 0), 0, prot=mmap.PROT_READ)[:]))"
     script = "stat -c %s a; cat a | wc -c; tar cf - a | tar xOf - | wc -c"
@@ -134,7 +132,7 @@ def test_input_rewritten_after_it_was_read_is_read_again(tmp_path, gate, release
     assert reducer.read() == "A CONTENT\nb content\n"
 
 
-@holding_gates
+@every_gate
 def test_stale_release_does_not_open_the_gate(tmp_path, gate):
     reducer = Reducer(tmp_path, "cat a b > out")
     (reducer.work / "b").write_text("from an earlier run")
@@ -170,7 +168,7 @@ def test_late_start_and_release_end_at_once(tmp_path):
     assert_clean(reducer)
 
 
-@holding_gates
+@every_gate
 def test_finish_releases_what_is_left(tmp_path, gate):
     reducer = Reducer(tmp_path, "cat a b > out")
     reducer.start(gate)
@@ -279,7 +277,7 @@ def test_two_runs_that_share_a_spool_by_mistake_keep_their_own_results(tmp_path)
         assert reducer.read() == f"{name}\nb content\n"
 
 
-@holding_gates
+@every_gate
 def test_two_runs_side_by_side_are_both_adopted(tmp_path, gate):
     runs = []
     for name in "xy":
@@ -333,8 +331,6 @@ def test_spool_on_a_full_disk_fails_no_job(tmp_path, small_disk):
 def test_spool_on_another_filesystem_is_adopted(tmp_path, small_disk, gate):
     reducer = Reducer(tmp_path, "cat a b > out; mkdir d; cp a d")
     reducer.spool = type(reducer.spool)(small_disk / "spool")
-    if gate == "wait":  # Its copy lists in another order there, which it must count as a doubt.
-        reducer.inputs, reducer.command = ["a"], ["cp", "a", "out"]
     reducer.early(gate).compare_with_plain(gate)
     assert reducer.outcome.adopted, reducer.outcome.reason
 
@@ -344,12 +340,10 @@ def unprivileged():
     """A reducer that runs as `nobody`, on the system's bare Python."""
     need_root()
     require("/usr/bin/python3")
-    import mfusepy
 
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         shutil.copytree(Path(wfxform_wrapper.__file__).parent, root / "lib/wfxform_wrapper")
-        shutil.copy(mfusepy.__file__, root / "lib")
         reducer = Reducer(root, "tar cf t a b; cat a b > out")
         reducer.program = ["/usr/bin/python3", str(root / "lib/wfxform_wrapper/__main__.py")]
         reducer.popen = {
@@ -379,20 +373,14 @@ def start_with_fuse_device(reducer, mode, gate):
 
 
 @pytest.mark.parametrize(
-    ("mode", "asked", "variable", "taken", "why"),
+    ("mode", "asked", "taken", "why"),
     [
-        ("600", "auto", {}, "ptrace", "fastest"),
-        ("600", "fuse", {}, "ptrace", "/dev/fuse"),
-        ("666", "fuse", {"FUSE_LIBRARY_NAME": "absent"}, "ptrace", "libfuse"),
-        ("666", "fuse", {"FUSE_LIBRARY_NAME": "fuse"}, "fuse", "as asked"),
-        ("666", "fuse", {"FUSE_LIBRARY_NAME": "fuse3"}, "fuse", "as asked"),
-        ("600", "wait", {}, "wait", "as asked"),
+        ("600", "auto", "ptrace", "fastest"),
+        ("600", "fuse", "ptrace", "/dev/fuse"),
+        ("666", "fuse", "fuse", "as asked"),
     ],
 )
-def test_user_without_root_gets_the_best_gate_there_is(
-    unprivileged, mode, asked, variable, taken, why
-):
-    unprivileged.popen["env"].update(variable)
+def test_user_without_root_gets_the_best_gate_there_is(unprivileged, mode, asked, taken, why):
     start_with_fuse_device(unprivileged, mode, asked)
     unprivileged.finish()
     tombstone = Path(unprivileged.spool.path, "outcome").read_text()
@@ -416,22 +404,22 @@ def test_user_whose_tool_is_denied_something_and_goes_on_is_adopted(unprivileged
     assert "adopted\tyes" in Path(unprivileged.spool.path, "outcome").read_text()
 
 
-def test_help_and_simulate_need_no_libfuse():
-    bare = os.environ | {"FUSE_LIBRARY_PATH": "/nowhere/libfuse.so"}
-    assert "verify" in wfxform("--help", env=bare).stdout
-    dax = ROOT / "tests/formats/samples/tiles.dax"
-    assert wfxform_json("simulate dag", dax, "--machines", 2, env=bare)["results"]
-
-
-def test_auto_takes_fuse_where_ptrace_is_not_allowed(tmp_path):
+@every_gate
+def test_there_is_no_early_run_where_ptrace_is_not_allowed(tmp_path, gate):
     require("strace")
-    need_gate("fuse")
     reducer = Reducer(tmp_path, "cat a b > out")
-    reducer.start(prefix=["strace", "-f", "-e", "trace=none", "-o", os.devnull])
+    reducer.start(gate, prefix=["strace", "-f", "-e", "trace=none", "-o", os.devnull])
     reducer.serve()
     reducer.finish()
-    assert (reducer.read(), *reducer.outcome[:2]) == (BOTH, True, "fuse")
+    assert (reducer.read(), reducer.awaited, *reducer.outcome[:2]) == (BOTH, [], False, None)
     assert "no ptrace gate" in reducer.outcome.reason
+
+
+def test_gate_wait_means_no_early_run(tmp_path):
+    reducer = Reducer(tmp_path, "cat a b > out").early("wait")
+    reducer.finish()
+    assert (reducer.read(), reducer.awaited, *reducer.outcome[:2]) == (BOTH, [], False, None)
+    assert "--gate wait" in reducer.outcome.reason
 
 
 def test_another_user_cannot_read_a_spool(unprivileged):

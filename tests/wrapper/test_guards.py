@@ -18,15 +18,16 @@ import psutil
 import pytest
 
 from tests.support import require
-from tests.wrapper.support import GATES, LIMIT_S, Reducer, eventually, snapshot
+from tests.wrapper.support import (
+    LIMIT_S,
+    Reducer,
+    assert_discarded,
+    eventually,
+    every_gate,
+    snapshot,
+)
 
 PYTHON = shlex.quote(sys.executable)
-every_gate = pytest.mark.parametrize("gate", GATES)
-
-
-def assert_discarded(reducer, because):
-    assert not reducer.outcome.adopted
-    assert because in reducer.outcome.reason
 
 
 @every_gate
@@ -45,6 +46,7 @@ def test_early_run_cannot_change_an_input(tmp_path, gate, change):
     assert not reducer.outcome.adopted
 
 
+@every_gate
 @pytest.mark.parametrize(
     "write",
     [
@@ -60,12 +62,12 @@ def test_early_run_cannot_change_an_input(tmp_path, gate, change):
         "exec 3< ../outside/old; echo x >> /dev/fd/3",
     ],
 )
-def test_ptrace_stops_a_write_outside_before_it_happens(tmp_path, write):
+def test_write_outside_is_stopped_before_it_happens(tmp_path, write, gate):
     outside = tmp_path / "outside"
     outside.mkdir()
     (outside / "old").write_text("old")
     before = snapshot(outside)
-    reducer = Reducer(tmp_path, f"cat a b > out; {write}").early("ptrace")
+    reducer = Reducer(tmp_path, f"cat a b > out; {write}").early(gate)
     assert snapshot(outside) == before
     assert reducer.finish().returncode == 0
     assert snapshot(outside) != before
@@ -73,7 +75,7 @@ def test_ptrace_stops_a_write_outside_before_it_happens(tmp_path, write):
 
 
 @pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
-def test_ptrace_stops_network_traffic_before_it_happens(tmp_path, kind):
+def test_gate_stops_network_traffic_before_it_happens(tmp_path, kind):
     with socket.socket(type=kind) as server:
         server.bind(("127.0.0.1", 0))
         server.setblocking(False)
@@ -91,7 +93,7 @@ def test_ptrace_stops_network_traffic_before_it_happens(tmp_path, kind):
     assert_discarded(reducer, "network")
 
 
-def test_ptrace_stops_a_signal_to_another_process(tmp_path):
+def test_gate_stops_a_signal_to_another_process(tmp_path):
     with subprocess.Popen(["sleep", "60"]) as bystander:
         try:
             reducer = Reducer(tmp_path, f"cat a b > out; kill {bystander.pid}").early("ptrace")
@@ -101,18 +103,19 @@ def test_ptrace_stops_a_signal_to_another_process(tmp_path):
     assert "not its own" in reducer.spool.sandbox(0).result()["discarded"]
 
 
+@every_gate
 @pytest.mark.parametrize(
     "path", ["{root}/WORK/b", "../WORK/b", "/proc/self/cwd/b", "{root}/link", "{root}/alias/b"]
 )
-def test_ptrace_holds_an_input_by_any_path(tmp_path, path):
+def test_input_is_awaited_by_any_path(tmp_path, path, gate):
     reducer = Reducer(tmp_path, f"cat a {path.format(root=tmp_path)} > {tmp_path}/WORK/out")
     (tmp_path / "link").symlink_to(f"{reducer.work.name}/b")
     (tmp_path / "alias").symlink_to(reducer.work)
     (reducer.work / "b").write_text("half")
-    reducer.early("ptrace")
+    reducer.early(gate)
     assert reducer.awaited == ["a", "b"]
     assert not (reducer.work / "out").exists()
-    reducer.compare_with_plain("ptrace")
+    reducer.compare_with_plain(gate)
     assert reducer.outcome.adopted
 
 
@@ -128,22 +131,6 @@ def test_input_outside_the_working_directory_is_awaited(tmp_path, gate):
         reducer.supply(name)
     reducer.finish()
     assert (reducer.read(), reducer.outcome.adopted) == ("a content\nwhole\n", True)
-
-
-def test_fuse_distrusts_a_tool_that_went_round_the_mount(tmp_path):
-    reducer = Reducer(tmp_path, ["sh", str(tmp_path / "tool.sh")])
-    (tmp_path / "tool.sh").write_text(f"cat a {reducer.work}/b > out")
-    (reducer.work / "b").write_text("half")
-    reducer.early("fuse").finish()
-    assert reducer.read() == "a content\nb content\n"
-    assert_discarded(reducer, "not read through the mount")
-
-
-def test_fuse_gives_way_when_the_command_names_the_real_directory(tmp_path):
-    reducer = Reducer(tmp_path, f"cat a {tmp_path}/WORK/b > out").early("fuse")
-    reducer.finish()
-    assert (reducer.outcome.adopted, reducer.outcome.gate) == (True, "ptrace")
-    assert "no fuse gate" in reducer.outcome.reason
 
 
 @every_gate
@@ -176,7 +163,7 @@ def test_undeclared_file_that_stays_the_same_is_no_obstacle(tmp_path, gate):
     assert reducer.outcome.adopted
 
 
-@pytest.mark.parametrize("gate", ["ptrace", "fuse"])
+@every_gate
 @pytest.mark.parametrize(("pattern", "adopted"), [("[ab]", True), ("*", False)])
 def test_neighbour_may_appear_unless_the_tool_takes_it(tmp_path, gate, pattern, adopted):
     reducer = Reducer(tmp_path, f"cat {pattern}").early(gate, "--neighbour", "sibling")
@@ -290,8 +277,8 @@ def test_output_of_an_earlier_attempt_is_seen_and_spared(tmp_path, gate, command
     assert reducer.outcome.adopted
 
 
-@pytest.mark.parametrize("gate", ["ptrace", "fuse"])
-def test_timeout_that_fires_while_the_tool_is_held_discards_the_run(tmp_path, gate):
+@every_gate
+def test_signal_from_outside_discards_the_run(tmp_path, gate):
     reducer = Reducer(tmp_path, "timeout 600 cat a b > out; true")
     start = psutil.Process(reducer.start(gate).pid)
     reducer.next_awaited()
@@ -300,28 +287,7 @@ def test_timeout_that_fires_while_the_tool_is_held_discards_the_run(tmp_path, ga
     reducer.process.wait(LIMIT_S)
     reducer.finish()
     assert reducer.read() == "a content\nb content\n"
-    assert_discarded(reducer, "signalled")
-
-
-@pytest.mark.parametrize(
-    "script",
-    [
-        "timeout -s KILL 0.3 cat a b > out; true",
-        f"{PYTHON} -Sc 'import threading as t; "
-        'reader = t.Thread(target=open, args="a", daemon=True); '
-        "reader.start(); reader.join(1); print(reader.is_alive())'",
-    ],
-)
-def test_tool_that_gives_up_on_a_held_part_is_discarded(tmp_path, script):
-    reducer = Reducer(tmp_path, script)
-    reducer.start("ptrace").wait(LIMIT_S)
-    assert "discarded" in reducer.spool.sandbox(0).result()
-
-
-def test_time_limit_that_the_wait_used_up_discards_the_run(tmp_path):
-    """The limit runs out after the last release, while nothing is held."""
-    reducer = Reducer(tmp_path, "timeout 600 sh -c 'cat a b; kill -ALRM $PPID; sleep 60'; true")
-    assert "timer" in reducer.early("ptrace").spool.sandbox(0).result()["discarded"]
+    assert_discarded(reducer, "by another process")
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
@@ -364,7 +330,7 @@ def test_inherited_descriptor_is_not_the_early_runs_to_use(tmp_path, gate, scrip
     assert reducer.outcome.adopted == adopted
 
 
-@pytest.mark.parametrize("gate", ["ptrace", "fuse"])
+@every_gate
 def test_file_above_the_working_directory_is_seen_and_checked(tmp_path, gate):
     reducer = Reducer(tmp_path, "cat a b > out; test -e ../settings && cat ../settings; true")
     (tmp_path / "settings").write_text("fast\n")
@@ -398,43 +364,8 @@ def test_program_in_the_working_directory_runs_from_anywhere_in_it(tmp_path, scr
     assert reducer.outcome.adopted, reducer.outcome.reason
 
 
-def test_temporary_directory_may_go_with_the_job_that_owned_it(tmp_path):
-    reducer = Reducer(tmp_path, 't=$(mktemp); cat a b > "$t"; cp "$t" out; rm "$t"')
-    (tmp_path / "job.1/tmp").mkdir(parents=True)
-    reducer.popen["env"] = {**os.environ, "TMPDIR": str(tmp_path / "job.1/tmp")}
-    reducer.early("ptrace")
-    shutil.rmtree(tmp_path / "job.1")
-    reducer.finish(env=os.environ)
-    assert reducer.outcome.adopted, reducer.outcome.reason
-
-
-def test_temporary_name_that_the_tool_gave_up_is_left_to_its_next_owner(tmp_path):
-    reducer = Reducer(tmp_path, "cat a b > $TMPDIR/t; mv $TMPDIR/t out")
-    reducer.popen["env"] = {**os.environ, "TMPDIR": str(tmp_path)}
-    reducer.early("ptrace")
-    (tmp_path / "t").write_text("another task's")
-    reducer.spool.cancel()
-    assert (tmp_path / "t").exists()
-
-
-@pytest.mark.parametrize(
-    "script",
-    [
-        "flock $TMPDIR/lock cat a b",
-        "exec 9< ../store; flock 9; cat a b",
-        f"{PYTHON} -Sc \"import fcntl; f = open('$TMPDIR/lock', 'w'); "
-        "fcntl.lockf(f, fcntl.LOCK_EX); open('a')\"",
-    ],
-)
-def test_early_run_takes_no_lock_that_a_producer_may_need(tmp_path, script):
-    reducer = Reducer(tmp_path, script)
-    reducer.popen["env"] = {**os.environ, "TMPDIR": str(tmp_path)}
-    assert reducer.early("ptrace").awaited == []
-    assert "would lock" in reducer.spool.sandbox(0).result()["discarded"]
-
-
 @pytest.mark.parametrize(("call", "name"), [("connect", "service"), ("bind", "new")])
-def test_ptrace_stops_a_local_socket_that_is_not_the_tools_own(tmp_path, call, name):
+def test_gate_stops_a_local_socket_that_is_not_the_tools_own(tmp_path, call, name):
     with socket.socket(socket.AF_UNIX) as server, contextlib.chdir(tmp_path):
         server.bind("service")
         server.listen()
@@ -444,7 +375,7 @@ def test_ptrace_stops_a_local_socket_that_is_not_the_tools_own(tmp_path, call, n
         with pytest.raises(BlockingIOError):
             server.accept()
     assert not (tmp_path / "new").exists()
-    assert "socket" in reducer.spool.sandbox(0).result()["discarded"]
+    assert name in reducer.spool.sandbox(0).result()["discarded"]
 
 
 def test_io_uring_is_absent_as_on_a_node_that_disables_it(tmp_path):
@@ -463,7 +394,7 @@ def test_default_acl_decides_the_permissions_of_outputs(tmp_path, gate):
     acl = struct.pack("<I" + "HHi" * 3, 2, *user, *group, *others)
     os.setxattr(reducer.work, "system.posix_acl_default", acl)
     reducer.early(gate).compare_with_plain(gate, to_files=True)
-    assert reducer.outcome.adopted == (gate != "fuse")
+    assert reducer.outcome.adopted, reducer.outcome.reason
 
 
 @pytest.fixture
@@ -473,24 +404,21 @@ def tmpfs_path():
         yield Path(folder)
 
 
-@pytest.mark.parametrize("gate", ["ptrace", "fuse"])
+@every_gate
 @pytest.mark.parametrize(
     "listing", ["glob.glob('*')", "os.listdir(os.getcwd())", "pathlib.Path.cwd().glob('*')"]
 )
-def test_python_gets_the_real_order_of_a_listing(tmpfs_path, gate, listing):
+@pytest.mark.parametrize("made", ["ab", "ba"])
+def test_python_gets_the_real_order_of_a_listing(tmpfs_path, gate, listing, made):
     code = f"import glob, os, pathlib; print([open(name).read() for name in {listing}])"
     reducer = Reducer(tmpfs_path, [sys.executable, "-Sc", code])
     reducer.start(gate)
     reducer.next_awaited()
-    reducer.produce("b")
+    for name in made:
+        reducer.produce(name)
     reducer.slot.close()
     reducer.compare_with_plain(gate)
-
-
-def test_the_wait_gates_copy_is_listed_in_the_real_order(tmpfs_path):
-    reducer = Reducer(tmpfs_path, 'names=$(ls -U); echo "$names" > out')
-    reducer.early("wait").compare_with_plain("wait")
-    assert reducer.outcome.adopted, reducer.outcome.reason
+    assert reducer.outcome.adopted == (made == "ab"), reducer.outcome.reason
 
 
 def test_pythons_importer_does_not_mind_the_order_of_a_listing(tmpfs_path):
@@ -503,6 +431,7 @@ def test_pythons_importer_does_not_mind_the_order_of_a_listing(tmpfs_path):
 def test_new_file_has_its_real_place_in_a_listing(tmpfs_path):
     reducer = Reducer(tmpfs_path, "ls -U > out; cat a", ["a"])
     reducer.early("ptrace").compare_with_plain("ptrace")
+    assert_discarded(reducer, "out of order")
 
 
 @every_gate

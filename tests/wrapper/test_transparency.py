@@ -3,7 +3,6 @@
 Every case also says whether its early result must be adopted, so falling back passes nothing.
 """
 
-import os
 import shlex
 import sys
 
@@ -13,13 +12,12 @@ from tests.support import require
 from tests.wrapper import samples
 from tests.wrapper.support import GATES, Reducer, snapshot
 
-LIBRARIES = {"2": "libfuse.so.2", "3": "libfuse3.so.3"}
 ABC = "a.txt b.txt c.txt"
 PYTHON = shlex.quote(sys.executable)
 
 
-def case(name, command, make=samples.text, needs="", discarded_by=(), stdin=None):
-    return pytest.param(command, make, needs.split(), discarded_by, stdin, id=name)
+def case(name, command, make=samples.text, needs="", fails=False, stdin=None):
+    return pytest.param(command, make, needs.split(), fails, stdin, id=name)
 
 
 def python(code):
@@ -51,7 +49,7 @@ CASES = [
     case("zcat", ["zcat", "a.txt.gz", "b.txt.gz", "c.txt.gz"], samples.gzipped),
     case("tar", ["tar", "cf", "out", *ABC.split()]),
     case("tar-of-directories", ["tar", "cf", "out", "one", "two"], samples.trees),
-    case("tar-of-a-parent", "tar cf out parts", samples.nested, discarded_by=["fuse"]),
+    case("tar-of-a-parent", "tar cf out parts", samples.nested),
     case("zip", ["zip", "-qX", "out.zip", *ABC.split()], needs="zip"),
     case("cp-a", f"mkdir out && cp -a {ABC} out && stat -c '%n %a %y' out/*"),
     case("cp-a-of-directories", "mkdir out && cp -a one two out", samples.trees),
@@ -147,33 +145,19 @@ CASES = [
             "    print(list(manager.list([open(name).read() for name in sys.argv[1:]])))"
         ),
     ),
-    case("pwd", f"cat {ABC}; pwd; realpath a.txt", discarded_by=["fuse", "wait"]),
-    case("failure", f"cat {ABC} missing > out", discarded_by=GATES),
-    case("killed", f"cat {ABC} > out; kill -USR1 $$", discarded_by=GATES),
+    case("pwd", f"cat {ABC}; pwd; realpath a.txt"),
+    case("failure", f"cat {ABC} missing > out", fails=True),
+    case("killed", f"cat {ABC} > out; kill -USR1 $$", fails=True),
 ]
 
 
-# The two libraries differ in how they pass on times, listings, renames and large writes.
-ON_BOTH = "stat tar cp-a find rename-and-remove one-time-of-two untar mmap odd-names".split()
-
-
-def with_each_gate():
-    """Every other case takes turns between libfuse 2 and 3."""
-    for number, each in enumerate(CASES):
-        versions = "23" if each.id in ON_BOTH else "23"[number % 2]
-        for gate in ("ptrace", *(f"fuse-{version}" for version in versions), "wait"):
-            yield pytest.param(gate, *each.values, id=f"{each.id}-{gate}")
-
-
-@pytest.mark.parametrize("gate, command, make, needs, discarded_by, stdin", list(with_each_gate()))
+@pytest.mark.parametrize("gate", GATES)
+@pytest.mark.parametrize("command, make, needs, fails, stdin", CASES)
 def test_command_cannot_tell_the_gate(
-    tmp_path, tmp_path_factory, gate, command, make, needs, discarded_by, stdin
+    tmp_path, tmp_path_factory, gate, command, make, needs, fails, stdin
 ):
     require(*needs)
     reducer = Reducer(tmp_path, command, inputs=[], options=["--stdin", stdin] if stdin else [])
-    gate, _, libfuse = gate.partition("-")
-    if libfuse:
-        reducer.popen["env"] = os.environ | {"FUSE_LIBRARY_PATH": LIBRARIES[libfuse]}
     reducer.inputs = samples.copy_into(reducer.store, make, tmp_path_factory)
     # A producer has begun the last input, and what it has written so far is not its result.
     if (reducer.store / reducer.inputs[-1]).is_file() and "/" not in reducer.inputs[-1]:
@@ -182,7 +166,6 @@ def test_command_cannot_tell_the_gate(
     assert reducer.awaited, "the tool never waited"
     tops = {name.split("/")[0] for name in reducer.inputs}
     assert snapshot(reducer.work, skip=tops) == {}, "a result appeared before finish"
-    # The wait gate cannot see how a tool uses its streams, and so vouches only for files.
-    plain = reducer.compare_with_plain(gate, stdin, to_files=gate == "wait")
-    assert (plain.returncode == 0) == (discarded_by != GATES), plain.stderr
-    assert reducer.outcome.adopted == (gate not in discarded_by), reducer.outcome.reason
+    plain = reducer.compare_with_plain(gate, stdin)
+    assert bool(plain.returncode) == fails, plain.stderr
+    assert reducer.outcome.adopted != fails, reducer.outcome.reason

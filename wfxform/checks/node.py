@@ -6,6 +6,7 @@ These facts only explain. Whether a gate works is settled by trying it.
 import ctypes
 import os
 import re
+import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,8 +17,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from wfxform_wrapper.gates import mounts
-from wfxform_wrapper.tracer.syscalls import ARCHITECTURES
+from wfxform_wrapper.tracer.numbers import ARCHITECTURES
 
 
 class Node(Struct, frozen=True, kw_only=True):
@@ -41,7 +41,7 @@ class Node(Struct, frozen=True, kw_only=True):
 def look_at_node() -> Node:
     lines = Path("/proc/self/status").read_text(errors="replace").splitlines()
     status = {key: value.strip() for key, _, value in (line.partition(":") for line in lines)}
-    yama, fusermount = Path("/proc/sys/kernel/yama/ptrace_scope"), mounts.helper()
+    yama, fusermount = Path("/proc/sys/kernel/yama/ptrace_scope"), shutil.which("fusermount3")
     return Node(
         machine=os.uname().machine,
         kernel=os.uname().release,

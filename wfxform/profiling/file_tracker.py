@@ -11,12 +11,13 @@ from time import perf_counter
 from wfxform.profiling.openings import Opening, Openings
 from wfxform.profiling.recording import FileEvents
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.sandbox import guards
+from wfxform_wrapper.sandbox import guards, rules, sockets
+from wfxform_wrapper.sandbox.open_files import LOCK_COMMANDS
 from wfxform_wrapper.sandbox.tool import refuse_containers
 from wfxform_wrapper.tracer import seccomp, syscalls
 from wfxform_wrapper.tracer.loop import Handler
 from wfxform_wrapper.tracer.operands import Operand, operands
-from wfxform_wrapper.tracer.seccomp import argument_is, argument_is_zero
+from wfxform_wrapper.tracer.seccomp import argument_is, argument_is_not, argument_is_zero
 from wfxform_wrapper.tracer.tracee import Tracee
 
 _OPENS = frozenset(("open", "openat", "openat2", "creat"))
@@ -27,16 +28,23 @@ _COPIES = {
     "splice": [(0, 1, False), (2, 3, True)],
     "copy_file_range": [(0, 1, False), (2, 3, True)],
 }
+_ON_DESCRIPTORS = ("close", "close_range", "dup2", "dup3", "getdents", "getdents64")
+_COUNTED = frozenset((*_ON_DESCRIPTORS, *_POSITIONED, *_COPIES, "lseek", "mmap"))
 _NOT_FILES = ("/proc/", "/sys/", "/dev/")
 
 
 class FileTracker(Handler):
     sees_exits = True
-    stops = {  # noqa: RUF012
-        **seccomp.PATH_STOPS,
-        **guards.STOPS,
-        **dict.fromkeys(("close", "close_range", "dup2", "dup3", "getdents", "getdents64"), ()),
-        **dict.fromkeys(_POSITIONED, ()),
+    absent = guards.ABSENT
+    exemptions = {  # noqa: RUF012
+        **guards.EXEMPTIONS,
+        **dict.fromkeys(rules.CALLS - sockets.CALLS - syscalls.PATH_CALLS.keys(), seccomp.ALWAYS),
+        "fcntl": [*guards.EXEMPTIONS["fcntl"], *seccomp.argument_in(1, LOCK_COMMANDS)],
+        # glibc's fstat, which names no file.
+        "newfstatat": [
+            [argument_is(3, syscalls.AT_EMPTY_PATH), argument_is_not(0, syscalls.AT_FDCWD)]
+        ],
+        **dict.fromkeys((*_ON_DESCRIPTORS, *_POSITIONED), ()),
         **{
             name: [[test for _, offset, _ in ends for test in argument_is_zero(offset)]]
             for name, ends in _COPIES.items()
@@ -96,14 +104,10 @@ class FileTracker(Handler):
 
     def _call(self, tracee: Tracee, name: str | None) -> None:
         tid, now_s = tracee.tid, self.now_s
-        if name is None:
-            raise Discard("the tool makes a 32-bit or unknown system call")
         if name in syscalls.PATH_CALLS:
             self._by_path(tracee, name)
-        elif name == "bind":
-            _check_bind(tracee)
-        elif name in guards.STOPS:
-            guards.check(tracee, name)
+        elif name is None or name not in _COUNTED:
+            guards.check(tracee, name, own=())
         elif name == "close":
             self._openings.close(tid, tracee.descriptor(0), now_s)
         elif name == "close_range":
@@ -196,14 +200,6 @@ class FileTracker(Handler):
             events.first_open_s = events.last_use_s
         events.last_open_s = events.last_use_s
         self._openings.open(tid, fd, events, events.last_use_s)
-
-
-def _check_bind(tracee: Tracee) -> None:
-    """The gate's rule in plainer words, for tools that bind a port and never connect."""
-    try:
-        guards.check(tracee, "bind")
-    except Discard:
-        raise Discard("the tool binds a network port") from None
 
 
 def _changes(operand: Operand) -> bool:

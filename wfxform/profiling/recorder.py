@@ -59,7 +59,7 @@ def _await_stragglers(tracer: Tracer) -> bool:
     """False if some are still there when a gate would give up. They end with this process."""
     deadline = time.monotonic() + STRAGGLER_GRACE_S
     while time.monotonic() < deadline:
-        if not tracer.step(block=False):
+        if not tracer.step(0):
             if not tracer.tracees and not has_unreaped_children():
                 return True
             time.sleep(0.0005)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
 
 from wfxform_wrapper.options import USAGE, Options, UsageError, parse
 
@@ -38,7 +39,7 @@ def main() -> None:
 
 def _dispatch(options: Options) -> int:
     from wfxform_wrapper.protocol.job import Job
-    from wfxform_wrapper.protocol.spool import Spool
+    from wfxform_wrapper.protocol.spool import Outcome, Spool
 
     spool = Spool(options.spool)
     inputs = options.inputs + options.ready if options.ready else options.inputs
@@ -46,10 +47,12 @@ def _dispatch(options: Options) -> int:
         from wfxform_wrapper.protocol.finish import finish
 
         job = Job(options.command, inputs, options.outputs, options.stdin, options.variables)
-        status = finish(spool, job, options.patience_s, options.max_wait_s)
-        if options.as_json and (outcome := spool.outcome()):
-            _print_json(2, outcome._asdict())
-        return status
+
+        def report(outcome: Outcome) -> None:
+            if options.as_json:
+                _print_json(2, outcome._asdict())
+
+        return finish(spool, job, options.patience_s, options.max_wait_s, report)
     problem = ""
     try:
         if "PEGASUS_WF_UUID" in os.environ:
@@ -71,17 +74,19 @@ def _dispatch(options: Options) -> int:
     except Exception as error:  # noqa: BLE001 - no fault of ours may fail the workflow
         problem = f"a fault in the wrapper: {error!r}"
     # An added job never decides the workflow's status.
-    try:
-        if problem:
-            os.write(2, os.fsencode(f"wfxform-wrap: {options.verb} steps aside: {problem}\n"))
-        if options.as_json:
-            _print_json(1, {"done": not problem, "reason": problem})
-    except OSError:
-        pass
+    if problem:
+        _write(2, f"wfxform-wrap: {options.verb} steps aside: {problem}")
+    if options.as_json:
+        _print_json(1, {"done": not problem, "reason": problem})
     return 0
 
 
 def _print_json(fd: int, fields: dict[str, object]) -> None:
     import json
 
-    os.write(fd, json.dumps(fields).encode() + b"\n")
+    _write(fd, json.dumps(fields))
+
+
+def _write(fd: int, line: str) -> None:
+    with suppress(OSError):
+        os.write(fd, os.fsencode(line) + b"\n")

@@ -15,3 +15,9 @@ class Pending(Exception):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.name = name
+        self.entry: str | None = None
+        """The name that the kernel will look up for it, if the call is left as it is."""
+
+
+class Outdated(Exception):
+    """An input is, or will be, newer than the date at which the tool's wall clock started."""

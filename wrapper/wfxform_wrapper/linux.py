@@ -31,3 +31,9 @@ def signal_when_orphaned(number: int, parent: int) -> None:
     prctl(_SET_PDEATHSIG, number)
     if os.getppid() != parent:
         os.kill(os.getpid(), number)
+
+
+def syscall(number: int, *arguments: int) -> int:
+    """Its result, or minus its errno."""
+    result: int = libc.syscall(*map(ctypes.c_long, (number, *arguments)))
+    return -ctypes.get_errno() if result == -1 else result

@@ -23,7 +23,8 @@ options of start and finish:
   --stdin F           an input that is the command's standard input
   --env NAME          a variable that must be equal in both, even one that engines set per job
 options of start:
-  --gate G            auto (default), ptrace, fuse or wait
+  --gate G            auto (default), ptrace or fuse; wait makes no early run
+  --expect SECONDS    how long the last input is likely to take; it affects speed only (0)
   --timeout SECONDS   step aside after waiting this long for one input (3600)
   --ready F           an input that is complete already
   --neighbour F       another task's file, which may appear in a listing of the directory
@@ -55,6 +56,7 @@ class Options:
         self.stdin: str | None = None
         self.gate = "auto"
         self.timeout_s = 3600.0
+        self.expected_wait_s = 0.0
         self.patience_s = 10.0
         self.max_wait_s = 3600.0
         self.slot_fd: int | None = None
@@ -70,7 +72,12 @@ _LISTS = {
     "--env": "variables",
 }
 _TEXTS = {"--spool": "spool", "--stdin": "stdin", "--gate": "gate"}
-_SECONDS = {"--timeout": "timeout_s", "--patience": "patience_s", "--max-wait": "max_wait_s"}
+_SECONDS = {
+    "--timeout": "timeout_s",
+    "--expect": "expected_wait_s",
+    "--patience": "patience_s",
+    "--max-wait": "max_wait_s",
+}
 
 
 def parse(argv: list[str], cwd: str | os.PathLike[str] = ".") -> Options:

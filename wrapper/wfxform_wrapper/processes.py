@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import os
 import signal
 import time
@@ -10,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 # Positions in /proc/PID/stat, counted from the field after the command name.
-_STATE, _PARENT, _GROUP, _SESSION, _CPU_TIMES, _STARTED = 0, 1, 2, 3, slice(11, 15), 19
+_STATE, _PARENT, _GROUP, _CPU_TIMES, _STARTED = 0, 1, 2, slice(11, 15), 19
 
 
 def node() -> str:
@@ -122,19 +121,6 @@ def has_children() -> bool:
         return False
 
 
-def kill_session(leader: str, directory: str) -> None:
-    """Kill what a dead session leader left running in `directory`."""
-    for pid, fields in _everyone():
-        if fields[_SESSION] == leader.split()[0]:
-            try:
-                os.statvfs(f"/proc/{pid}/cwd")
-                is_there = os.readlink(f"/proc/{pid}/cwd").startswith(directory)
-            except OSError as error:
-                is_there = error.errno == errno.ENOTCONN  # A mount whose server is dead.
-            if is_there:
-                _send(pid, signal.SIGKILL)
-
-
 def activity(root: int) -> str:
     """Changes whenever anything below `root` computes, reads or writes."""
     return " ".join(
@@ -143,21 +129,19 @@ def activity(root: int) -> str:
     )
 
 
-def is_signalled(tid: int) -> bool:
-    """Whether a signal that it does not block waits for this thread, a child's end aside."""
-    masks = {
-        key: int(value, 16)
-        for key, _, value in (
-            row.partition(":") for row in _text(f"/proc/{tid}/status").split("\n")
-        )
-        if key in ("SigPnd", "ShdPnd", "SigBlk", "SigIgn")
-    }
-    if not masks:
-        return True
-    # Go preempts its threads with SIGURG.
-    harmless = (1 << signal.SIGCHLD - 1) | (1 << signal.SIGURG - 1) | (1 << signal.SIGCONT - 1)
-    waiting = masks["SigPnd"] | masks["ShdPnd"]
-    return bool(waiting & ~(masks["SigBlk"] | masks["SigIgn"] | harmless))
+def is_running(tid: int) -> bool:
+    """Whether it computes, or waits for a disk."""
+    return _status(tid)[:1] in (["R"], ["D"])
+
+
+def leader_of(tid: int) -> int:
+    """The process that a thread belongs to, or 0 if it has ended."""
+    _, found, rest = _text(f"/proc/{tid}/status").partition("\nTgid:")
+    return int(rest.split()[0]) if found else 0
+
+
+def threads_of(pid: int) -> list[int]:
+    return list(map(int, _entries(f"/proc/{pid}/task")))
 
 
 def is_traced() -> bool:

@@ -1,127 +1,177 @@
-"""The FUSE gate: the tool runs in a mount that shows the early run's view.
+"""The FUSE gate: in a mount namespace of its own, an overlay covers the working directory.
 
-The mount serves the data itself, so inputs are regular files with their true size and times.
-(Symbolic links to the real files would be faster, but tar would archive the links.)
+    upper layer    the sandbox            takes whatever the tool writes
+    lower layer    an empty FUSE mount    delays the lookup of an input until its release
+    lowest layer   the real directory     is read at native speed
+
+So in that directory the kernel itself keeps the tool from real files and unreleased inputs.
+FUSE sees no clock, signal or file elsewhere, so the rules apply through the tracer here too.
 """
 
 from __future__ import annotations
 
+import _socket
+import _thread
 import os
-import select
 import signal
-import sys
-import threading
-from collections.abc import Callable
-from contextlib import suppress
-from types import ModuleType
+import struct
 
-from wfxform_wrapper import processes
-from wfxform_wrapper.errors import Discard, Unavailable
-from wfxform_wrapper.gates import mounts, relocation
-from wfxform_wrapper.gates.filesystem import STREAMS, Filesystem
+from wfxform_wrapper import linux
+from wfxform_wrapper.errors import Discard, Pending, Unavailable
+from wfxform_wrapper.gates.delay_layer import DelayLayer
+from wfxform_wrapper.gates.ptrace import Gate
 from wfxform_wrapper.sandbox import tool
+from wfxform_wrapper.sandbox.rules import Rules
 from wfxform_wrapper.sandbox.view import View
+from wfxform_wrapper.tracer.operands import operands
+from wfxform_wrapper.tracer.tracee import Tracee
 
-_MOUNT_WITHIN_S = 10.0
+_NEW_MOUNTS, _NEW_USERS = 0x20000, 0x10000000
+_RECURSIVE_SLAVE = 0x4000 | 0x80000
+# The position of the owner among each call's arguments. The group comes next.
+_CHOWNS = {"chown": 1, "lchown": 1, "fchown": 1, "fchownat": 2}
+_XATTR_READS = ("getxattr", "lgetxattr", "fgetxattr")
 
 
 def run(view: View) -> tool.Ending:
-    relocation.refuse_ways_round(view)
-    library = load_library()
-    relocation.note_named_files(view)
-    early = view.arrivals.released()
-    mount = mounts.name_mount(view.workdir)
-    view.sandbox.note_gate(mount=mount)
-    os.mkdir(os.path.dirname(mount), 0o700)
-    os.mkdir(mount, 0o700)
-    mounted, tell_mounted = os.pipe()
-    become_tool = tool.launcher(view, mount + view.workdir, [mount + path for path in STREAMS])
-    # Forked before there are threads, or a FUSE descriptor to inherit.
-    pid = tool.fork(lambda: _once_mounted(mounted, tell_mounted, become_tool))
-    context = library.fuse_get_context
-    filesystem = Filesystem(view, mount, context, lambda: os.kill(pid, signal.SIGKILL))
+    _check_usable(view)
+    view.is_overlaid = True
+    layer = DelayLayer(view)
     try:
-        _serve(library, filesystem, mount)
-        helpers = set(processes.descendants(os.getpid())) - {pid}
-        os.write(tell_mounted, b"!")
-        status = _await_end(pid, filesystem)
-        tool.await_stragglers(lambda: bool(set(processes.descendants(os.getpid())) - helpers))
-        filesystem.check()
+        ending = _FuseGate(_TrueOwners(view) if os.geteuid() else Rules(view), layer).run()
     finally:
-        filesystem.fail(Discard("the early run has ended"), kill=False)
-        with suppress(ChildProcessError):
-            if os.waitpid(pid, os.WNOHANG)[0] == 0:
-                os.kill(pid, signal.SIGKILL)
-        mounts.remove_mount(mount)
-        processes.kill_descendants()
-    _check_unseen(view, early)
-    relocation.refuse_leaks(view, os.path.basename(os.path.dirname(mount)))
-    return tool.Ending(status, filesystem.need_files)
+        layer.end_delay()  # Not even KILL ends a thread that waits for an answer.
+    if layer.slipped:
+        raise Discard(f'the tool reached its input "{layer.slipped}" past the gate')
+    for directory, _, _ in os.walk(view.sandbox.work):
+        for attribute in os.listxattr(directory):
+            if attribute.startswith("user.overlay."):
+                os.removexattr(directory, attribute)
+    return ending
 
 
-def load_library() -> ModuleType:
+def _check_usable(view: View) -> None:
     if not os.access("/dev/fuse", os.R_OK | os.W_OK):
         raise Unavailable("/dev/fuse is missing, or closed to this user")
-    if sys.flags.no_site:
-        import site
-
-        site.main()
-    try:
-        import mfusepy
-    except ImportError as error:
-        raise Unavailable("the Python package mfusepy is not installed") from error
-    except (OSError, AttributeError) as error:
-        raise Unavailable(f"libfuse cannot be loaded ({error})") from error
-    library: ModuleType = mfusepy
-    return library
+    for name in view.job.outputs:
+        if os.path.lexists(view.path_of(name)):
+            raise Unavailable(f'the output "{name}" exists already')
+    with open("/proc/self/mounts", "rb") as mounts:
+        points = (os.fsdecode(row.split()[1].replace(b"\\040", b" ")) for row in mounts)
+        if any(point.startswith(f"{view.workdir}/") for point in points):
+            raise Unavailable("an overlay would hide the mounts in the working directory")
 
 
-def _once_mounted(mounted: int, tell_mounted: int, become_tool: Callable[[], int]) -> int:
-    os.close(tell_mounted)
-    return become_tool() if os.read(mounted, 1) else 1
+class _FuseGate(Gate):
+    def __init__(self, rules: Rules, layer: DelayLayer) -> None:
+        super().__init__(rules)
+        self._layer = layer
+        ours, self._theirs = _socket.socketpair()
+
+        def serve() -> None:
+            for _, _, fd in ours.recvmsg(1, _socket.CMSG_SPACE(4), _socket.MSG_CMSG_CLOEXEC)[1]:
+                layer.serve(*struct.unpack("i", fd))
+
+        # Signals must reach the main thread, and a new thread inherits this mask.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, range(1, 32))
+        _thread.start_new_thread(serve, ())
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def prepare(self) -> None:
+        user, group = os.geteuid(), os.getegid()
+        linux.checked(linux.libc.unshare(_NEW_MOUNTS | _NEW_USERS * bool(user)), "unshare")
+        maps = {"setgroups": "deny", "uid_map": f"{user} {user} 1", "gid_map": f"{group} {group} 1"}
+        for name, text in maps.items() if user else ():
+            with open(f"/proc/self/{name}", "w") as setting:
+                setting.write(text)
+        _mount("/", "none", "", _RECURSIVE_SLAVE)
+        sandbox = self.view.sandbox
+        delay, spare = f"{sandbox.overlay}/delay", f"{sandbox.overlay}/spare"
+        os.makedirs(delay)
+        os.mkdir(spare)
+        device = os.open("/dev/fuse", os.O_RDWR)
+        _mount(delay, "fuse", f"fd={device},rootmode=40000,user_id={user},group_id={group}")
+        rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack("i", device))
+        self._theirs.sendmsg([b"!"], [rights])
+        # By descriptor, since a path may hold commas and colons.
+        layers = (delay, self.view.workdir, sandbox.work, spare)
+        paths = (f"/proc/self/fd/{os.open(path, os.O_PATH)}" for path in layers)
+        # `volatile` spares a sync of the whole filesystem when the tool ends.
+        options = "lowerdir={}:{},upperdir={},workdir={},userxattr,volatile".format(*paths)
+        _mount(self.view.workdir, "overlay", options)
+        os.chdir(self.view.workdir)
+        super().prepare()
+
+    def hold(self, tracee: Tracee, pending: Pending) -> None:
+        if not pending.entry or pending.entry.startswith("/"):
+            super().hold(tracee, pending)
+            return
+        at_entry = tracee.registers[:]
+
+        def returned() -> None:
+            if tracee.result >= 0:
+                raise Discard(f'the tool reached its input "{pending.name}" past the gate')
+            tracee.repeat(at_entry)
+
+        self._layer.delay(pending.entry)
+        tracee.on_return.append(returned)
+        self.tracer.resume(tracee)
+        self.await_release(pending.name)
+        self._layer.end_delay()
+        self.tracer.await_return(tracee)
+        self._layer.delay(None)
 
 
-def _serve(library: ModuleType, filesystem: Filesystem, mount: str) -> None:
-    options = {"fsname": "wfxform", "use_ino": True, "auto_unmount": bool(mounts.helper())}
-    if library.fuse_version_major == 2:
-        options["big_writes"] = True
+class _TrueOwners(Rules):
+    """A user namespace knows one user and one group, and shows all others as nobody.
 
-    def serve() -> None:
-        try:
-            library.FUSE(filesystem, mount, foreground=True, **options)
-        except RuntimeError:
-            pass  # libfuse has said why on stderr.
-        finally:
-            filesystem.fail(Discard("the mount was lost"), kill=False)
+    The gate is outside it. It answers every `stat` already, and here the other calls with ids.
+    """
 
-    # Signals must reach the main thread, and new threads inherit this mask.
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-    os.umask(0)  # The kernel has applied the tool's own umask to each mode that it sends.
-    threading.Thread(target=serve, daemon=True).start()
-    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-    if not filesystem.settled.wait(_MOUNT_WITHIN_S) or filesystem.failure:
-        os.umask(filesystem.umask)
-        raise Unavailable("the mount was refused")
+    exemptions = {  # noqa: RUF012
+        name: tests
+        for name, tests in Rules.exemptions.items()
+        if name not in ("getgroups", "fgetxattr")
+    }
+
+    def on_call(self, tracee: Tracee, name: str | None) -> bool:
+        if name == "getgroups":
+            groups = os.getgroups()
+            if tracee.descriptor(0) >= len(groups):
+                tracee.write(tracee.arguments[1], struct.pack(f"{len(groups)}I", *groups))
+                tracee.answer(len(groups))
+            return True
+        if name != "fgetxattr" and not super().on_call(tracee, name):
+            return False
+        if name in _CHOWNS:
+            self._change_owner(tracee, name)
+        elif name in _XATTR_READS and "posix_acl" in (tracee.read_path(tracee.arguments[1]) or ""):
+            tracee.on_return.append(lambda: _refuse_acl(tracee.result))
+        return True
+
+    def _change_owner(self, tracee: Tracee, call: str) -> None:
+        """The rules have passed the call, so it names one of the tool's own files, or none."""
+        view = self.view
+        if call == "fchown":
+            paths = [("/", view.as_seen(tracee.link(f"fd/{tracee.descriptor(0)}") or ""), False)]
+        else:
+            paths = [(each.base, each.path, each.follows) for each in operands(tracee, call)]
+        for path in paths:
+            name = self.files.walker.walk(tracee.tid, *path).name
+            if view.is_own(name):
+                ids = map(tracee.descriptor, (_CHOWNS[call], _CHOWNS[call] + 1))
+                try:
+                    os.lchown(view.place_of(name), *ids)
+                    tracee.answer(0)
+                except OSError as error:
+                    tracee.answer(-(error.errno or 1))
 
 
-def _await_end(pid: int, filesystem: Filesystem) -> int:
-    """A tool that is killed inside a request ends only once the request is answered."""
-    woken, waker = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
-    signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
-    signal.signal(signal.SIGCHLD, lambda *_: None)
-    while True:
-        filesystem.check()
-        ended, status = os.waitpid(pid, os.WNOHANG)
-        if ended:
-            return os.waitstatus_to_exitcode(status)
-        if select.select([woken], [], [], 1.0)[0]:
-            os.read(woken, 4096)
+def _refuse_acl(size: int) -> None:
+    if size > 0:
+        raise Discard("the tool reads an ACL, whose users a user namespace would show wrongly")
 
 
-def _check_unseen(view: View, early: dict[str, str]) -> None:
-    """An input that the mount never served may have been read by its absolute path."""
-    for name in view.job.inputs:
-        if name not in view.kinds:
-            if name not in early:
-                raise Discard(f'the input "{name}" was not read through the mount')
-            view.observations.note("input", name, early[name])
+def _mount(target: str, kind: str, options: str, flags: int = 0) -> None:
+    words = (b"wfxform", os.fsencode(target), kind.encode())
+    linux.checked(linux.libc.mount(*words, flags, options.encode()), f"mounting {kind}")

@@ -45,7 +45,8 @@ class Arrivals:
         self.names: Collection[str] = self._released.keys()
         self._next_record = 0
         self._all_released = False
-        self._blocked_since: float | None = None
+        self._blocked_at: str | None = None
+        self._blocked_since = 0.0
         self._slot_is_lent = False
         self._wakers = [] if slot_fd is None else [slot_fd]
         with suppress(OSError):  # A filesystem without FIFOs is polled.
@@ -63,49 +64,46 @@ class Arrivals:
             raise Pending(name)
         return found
 
-    def released(self) -> dict[str, str]:
-        """The fingerprints of the inputs that are released by now."""
+    def are_all_released(self) -> bool:
         self._read_spool()
-        return {name: found for name in self.names if (found := self._fingerprint(name))}
+        return self._all_released or None not in self._released.values()
 
-    def wait(self, names: list[str], interrupt_fd: int | None = None) -> bool:
-        """True when one of `names` is released and the slot is ours again.
+    def wait(self, name: str) -> bool:
+        """True when the input is released and the slot is ours again.
 
-        False after a quiet while, or when `interrupt_fd` is written to: the caller can then
-        look at other things, and call again.
+        False after a quiet while: the caller can then look at other things, and call again.
         """
-        if self._blocked_since is None:
-            self._blocked_since = time.monotonic()
-            self._lend_slot(names[0])
+        if self._blocked_at != name:
+            self._blocked_at, self._blocked_since = name, time.monotonic()
+            if not self._slot_is_lent:
+                self._lend_slot(name)
         while True:
             self._read_spool()
-            is_released = any(self._fingerprint(name) for name in names)
+            is_released = bool(self._fingerprint(name))
             if is_released and not self._slot_is_lent:
-                self._blocked_since = None
+                self._blocked_at = None
                 return True
             waited_s = time.monotonic() - self._blocked_since
             if waited_s >= self._timeout_s and not is_released:
-                raise Discard(f'"{names[0]}" was not released within {self._timeout_s:g} s')
+                raise Discard(f'"{name}" was not released within {self._timeout_s:g} s')
             if self._on_blocked and not is_released:
-                to_come = (name for name, stamps in self._released.items() if stamps is None)
-                self._on_blocked(names[0], waited_s, to_come)
+                to_come = (each for each, stamps in self._released.items() if stamps is None)
+                self._on_blocked(name, waited_s, to_come)
             pause_s = min(max(waited_s / 20, _POLL_S[0]), _POLL_S[1])
-            watched = self._wakers if interrupt_fd is None else [*self._wakers, interrupt_fd]
-            woken = select.select(watched, [], [], pause_s)[0]
+            woken = select.select(self._wakers, [], [], pause_s)[0]
             for fd in woken:
                 self._drain(fd)
-            if not (woken or is_released or self._slot_is_lent):
-                self._lend_slot(names[0])  # It came back too soon: the input changed again.
-            if interrupt_fd in woken or not woken:
+            if not woken:
+                if not (is_released or self._slot_is_lent):
+                    self._lend_slot(name)  # It came back too soon: the input changed again.
                 return False
 
-    def wait_for_all(self, names: Iterable[str]) -> None:
-        for name in names:
-            try:
-                self.require(name)
-            except Pending:
-                while not self.wait([name]):
-                    pass
+    def await_one(self, name: str) -> None:
+        try:
+            self.require(name)
+        except Pending:
+            while not self.wait(name):
+                pass
 
     def _fingerprint(self, name: str) -> str | None:
         expected = _READY if self._all_released else self._released[name]

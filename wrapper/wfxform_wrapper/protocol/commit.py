@@ -8,38 +8,52 @@ from __future__ import annotations
 
 import errno
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol import fingerprint, records
+from wfxform_wrapper.protocol.observations import Places
 from wfxform_wrapper.sandbox.directory import Sandbox, remove_tree
+
+_STEP_NS = 1000
 
 
 def write_manifest(sandbox: Sandbox, names: Iterable[str]) -> None:
     """`names` are the topmost entries that the tool made, replaced or removed."""
-    records.write(sandbox.manifest, ((n, _signature(f"{sandbox.work}/{n}")) for n in names))
+    records.write(sandbox.manifest, ((n, _signature(sandbox.place_of(n))) for n in names))
 
 
-def commit(sandbox: Sandbox, workdir: str) -> None:
-    manifest = list(records.pairs(sandbox.manifest))
-    for name, signature in manifest:
-        if _signature(f"{sandbox.work}/{name}") != signature:
+def files_below(sandbox: Sandbox, names: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
+    for name in names:
+        place = sandbox.place_of(name)
+        if os.path.lexists(place):
+            yield name, os.lstat(place)
+        if fingerprint.kind_at(place) == "d":
+            yield from files_below(sandbox, (f"{name}/{base}" for base in os.listdir(place)))
+
+
+def commit(sandbox: Sandbox, places: Places) -> None:
+    manifest = dict(records.pairs(sandbox.manifest))
+    for name, signature in manifest.items():
+        if _signature(sandbox.place_of(name)) != signature:
             raise Discard(f'the early result "{name}" was changed in the spool')
-    records.write(sandbox.journal, [("workdir", workdir)])
-    for number, (name, signature) in enumerate(manifest):
-        real = f"{workdir}/{name}"
+    _stamp(sandbox)
+    write_manifest(sandbox, manifest)
+    records.write(sandbox.journal, vars(places).items())
+    for number, (name, signature) in enumerate(manifest.items()):
+        real = places.of(name)
         if os.path.lexists(real):
             _move(real, _replaced(sandbox, number))
         if signature != fingerprint.ABSENT:
-            _move(f"{sandbox.work}/{name}", real)
+            _move(sandbox.place_of(name), real)
 
 
 def roll_back(sandbox: Sandbox) -> None:
-    workdir = records.read(sandbox.journal).get("workdir")
-    if workdir is None:
+    if not (journal := records.read(sandbox.journal)):
         return
+    places = Places(**journal)
     for number, (name, signature) in enumerate(records.pairs(sandbox.manifest)):
-        early, real = f"{sandbox.work}/{name}", f"{workdir}/{name}"
+        early, real = sandbox.place_of(name), places.of(name)
         remove_tree(_landing(real))
         # A file that somebody has written since is theirs, and stays.
         if signature != fingerprint.ABSENT and _signature(real) == signature:
@@ -49,6 +63,22 @@ def roll_back(sandbox: Sandbox) -> None:
         if os.path.lexists(_replaced(sandbox, number)) and not os.path.lexists(real):
             _move(_replaced(sandbox, number), real)
     os.unlink(sandbox.journal)
+
+
+def _stamp(sandbox: Sandbox) -> None:
+    """Make the files as new as a plain run's would be now, and keep their order.
+
+    The time is the filesystem's, from which the next task's files will get theirs.
+    """
+    os.utime(sandbox.times)
+    now_ns = os.stat(sandbox.times).st_mtime_ns
+    for name, steps in records.pairs(sandbox.times):
+        status = os.lstat(place := sandbox.place_of(name))
+        accessed, modified = (
+            now_ns - int(step) * _STEP_NS if int(step) else kept
+            for step, kept in zip(steps.split(), (status.st_atime_ns, status.st_mtime_ns))
+        )
+        os.utime(place, ns=(accessed, modified), follow_symlinks=False)
 
 
 def _move(source: str, target: str) -> None:

@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import os
 import signal
+import time
 from collections.abc import Sequence
 
 from wfxform_wrapper import linux, processes
-from wfxform_wrapper.errors import Discard, Unavailable
-from wfxform_wrapper.options import GATES, Options
+from wfxform_wrapper.errors import Discard, Outdated, Unavailable
+from wfxform_wrapper.options import Options
+from wfxform_wrapper.protocol import records
 from wfxform_wrapper.protocol.arrivals import Arrivals
-from wfxform_wrapper.protocol.commit import write_manifest
+from wfxform_wrapper.protocol.commit import files_below, write_manifest
 from wfxform_wrapper.protocol.job import Job, canonical
 from wfxform_wrapper.protocol.observations import of_other_file
 from wfxform_wrapper.protocol.spool import Spool
+from wfxform_wrapper.sandbox import temporaries
 from wfxform_wrapper.sandbox.directory import Sandbox
 from wfxform_wrapper.sandbox.inherited_descriptors import decoys
+from wfxform_wrapper.sandbox.time.clock import Clock
 from wfxform_wrapper.sandbox.tool import Ending, refuse_containers
 from wfxform_wrapper.sandbox.view import View
+
+# How far the tool's wall clock starts ahead, beyond the wait that is expected.
+_LEAD_S = 30.0
 
 
 class _Stopped(BaseException):
@@ -41,7 +48,11 @@ def early_run(
             ending = _run(spool, sandbox, job, options)
         finally:
             signal.pthread_sigmask(signal.SIG_BLOCK, stop_signals)
-        sandbox.publish(need_files=" ".join(map(os.path.basename, ending.need_files)))
+        sandbox.publish(
+            need_files=" ".join(map(os.path.basename, ending.need_files)),
+            tmpdir=temporaries.of_the_job(job.environment),
+            minds_gpus="yes" * (ending.looked_for_gpus or job.names_a_gpu_variable()),
+        )
     except (Exception, _Stopped) as error:  # noqa: BLE001 - whatever it was, finish runs plainly
         processes.kill_descendants()
         is_expected = isinstance(error, (Discard, _Stopped, OSError))
@@ -49,6 +60,8 @@ def early_run(
 
 
 def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> Ending:
+    if options.gate == "wait":
+        raise Discard("--gate wait asks for no early run")
     refuse_containers(job.command)
     for name in job.outputs:
         if name.startswith("/"):
@@ -66,45 +79,51 @@ def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> Ending:
     arrivals = Arrivals(
         spool, job.workdir, job.inputs, ready, options.timeout_s, options.slot_fd, on_blocked
     )
-    view = View(job, sandbox, arrivals, canonical(job.workdir, options.neighbours))
+    neighbours = list(canonical(job.workdir, options.neighbours))
+    if job.stdin:
+        arrivals.await_one(job.stdin)
+    gate = "fuse" if options.gate == "fuse" else "ptrace"
+    why = "as asked" if options.gate == gate else "the fastest gate"
+    began = time.monotonic()
+    lead_s = 0.0 if arrivals.are_all_released() else _LEAD_S + options.expected_wait_s
+    with decoys(sandbox.decoy, job.command):
+        while True:
+            sandbox.note_gate(name=gate, why=why)
+            try:
+                return _attempt(View(job, sandbox, arrivals, neighbours, Clock(lead_s)), gate)
+            except Outdated:
+                waited_s = time.monotonic() - began
+                lead_s = 1.0 if arrivals.are_all_released() else _LEAD_S + 2 * waited_s
+            except Unavailable as reason:
+                refusal = f"no {gate} gate: {reason}"
+                if gate == "ptrace":  # The fuse gate needs all that this one does.
+                    sandbox.note_gate(name="")
+                    raise Discard(refusal) from None
+                os.write(2, os.fsencode(f"wfxform-wrap: {refusal}; trying the ptrace gate\n"))
+                gate, why = "ptrace", refusal
+            processes.kill_descendants()
+            sandbox.clear()
+
+
+def _attempt(view: View, gate: str) -> Ending:
+    """One run of the tool, from its start to a result that finish can check."""
+    job, sandbox = view.job, view.sandbox
     view.kinds.update(dict.fromkeys(job.compared_by_text, "f"))
     if job.stdin:
-        arrivals.wait_for_all([job.stdin])
         view.kind(job.stdin)
     for candidate in job.candidates():
         for name in {view.name_of(candidate), view.name_of(os.path.realpath(candidate))}:
             if name.startswith("/") and not view.is_input(name):
                 view.observations.note("program", name, of_other_file(name, job.workdir))
-    with decoys(sandbox.decoy, job.command):
-        ending = _through_a_gate(view, options.gate)
+    # importlib would cost some milliseconds more.
+    ending: Ending = __import__(f"wfxform_wrapper.gates.{gate}", fromlist=["run"]).run(view)
     if ending.status:
         raise Discard(f"the tool ended with status {ending.status}")
-    sandbox.check_room()
+    sandbox.check_quota()
+    results = list(view.results())
+    ranks = view.times.ranks(dict(files_below(sandbox, results)))
+    records.write(sandbox.times, ((name, f"{steps[0]} {steps[1]}") for name, steps in ranks))
     job.check_result(sandbox.work, (sandbox.stdout, sandbox.stderr))
     view.close()
-    write_manifest(sandbox, view.own)
+    write_manifest(sandbox, results)
     return ending
-
-
-def _through_a_gate(view: View, wanted: str) -> Ending:
-    """The wanted gate, or else the fastest that works here."""
-    why: list[str] = []
-    for name in sorted(GATES[1:], key=lambda name: name != wanted):
-        if name in view.job.refused_gates:
-            continue
-        view.sandbox.note_gate(
-            name=name,
-            why="; ".join(why) or ("as asked" if name == wanted else "the fastest gate"),
-            last_resort="yes" if name == "wait" != wanted else "",
-        )
-        if why:
-            os.write(2, os.fsencode(f"wfxform-wrap: {why[-1]}; trying the {name} gate\n"))
-        try:
-            # importlib would cost some milliseconds more.
-            gate = __import__(f"wfxform_wrapper.gates.{name}", fromlist=["run"])
-            ending: Ending = gate.run(view)
-        except Unavailable as reason:
-            why.append(f"no {name} gate: {reason}")
-        else:
-            return ending
-    raise Discard("; ".join(why))

@@ -14,6 +14,7 @@ from collections.abc import Collection, Iterable
 ABSENT = "absent"
 # Interpreters write these as they please, and no result depends on them.
 BYTECODE_CACHE = "__pycache__"
+_KINDS = {stat.S_IFREG: "f", stat.S_IFDIR: "d", stat.S_IFLNK: "l"}
 
 
 def digest(words: Iterable[str]) -> str:
@@ -80,15 +81,22 @@ def of_listing(directory: str, ordered: bool, ignored: Collection[str] = ()) -> 
     return digest(names if ordered else sorted(names))
 
 
-def of_directory_status(directory: str) -> str:
+def of_status(status: os.stat_result) -> str:
     """What an archiver records about a directory."""
-    status = os.lstat(directory)
     return f"{status.st_mode:o} {status.st_uid} {status.st_gid} {status.st_mtime_ns}"
 
 
 def portable(fingerprint: str) -> list[str]:
     """What two nodes' copies of an installed file have in common."""
     return fingerprint.split(" ")[: 4 if fingerprint[0] == "f" else None]
+
+
+def kind_at(path: str) -> str:
+    """The first letter of the entry's fingerprint."""
+    try:
+        return _KINDS.get(stat.S_IFMT(os.lstat(path).st_mode), "o")
+    except OSError as error:
+        return ABSENT[0] if error.errno in (errno.ENOENT, errno.ENOTDIR) else "o"
 
 
 def kind_of(entry: os.DirEntry[str]) -> str:
@@ -114,7 +122,7 @@ def _content(fd: int) -> str:
 def _tree(root: str) -> Iterable[str]:
     for directory, subdirectories, files in os.walk(root):
         subdirectories.sort()
-        yield of_directory_status(directory)
+        yield of_status(os.lstat(directory))
         for name in sorted(files + subdirectories):
             path = f"{directory}/{name}"
             yield name

@@ -12,25 +12,35 @@ import select
 import signal
 import stat
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from wfxform_wrapper import processes
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol import records
 from wfxform_wrapper.protocol.commit import commit, roll_back
-from wfxform_wrapper.protocol.job import Job, execute
-from wfxform_wrapper.protocol.observations import first_difference
+from wfxform_wrapper.protocol.job import GPU_PART, Job, execute
+from wfxform_wrapper.protocol.observations import Places, first_difference
 from wfxform_wrapper.protocol.spool import Outcome, Spool
+from wfxform_wrapper.sandbox import temporaries
 from wfxform_wrapper.sandbox.directory import Sandbox
 
 
-def finish(spool: Spool, job: Job, patience_s: float, max_wait_s: float) -> int:
+def finish(
+    spool: Spool,
+    job: Job,
+    patience_s: float,
+    max_wait_s: float,
+    report: Callable[[Outcome], None] = lambda outcome: None,
+) -> int:
+    """`report` is called once, before any plain run."""
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         spool.secure()
-    except OSError:
+    except OSError as error:
+        report(Outcome(False, None, str(error), 0.0))
         return _run_plainly(job)
     began = time.monotonic()
     sandbox = None
@@ -43,18 +53,20 @@ def finish(spool: Spool, job: Job, patience_s: float, max_wait_s: float) -> int:
             raise Discard("no early run had begun")
         sandbox = spool.sandbox(number)
         roll_back(sandbox)
-        _validate(sandbox, lease, job, patience_s, max_wait_s)
+        places = _validate(sandbox, lease, job, patience_s, max_wait_s)
         if spool.has(f"finish.{turn + 1}"):
             raise Discard("another finish ran at the same time")
-        commit(sandbox, job.workdir)
+        commit(sandbox, places)
     except Exception as error:  # noqa: BLE001 - no fault of ours may fail the task
+        gate = sandbox.gate().get("name") if sandbox else None
+        outcome = Outcome(False, gate, str(error), time.monotonic() - began)
         with suppress(OSError):
-            gate = sandbox.gate().get("name") if sandbox else None
             try:
                 if sandbox:
                     roll_back(sandbox)
             finally:
-                spool.close(Outcome(False, gate, str(error), time.monotonic() - began))
+                spool.close(outcome)
+        report(outcome)
         return _run_plainly(job)
     waited_s = time.monotonic() - began
     try:
@@ -63,13 +75,16 @@ def finish(spool: Spool, job: Job, patience_s: float, max_wait_s: float) -> int:
     except OSError as error:
         # Part of a stream may be out, so a plain run would repeat it. A retry starts clean.
         roll_back(sandbox)
+        problem = f"cannot write the task's output: {error}"
         with suppress(OSError):
-            os.write(2, f"wfxform-wrap: cannot write the task's output: {error}\n".encode())
+            os.write(2, f"wfxform-wrap: {problem}\n".encode())
+        report(Outcome(False, None, problem, waited_s))
         return 1
+    gate_facts = sandbox.gate()
+    outcome = Outcome(True, gate_facts.get("name"), gate_facts.get("why", ""), waited_s)
     with suppress(OSError):
-        gate_facts = sandbox.gate()
-        sandbox.keep_temporaries()
-        spool.close(Outcome(True, gate_facts.get("name"), gate_facts.get("why", ""), waited_s))
+        spool.close(outcome)
+    report(outcome)
     return 0
 
 
@@ -97,18 +112,24 @@ def _validate(
     job: Job,
     patience_s: float,
     max_wait_s: float,
-) -> None:
-    for part, expected in job.identity().items():
-        if lease.get(part) != expected:
-            raise Discard(f"the early run had another {part}")
+) -> Places:
+    if GPU_PART not in lease:
+        raise Discard("the early run was made by an older wrapper")
+    differing = [part for part, digest in job.identity().items() if lease.get(part) != digest]
+    if part := next((part for part in differing if part != GPU_PART), None):
+        raise Discard(f"the early run had another {part}")
     _check_stdin(job)
     same_node = lease["node"] == processes.node()
     result = _await_result(sandbox, lease["process"] if same_node else None, patience_s, max_wait_s)
     if "discarded" in result:
         raise Discard(result["discarded"])
     _check_streams(sandbox, result["need_files"].split())
-    if difference := first_difference(sandbox.observations, job.workdir, same_node):
+    if differing and result["minds_gpus"]:
+        raise Discard(f"the early run had another {GPU_PART}, and the tool may depend on it")
+    places = Places(job.workdir, result["tmpdir"], temporaries.of_the_job(job.environment))
+    if difference := first_difference(sandbox.observations, places, same_node):
         raise Discard(difference)
+    return places
 
 
 def _await_result(
@@ -123,8 +144,6 @@ def _await_result(
             return result
         if is_dead:
             raise Discard("the early run was killed")
-        if sandbox.gate().get("last_resort"):
-            raise Discard("only the wait gate was available, and it gains nothing")
         now = time.monotonic()
         if (beat := records.read(sandbox.beat)) != last_beat:
             last_beat, moved = beat, now

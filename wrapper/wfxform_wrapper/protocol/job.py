@@ -6,6 +6,7 @@ import os
 import resource
 import signal
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from wfxform_wrapper.protocol import fingerprint
 
@@ -22,11 +23,18 @@ _PER_JOB_PREFIXES = tuple(
 # Tools size their thread pools by these, and some results depend on that.
 _RESOURCES = frozenset(b"SLURM_CPUS_PER_TASK SLURM_NTASKS PEGASUS_CORES PEGASUS_MEMORY".split())
 
+# These count only for a tool that looks for a GPU, or names one of them.
+GPU_PART = "choice of GPUs"
+_GPU_VARIABLES = (
+    b"CUDA_VISIBLE_DEVICES NVIDIA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES HIP_VISIBLE_DEVICES "
+    b"GPU_DEVICE_ORDINAL ZE_AFFINITY_MASK".split()
+)
+_MAX_SCRIPT_BYTES = 1 << 20
+
 
 class Job:
     """Files go by canonical names: relative inside the working directory, absolute outside."""
 
-    refused_gates: tuple[str, ...] = ()
     compared_by_text: tuple[str, ...] = ()
     """Files in the working directory that the identity holds, so that their stamps may differ."""
     links_may_differ = False
@@ -57,7 +65,9 @@ class Job:
             for name, value in sorted(self.environment.items())
             if name in self._declared
             or name in _RESOURCES
-            or not (name in _PER_JOB or name.startswith(_PER_JOB_PREFIXES))
+            or not (
+                name in _PER_JOB or name in _GPU_VARIABLES or name.startswith(_PER_JOB_PREFIXES)
+            )
         )
         parts = {
             "command": self.command,
@@ -66,17 +76,28 @@ class Job:
             "set of outputs": _distinct(self.outputs),
             "standard input": [self.stdin or ""],
             "environment": variables,
+            GPU_PART: [repr(self.environment.get(name)) for name in _GPU_VARIABLES],
             "umask, group or file size limit": map(
                 str, (umask, os.getegid(), resource.getrlimit(resource.RLIMIT_FSIZE)[0])
             ),
         }
         return {part: fingerprint.digest(words) for part, words in parts.items()}
 
+    def names_a_gpu_variable(self) -> bool:
+        """In the command, or in a script that the command names."""
+        texts = list(map(os.fsencode, self.command))
+        for path in {*self.command, *self.candidates()}.difference(self.inputs):
+            with suppress(OSError):
+                if os.path.isfile(path) and os.path.getsize(path) < _MAX_SCRIPT_BYTES:
+                    with open(path, "rb") as script:
+                        texts.append(script.read())
+        return any(name in text for text in texts for name in _GPU_VARIABLES)
+
     def note_path(self, tid: int, path: str, file: str) -> None:
-        """From the ptrace gate: a path that the tool names or is told, and any file behind it."""
+        """A path that the tool names or is told, and any file behind it."""
 
     def note_program(self, tid: int, path: str) -> None:
-        """From the ptrace gate: a program that the tool has started."""
+        """A program that the tool has started."""
 
     def check_result(self, sandbox_work: str, streams: Iterable[str]) -> None:
         """A kind of job with demands of its own on an early result raises Discard here."""

@@ -6,13 +6,21 @@ at finish, a plain run would have seen the same, and done the same.
 
 from __future__ import annotations
 
+import fcntl
 import os
+import stat
 from collections.abc import Collection
 
 from wfxform_wrapper.protocol import fingerprint, records
 
 # Each node has its own, and the engine could have run the task on either node.
-_NODE_LOCAL = tuple(f"/{top}/" for top in "bin etc lib lib64 run sbin tmp usr var".split())
+_NODE_LOCAL = tuple(f"/{top}/" for top in "bin etc lib lib64 run sbin usr var".split())
+_SUBJECTS = {
+    "program": "program",
+    "entry": "undeclared file",
+    "link": "link",
+    "overwritten": "temporary file",
+}
 
 
 class Observations:
@@ -22,7 +30,7 @@ class Observations:
         self._stream = records.create(path)
 
     def note(self, kind: str, name: str, seen: str) -> None:
-        """`kind` is input, target or link (of an input), entry, program or a directory's status."""
+        """`kind` says what was looked at, and so how `first_difference` looks again."""
         self._stream.write(records.line(name, f"{kind} {seen}"))
 
     def note_listing(
@@ -35,19 +43,46 @@ class Observations:
         self._stream.close()
 
 
+class Places:
+    """Where a task finds the files that its early run knew by these names.
+
+    What the early run did in its job's own temporary directory, the task does in its own.
+    """
+
+    def __init__(self, workdir: str, early_tmpdir: str = "", tmpdir: str = "") -> None:
+        self.workdir = workdir
+        self.early_tmpdir = early_tmpdir
+        self.tmpdir = tmpdir or "/tmp"
+
+    def of(self, name: str) -> str:
+        if self.early_tmpdir and f"{name}/".startswith(f"{self.early_tmpdir}/"):
+            return self.tmpdir + name[len(self.early_tmpdir) :]
+        return os.path.join(self.workdir, name) if name else self.workdir
+
+
+def is_replaceable(path: str, mode: int | None = None) -> bool:
+    """Whether writing to the path gives the same as moving a new file (of this mode) there."""
+    try:
+        status = os.lstat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    is_plain = stat.S_ISREG(status.st_mode) and status.st_nlink == 1
+    return is_plain and status.st_uid == os.geteuid() and mode in (None, status.st_mode)
+
+
 def of_other_file(path: str, workdir: str) -> str:
     """Files outside the working directory are not the workflow's, and can be huge."""
     return fingerprint.of_entry(path, with_content=path.startswith(workdir + "/"))
 
 
-def first_difference(path: str, workdir: str, same_node: bool) -> str | None:
+def first_difference(path: str, places: Places, same_node: bool) -> str | None:
     """Why a run now would not see what the early run saw, or None if it would."""
     refreshed = set()
     for name, value in records.pairs(path):
         kind, _, seen = value.partition(" ")
         if kind == "end":
             return None
-        real = os.path.join(workdir, name) if name else workdir
+        real = places.of(name)
         if (parent := os.path.dirname(real)) not in refreshed:
             refreshed.add(parent)
             records.refresh(parent)
@@ -57,19 +92,40 @@ def first_difference(path: str, workdir: str, same_node: bool) -> str | None:
                 return f'the input "{name}" changed after the early run had read it'
             continue
         on_other_node = not same_node and name.startswith("/")
-        if on_other_node and kind != "program" and f"{name}/".startswith(_NODE_LOCAL):
+        is_installed = f"{name}/".startswith(_NODE_LOCAL) and not name.startswith("/var/tmp/")
+        if on_other_node and kind != "program" and is_installed:
             continue
-        if kind == "status":
-            holds = os.path.isdir(real) and fingerprint.of_directory_status(real) == seen
+        if kind == "lock":
+            if _is_locked(real, seen):
+                return f'"{name or "."}", which the tool locks, is locked by another process'
+            continue
+        if kind == "overwritten":
+            holds = is_replaceable(real, int(seen, 8))
+        elif kind == "status":
+            holds = os.path.isdir(real) and fingerprint.of_status(os.lstat(real)) == seen
         elif kind in ("listing", "sequence"):
             seen, *ignored = seen.split("/")
             holds = fingerprint.of_listing(real, kind == "sequence", set(ignored)) == seen
         else:
-            now = of_other_file(real, workdir)
+            now = of_other_file(real, places.workdir)
             holds = now == seen or (
                 on_other_node and fingerprint.portable(now) == fingerprint.portable(seen)
             )
         if not holds:
-            what = {"program": "the program", "entry": "the undeclared file", "link": "the link"}
-            return f'{what.get(kind, "the directory")} "{name or "."}" changed since the early run'
+            what = _SUBJECTS.get(kind, "directory")
+            return f'the {what} "{name or "."}" changed since the early run'
     return "the record of what the early run saw is incomplete"
+
+
+def _is_locked(path: str, how: str) -> bool:
+    """`how` is the call that the tool made, and its operation."""
+    call, operation = how.split()
+    try:
+        fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            (fcntl.flock if call == "flock" else fcntl.lockf)(fd, int(operation) | fcntl.LOCK_NB)
+        finally:
+            os.close(fd)
+    except OSError:
+        return True
+    return False

@@ -156,7 +156,7 @@ class Spool:
             is_mine = lease["process"] == processes.identify(os.getpid())
             if not is_mine and not sandbox.result():
                 processes.end(lease["process"])
-            sandbox.clear_node()
+            sandbox.end_gate()
         remove_tree(sandbox.path)
 
     def _numbers(self, role: str) -> list[int]:

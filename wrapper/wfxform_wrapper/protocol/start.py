@@ -3,7 +3,7 @@
     start ── gate process (own session) ── tool
 
 Each of the two cleans up after the other, so a KILL to either, or to start's whole
-process group, leaves no tool and no mount behind.
+process group, leaves no tool behind.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.options import Options
 from wfxform_wrapper.protocol import fingerprint, records
 from wfxform_wrapper.protocol.job import Job
-from wfxform_wrapper.protocol.observations import first_difference
+from wfxform_wrapper.protocol.observations import Places, first_difference
 from wfxform_wrapper.protocol.spool import Spool
 from wfxform_wrapper.sandbox.directory import Sandbox
 
@@ -72,7 +72,7 @@ def _serves(sandbox: Sandbox, lease: dict[str, str], identity: dict[str, str], j
     if not result:
         return same_node and processes.is_alive(lease["process"])
     return "discarded" not in result and not first_difference(
-        sandbox.observations, job.workdir, same_node
+        sandbox.observations, Places(job.workdir), same_node
     )
 
 
@@ -102,7 +102,6 @@ def _supervise(spool: Spool, number: int, job: Job, options: Options) -> str:
     if result:
         return reason or result.get("discarded", "")
     reason = reason or "its gate process was killed"
-    sandbox.clear_node()
     sandbox.discard(reason)
     return reason
 

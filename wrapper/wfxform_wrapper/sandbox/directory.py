@@ -1,4 +1,4 @@
-"""One early run's folder in the spool, and what it holds on its node."""
+"""One early run's folder in the spool. Until the commit, nothing that it makes lies elsewhere."""
 
 from __future__ import annotations
 
@@ -10,28 +10,37 @@ from wfxform_wrapper import processes
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol import records
 
+TEMPORARIES = ".wfxform-t"
+"""The folder of `work` that stands in for the root directory. Renames need it on one mount."""
 _SPARE_BYTES = 1 << 20
+_PROBE_BYTES = 1 << 16
 
 
 class Sandbox:
     def __init__(self, path: str) -> None:
         self.path = path
         self.work = f"{path}/work"
-        """Stands in for the working directory wherever the tool writes or lists."""
-        self.tree = f"{path}/tree"
-        """Stands in for the root directory while the tool runs in a copy."""
+        """Has the tool's own files, under their names in the working directory."""
+        self.listings = f"{path}/listings"
+        """Has an empty stand-in for each name in a directory that the tool lists."""
+        self.overlay = f"{path}/overlay"
         self.decoy = f"{path}/decoy"
         self.stdout = f"{path}/stdout"
         self.stderr = f"{path}/stderr"
         self.observations = f"{path}/observations"
         self.manifest = f"{path}/manifest"
+        self.times = f"{path}/times"
         self.beat = f"{path}/beat"
         self.journal = f"{path}/journal"
-        self.temporaries = f"{path}/temporaries"
 
     def create(self) -> None:
         os.mkdir(self.path, 0o700)
-        os.mkdir(self.work, 0o700)
+
+    def place_of(self, name: str) -> str:
+        """Where the tool's own file of this name is kept."""
+        if name.startswith("/"):
+            return f"{self.work}/{TEMPORARIES}{name}"
+        return f"{self.work}/{name}" if name else self.work
 
     def gate(self) -> dict[str, str]:
         return records.read(f"{self.path}/gate")
@@ -47,40 +56,42 @@ class Sandbox:
     def publish(self, **facts: str) -> None:
         records.write(f"{self.path}/result", facts.items())
 
-    def discard(self, reason: str) -> None:
-        self.remove_temporaries()
-        for path in (self.work, self.tree, self.stdout, self.stderr, self.observations):
+    def clear(self) -> None:
+        """Remove all that a run of the tool has made."""
+        for path in (self.work, self.listings, self.overlay):
             remove_tree(path)
+        for path in (self.stdout, self.stderr, self.observations):
+            remove_tree(path)
+
+    def discard(self, reason: str) -> None:
+        self.clear()
         with suppress(OSError):
             self.publish(discarded=reason)
 
-    def check_room(self, directory: str | None = None) -> None:
+    def check_room(self) -> None:
         """Many tools exit 0 after a failed write, so a disk that is full is reason enough."""
-        disk = os.statvfs(directory or self.path)
+        disk = os.statvfs(self.path)
         free_blocks = disk.f_bavail if os.geteuid() else disk.f_bfree
         is_full = disk.f_blocks and free_blocks * disk.f_frsize < _SPARE_BYTES
         if is_full or (disk.f_files and not disk.f_ffree):
-            raise Discard(f"the disk of {directory or 'the spool'} is full")
+            raise Discard("the disk of the spool is full")
 
-    def clear_node(self) -> None:
-        """Remove what a run that was killed on this node has left outside the spool."""
+    def check_quota(self) -> None:
+        """A quota shows in no count of free blocks, so try to use some."""
+        self.check_room()
+        probe = f"{self.path}/room"
+        try:
+            with open(probe, "wb") as stream:
+                stream.write(bytes(_PROBE_BYTES))
+        except OSError as error:
+            raise Discard(f"the spool has no room left ({error.strerror})") from None
+        os.unlink(probe)
+
+    def end_gate(self) -> None:
+        """End a run on this node that has lost its start. The tool dies with its tracer."""
         gate = self.gate()
         if gate and not self.result():
             processes.end(gate["process"])
-            processes.kill_session(gate["process"], gate.get("mount", self.tree))
-        if os.path.isdir(os.path.dirname(gate.get("mount", ""))):
-            from wfxform_wrapper.gates.mounts import remove_mount
-
-            remove_mount(gate["mount"])
-        self.remove_temporaries()
-
-    def remove_temporaries(self) -> None:
-        for path in records.read(self.temporaries):
-            remove_tree(path)
-        self.keep_temporaries()
-
-    def keep_temporaries(self) -> None:
-        remove_tree(self.temporaries)
 
 
 def remove_tree(path: str) -> None:

@@ -23,10 +23,10 @@ class Importers:
         """It comes before any import can have loaded glob or pathlib, and right after a stat."""
         if self._last_statted != (tid, directory) or tid in self._have_listed:
             return False
-        if _first_on_path(tid) != directory:
-            return False
+        return _first_on_path(tid) == directory
+
+    def note_listing(self, tid: int) -> None:
         self._have_listed.add(tid)
-        return True
 
 
 def _first_on_path(tid: int) -> str | None:

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 import os
 
-from wfxform_wrapper.errors import Discard
+from wfxform_wrapper.errors import Discard, Pending
 from wfxform_wrapper.protocol import fingerprint
-from wfxform_wrapper.sandbox.temporaries import Temporaries
-from wfxform_wrapper.sandbox.view import ABSENT, DIRECTORY, LINK, View
+from wfxform_wrapper.sandbox.view import DIRECTORY, LINK, View
 
 _MAX_LINKS = 40
 _KERNEL_TREES = ("/proc/", "/sys/", "/dev/")
@@ -33,24 +32,13 @@ class Place:
 
 
 class Walker:
-    def __init__(self, view: View, temporaries: Temporaries) -> None:
+    def __init__(self, view: View) -> None:
         self._view = view
-        self._temporaries = temporaries
-        self._sandbox = view.sandbox.work + "/"
-
-    def as_seen(self, path: str) -> str:
-        """The path by which the tool knows a file that the kernel has in the sandbox."""
-        if f"{path}/".startswith(self._sandbox):
-            return self._view.path_of(path[len(self._sandbox) :])
-        return path
 
     def is_unwatched(self, name: str) -> bool:
-        """Kernel interfaces, the run's own temporary files, and bytecode caches."""
-        if name.startswith("/"):
-            if self._temporaries.holds(name):
-                return True
-            if f"{name}/".startswith(_KERNEL_TREES) and not name.startswith("/dev/shm/"):
-                return True
+        """Kernel interfaces and bytecode caches."""
+        if f"{name}/".startswith(_KERNEL_TREES) and not f"{name}/".startswith("/dev/shm/"):
+            return True
         return self.is_bytecode_cache(name)
 
     def is_bytecode_cache(self, name: str) -> bool:
@@ -59,9 +47,10 @@ class Walker:
             view.is_own(name) or view.is_input(name) or view.is_output(name)
         )
 
-    def walk(self, tid: int, base: str, path: str, follows: bool) -> Place:
+    def walk(self, tid: int, base: str, path: str, follows: bool, makes: bool = False) -> Place:
+        """`makes` says that the call creates the file, or empties it if it exists."""
         view = self._view
-        at = self.as_seen(base)
+        at = view.as_seen(base)
         detoured = at != base
         todo = path.split("/")[::-1]
         kind, links = DIRECTORY, 0
@@ -77,16 +66,22 @@ class Walker:
                 part = str(tid)
             at = f"{at}/{part}" if at != "/" else f"/{part}"
             name = view.name_of(at)
-            kind = self._kind(name)
-            is_own = bool(view.own) and view.is_own(name)
-            detoured = detoured or is_own
+            if makes and not todo:
+                view.overwrite(name)
+            try:
+                kind = self._kind(name)
+            except Pending as pending:
+                pending.entry = None if detoured else name
+                raise
+            is_own = view.is_own(name)
+            detoured = detoured or (is_own and (name[0] == "/" or not view.is_overlaid))
             if kind == LINK and (todo or follows):
-                target = os.readlink(view.in_sandbox(name) if is_own else at)
+                target = os.readlink(view.place_of(name))
                 if parent.startswith("/proc/"):
                     if not self._names_a_file(target):
                         return Place(name, "o", detoured, _joined(todo), True)
-                    detoured = detoured or self.as_seen(target) != target
-                    target = self.as_seen(target)
+                    detoured = detoured or view.as_seen(target) != target
+                    target = view.as_seen(target)
                 links += 1
                 if links > _MAX_LINKS:
                     raise Discard(f'"{path}" leads through a loop of symbolic links')
@@ -100,12 +95,8 @@ class Walker:
 
     def _kind(self, name: str) -> str:
         view = self._view
-        if name in view.kinds or name in view.arrivals.names:
-            return view.kind(name)
-        if self.is_unwatched(name):
-            return fingerprint.of_entry(view.path_of(name), with_content=False)[0]
-        if not view.holds_inputs(name) and self._temporaries.is_free(name):
-            return ABSENT
+        if name not in view.kinds and name not in view.arrivals.names and self.is_unwatched(name):
+            return fingerprint.kind_at(view.path_of(name))
         return view.kind(name)
 
     def _names_a_file(self, target: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import struct
+import os
 
 from wfxform_wrapper.tracer import syscalls
 from wfxform_wrapper.tracer.tracee import Tracee
@@ -29,10 +29,9 @@ def operands(tracee: Tracee, name: str) -> list[Operand]:
     for spec in syscalls.PATH_CALLS[name]:
         use, follows = spec.use, spec.follows
         if spec.flags is not None:
-            flags = open_how(tracee)[0] if name == "openat2" else arguments[spec.flags]
             if use == syscalls.OPEN:
-                use, follows = syscalls.use_of_open(flags)
-            elif flags & _REVERSES_FOLLOWING:
+                use, follows = syscalls.use_of_open(open_flags(tracee, name))
+            elif arguments[spec.flags] & _REVERSES_FOLLOWING:
                 follows = not follows
         path = tracee.read_path(arguments[spec.path]) if arguments[spec.path] else ""
         if path is None or not (path or spec.directory is not None):
@@ -49,4 +48,13 @@ def operands(tracee: Tracee, name: str) -> list[Operand]:
 
 def open_how(tracee: Tracee) -> tuple[int, ...]:
     """The flags, mode and resolution rules of an openat2."""
-    return struct.unpack("3Q", tracee.read(tracee.arguments[2], 24).ljust(24, b"\0"))
+    return tracee.unpack("3Q", tracee.arguments[2])
+
+
+def open_flags(tracee: Tracee, name: str) -> int:
+    """0 for a call that opens nothing."""
+    if name == "openat2":
+        return open_how(tracee)[0]
+    if name in ("open", "openat"):
+        return tracee.arguments[1 + (name == "openat")]
+    return os.O_WRONLY | os.O_CREAT | os.O_TRUNC if name == "creat" else 0

@@ -1,23 +1,24 @@
-"""A filter that stops only the chosen calls, so that reads and writes run at native speed."""
+"""A filter that lets the chosen calls run at native speed, and stops every other one."""
 
 from __future__ import annotations
 
 import ctypes
+import errno
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from wfxform_wrapper import linux
-from wfxform_wrapper.tracer import syscalls
+from wfxform_wrapper.tracer.numbers import LAST_KNOWN, MACHINE, numbers
 
 Test = tuple[int, int, int, bool]
 """(offset, mask, value, equal): whether `word & mask == value` is `equal`."""
 
 FOREIGN = 1
-"""The stop's message for a call that is of another architecture, or unknown."""
+"""The stop's message for a call of another architecture."""
 
 _AUDIT_ARCH = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 _LOAD, _AND, _IF_EQUAL, _IF_ABOVE, _RETURN = 0x20, 0x54, 0x15, 0x25, 0x06
-_ALLOW, _TRACE = 0x7FFF0000, 0x7FF00000
+_ALLOW, _TRACE, _ABSENT = 0x7FFF0000, 0x7FF00000, 0x50000 | errno.ENOSYS
 _NUMBER_OFFSET, _ARCH_OFFSET, _ARGUMENTS_OFFSET = 0, 4, 16
 _SET_NO_NEW_PRIVS, _SET_SECCOMP, _MODE_FILTER = 38, 22, 2
 _WORD = 0xFFFFFFFF
@@ -38,26 +39,33 @@ def argument_is_zero(index: int) -> list[Test]:
 Exemptions = Sequence[Sequence[Test]]
 """A call goes on without a stop if all the tests of one exemption hold."""
 
-# glibc's fstat is newfstatat(fd, "", AT_EMPTY_PATH), and names no file.
-PATH_STOPS: dict[str, Exemptions] = {
-    **dict.fromkeys(syscalls.PATH_CALLS, ()),
-    "newfstatat": [[argument_is(3, syscalls.AT_EMPTY_PATH), argument_is_not(0, syscalls.AT_FDCWD)]],
-}
+ALWAYS: Exemptions = [[]]
 
 
-def build(stops: Mapping[str, Exemptions], machine: str = syscalls.MACHINE) -> bytes:
+def argument_in(index: int, values: Iterable[int], mask: int = _WORD) -> Exemptions:
+    return [[argument_is(index, value, mask)] for value in values]
+
+
+def build(
+    exemptions: Mapping[str, Exemptions], absent: Collection[str], machine: str = MACHINE
+) -> bytes:
+    """The `absent` calls, and those newer than the table, fail as on a kernel without them."""
     program = [
         (_LOAD, 0, 0, _ARCH_OFFSET),
-        (_IF_EQUAL, 0, 2, _AUDIT_ARCH[machine]),
-        (_LOAD, 0, 0, _NUMBER_OFFSET),
-        (_IF_ABOVE, 0, 1, syscalls.LAST_KNOWN),
+        (_IF_EQUAL, 1, 0, _AUDIT_ARCH[machine]),
         (_RETURN, 0, 0, _TRACE | FOREIGN),
+        (_LOAD, 0, 0, _NUMBER_OFFSET),
+        (_IF_ABOVE, 0, 1, LAST_KNOWN),
+        (_RETURN, 0, 0, _ABSENT),
     ]
-    for name, number in syscalls.numbers(machine).items():
-        if name in stops:
-            body = [step for tests in stops[name] for step in _exemption(tests)]
-            program += [(_IF_EQUAL, 0, len(body) + 1, number), *body, (_RETURN, 0, 0, _TRACE)]
-    program.append((_RETURN, 0, 0, _ALLOW))
+    for name, number in numbers(machine).items():
+        if name in absent:
+            program += [(_IF_EQUAL, 0, 1, number), (_RETURN, 0, 0, _ABSENT)]
+        elif exemptions.get(name):
+            body = [step for tests in exemptions[name] for step in _exemption(tests)]
+            body += [(_RETURN, 0, 0, _TRACE)] * all(exemptions[name])
+            program += [(_IF_EQUAL, 0, len(body), number), *body]
+    program.append((_RETURN, 0, 0, _TRACE))
     return b"".join(struct.pack("HBBI", *instruction) for instruction in program)
 
 
@@ -67,7 +75,8 @@ def install(program: bytes) -> None:
         struct.pack("HP", len(program) // 8, ctypes.addressof(code))
     )
     linux.prctl(_SET_NO_NEW_PRIVS, 1)
-    linux.prctl(_SET_SECCOMP, _MODE_FILTER, ctypes.addressof(header))
+    installed = linux.libc.prctl(_SET_SECCOMP, _MODE_FILTER, ctypes.addressof(header), 0, 0)
+    linux.checked(installed, "seccomp filters are not allowed")
 
 
 def _exemption(tests: Sequence[Test]) -> list[tuple[int, int, int, int]]:

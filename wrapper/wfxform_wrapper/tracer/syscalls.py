@@ -1,45 +1,8 @@
-"""The system calls of interest: their numbers, and which of their arguments are paths."""
+"""Which arguments of a system call are paths, and what it does with them."""
 
 from __future__ import annotations
 
 import os
-
-ARCHITECTURES = ("x86_64", "aarch64")
-MACHINE = os.uname().machine
-LAST_KNOWN = 462
-"""Later calls, which may take paths that nobody here has heard of, always stop."""
-
-_TABLE = """
-    open 2 - · close 3 57 · stat 4 - · lstat 6 - · lseek 8 62 · mmap 9 222 · ioctl 16 29
-    pread64 17 67 · pwrite64 18 68 · access 21 - · dup2 33 - · connect 42 203 · sendto 44 206
-    sendmsg 46 211 · bind 49 200 · listen 50 201 · execve 59 221 · kill 62 129 · truncate 76 45
-    fcntl 72 25 · flock 73 32 · getdents 78 - · getcwd 79 17 · chdir 80 49 · fchdir 81 50
-    rename 82 - · mkdir 83 - · rmdir 84 -
-    creat 85 - · link 86 - · unlink 87 - · symlink 88 - · readlink 89 - · chmod 90 -
-    fchmod 91 52 · chown 92 - · fchown 93 55 · lchown 94 - · ptrace 101 117 · utime 132 -
-    mknod 133 - · statfs 137 43 · pivot_root 155 41 · chroot 161 51 · mount 165 40
-    umount2 166 39 · setxattr 188 5 · lsetxattr 189 6 · fsetxattr 190 7 · getxattr 191 8
-    lgetxattr 192 9 · listxattr 194 11 · llistxattr 195 12 · removexattr 197 14
-    lremovexattr 198 15 · fremovexattr 199 16 · getdents64 217 61 · utimes 235 -
-    inotify_add_watch 254 27 · openat 257 56 · mkdirat 258 34 · mknodat 259 33 · fchownat 260 54
-    futimesat 261 - · newfstatat 262 79 · unlinkat 263 35 · renameat 264 38 · linkat 265 37
-    symlinkat 266 36 · readlinkat 267 78 · fchmodat 268 53 · faccessat 269 48 · unshare 272 97
-    utimensat 280 88 · dup3 292 24 · preadv 295 69 · fanotify_mark 301 263
-    name_to_handle_at 303 264 · open_by_handle_at 304 265 · sendmmsg 307 269 · setns 308 268
-    renameat2 316 276 · execveat 322 281 · preadv2 327 286 · statx 332 291
-    pidfd_send_signal 424 424 · io_uring_setup 425 425 · open_tree 428 428 · move_mount 429 429
-    openat2 437 437 · pidfd_getfd 438 438 · faccessat2 439 439
-    landlock_restrict_self 446 446 · fchmodat2 452 452
-    sendfile 40 71 · splice 275 76 · pwritev 296 70 · copy_file_range 326 285 · pwritev2 328 287
-    close_range 436 436
-"""
-
-
-def numbers(machine: str) -> dict[str, int]:
-    words = _TABLE.replace("·", "").split()
-    column = words[1 + ARCHITECTURES.index(machine) :: 3]
-    return {name: int(number) for name, number in zip(words[::3], column) if number != "-"}
-
 
 # What a call does with a path.
 LOOK, STAT, READ, EXECUTE, ENTER, READ_LINK = "look", "stat", "read", "execute", "enter", "link"

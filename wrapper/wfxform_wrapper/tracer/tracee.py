@@ -4,23 +4,27 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Callable
+import struct
+from collections.abc import Callable, Mapping
 
 from wfxform_wrapper import linux
-from wfxform_wrapper.tracer import syscalls
+from wfxform_wrapper.tracer.numbers import MACHINE, NUMBERS
 
 ptrace = linux.libc.ptrace
 ptrace.argtypes = [ctypes.c_long] * 4
 ptrace.restype = ctypes.c_long
 
-_GET_REGISTERS, _SET_REGISTERS = 0x4204, 0x4205
+_GET_SIGNAL, _GET_REGISTERS, _SET_REGISTERS = 0x4202, 0x4204, 0x4205
 _GENERAL_SET, _ARM_CALL_SET = 1, 0x404
-_IS_ARM = syscalls.MACHINE == "aarch64"
+_IS_ARM = MACHINE == "aarch64"
 # Positions in the kernel's user_pt_regs and user_regs_struct.
 if _IS_ARM:
-    _COUNT, _NUMBER, _RESULT, _COUNTER, _ARGUMENTS = 34, 8, 0, 32, (0, 1, 2, 3, 4, 5)
+    _COUNT, _NUMBER, _RESULT, _COUNTER, _STACK = 34, 8, 0, 32, 31
+    _ARGUMENTS = (0, 1, 2, 3, 4, 5)
 else:
-    _COUNT, _NUMBER, _RESULT, _COUNTER, _ARGUMENTS = 27, 15, 10, 16, (14, 13, 12, 7, 9, 8)
+    _COUNT, _NUMBER, _RESULT, _COUNTER, _STACK = 27, 15, 10, 16, 19
+    _ARGUMENTS = (14, 13, 12, 7, 9, 8)
+RAX, RCX, RDX, RIP = 10, 11, 12, 16
 _CALL_INSTRUCTION_BYTES = 4 if _IS_ARM else 2
 _PATH_MAX = 4096
 _MAX_OPEN_MEMORIES = 64
@@ -35,6 +39,10 @@ class Gone(Exception):
     """The thread was killed while it was stopped."""
 
 
+class Postponed(Exception):
+    """The call was turned into another. The thread will make it again afterwards."""
+
+
 class Tracee:
     def __init__(self, tid: int) -> None:
         self.tid = tid
@@ -42,30 +50,41 @@ class Tracee:
         self.arguments: list[int] = []
         self.on_return: list[Callable[[], None]] = []
         """Run when the current call returns, with the registers loaded."""
-        self._registers: list[int] = []
+        self.registers: list[int] = []
         self._scratch = 0
 
     def load_call(self) -> None:
         self.load_registers()
-        registers = self._registers
+        registers = self.registers
         self.number = registers[_NUMBER]
         self.arguments = [registers[position] for position in _ARGUMENTS]
 
     def load_registers(self) -> None:
         if ptrace(_GET_REGISTERS, self.tid, _GENERAL_SET, _VECTOR_ADDRESS):
             raise Gone
-        self._registers = _registers[:]
+        self.registers = _registers[:]
 
     @property
     def result(self) -> int:
-        return self._registers[_RESULT]
+        return self.registers[_RESULT]
+
+    @property
+    def stack_pointer(self) -> int:
+        return self.registers[_STACK]
 
     def set_result(self, value: int) -> None:
-        self._registers[_RESULT] = value
-        self._store()
+        self.registers[_RESULT] = value
+        self.store()
 
     def descriptor(self, index: int) -> int:
         return ((self.arguments[index] & 0xFFFFFFFF) ^ 0x80000000) - 0x80000000
+
+    def signal_origin(self) -> tuple[int, int]:
+        """The si_code of the signal at which it is stopped, and the sender's id."""
+        details = ctypes.create_string_buffer(128)
+        if ptrace(_GET_SIGNAL, self.tid, 0, ctypes.addressof(details)):
+            raise Gone
+        return struct.unpack_from("8xi4xi", details)
 
     def link(self, name: str) -> str | None:
         """Where /proc says that `cwd`, `exe` or `fd/N` leads."""
@@ -90,40 +109,65 @@ class Tracee:
             path, ended, _ = self.read(address, _PATH_MAX).partition(b"\0")
         return os.fsdecode(path) if ended else None
 
+    def unpack(self, layout: str, address: int) -> tuple[int, ...]:
+        """Zeros for a bad address."""
+        size = struct.calcsize(layout)
+        return struct.unpack(layout, self.read(address, size).ljust(size, b"\0"))
+
     def write(self, address: int, content: bytes) -> None:
         if os.pwrite(self._memory(), content, address & (1 << 56) - 1) != len(content):
             raise Gone
 
-    def refuse(self, error: int) -> None:
-        """Skip the call, and make it fail with this errno."""
-        self._registers[_RESULT] = -error
+    def answer(self, result: int) -> None:
+        """Skip the call, and make it return this: a value, or minus an errno."""
+        self.registers[_RESULT] = result
         self._become(-1)
 
-    def replace_paths(self, paths: dict[int, str], call: str | None = None) -> None:
-        """Make the call use other paths, by argument position; the caller never sees them."""
-        if not self._scratch:
+    def replace(self, arguments: Mapping[int, int | bytes], call: str | None = None) -> None:
+        """Make the call use other arguments, by position; the caller never sees them.
+
+        Bytes are passed by address. Raises Postponed the first time that they need a place.
+        """
+        before = self.registers[:]
+        address = self._scratch
+        if not address and any(isinstance(value, bytes) for value in arguments.values()):
             self._map_scratch()
-            return
-        before = self._registers[:]
-        for slot, (index, path) in enumerate(paths.items()):
-            address = self._scratch + slot * _PATH_MAX
-            encoded = os.fsencode(path) + b"\0"
-            if len(encoded) > _PATH_MAX:
-                raise OSError(f"a path is too long for the sandbox: {path[:80]}...")
-            self.write(address, encoded)
-            self._registers[_ARGUMENTS[index]] = address
+            raise Postponed
+        for index, value in arguments.items():
+            if isinstance(value, bytes):
+                if len(value) > _PATH_MAX:
+                    raise OSError("a path is too long for the sandbox")
+                self.write(address, value)
+                value, address = address, address + _PATH_MAX
+            self.registers[_ARGUMENTS[index]] = value
         if call:
-            self._become(syscalls.numbers(syscalls.MACHINE)[call])
+            self._become(NUMBERS[call])
         else:
-            self._store()
+            self.store()
 
         def restore() -> None:
             for position in (*_ARGUMENTS, _NUMBER):
                 if position != _RESULT:
-                    self._registers[position] = before[position]
-            self._store()
+                    self.registers[position] = before[position]
+            self.store()
 
-        self.on_return.append(restore)
+        self.on_return.insert(0, restore)
+
+    def repeat(self, at_entry: list[int]) -> None:
+        """As a call returns, make the thread start over with the registers that it had then."""
+        self.registers = at_entry[:]
+        self.registers[_COUNTER] -= _CALL_INSTRUCTION_BYTES
+        if not _IS_ARM:
+            self.registers[_RESULT] = at_entry[_NUMBER]
+        self.store()
+
+    def last_result(self) -> tuple[int, list[int], int]:
+        """For an interrupted thread: the call that it is leaving, its arguments and its result."""
+        self.load_call()
+        if _IS_ARM:
+            before = self.read(self.registers[_COUNTER] - 4, 4)
+            self.number = self.number if before == b"\x01\x00\x00\xd4" else -1  # svc #0
+        return self.number, self.arguments, self.result
 
     def forget_memory(self) -> None:
         """For an exec or an exit."""
@@ -137,39 +181,35 @@ class Tracee:
 
         Below the stack pointer is no place to write: Go's stacks are small and packed.
         """
-        repeat = self._registers[:]
-        repeat[_COUNTER] -= _CALL_INSTRUCTION_BYTES
-        if not _IS_ARM:
-            repeat[_RESULT] = self.number
+        at_entry = self.registers[:]
         read_write, private_anonymous = 3, 0x22
         for position, value in zip(
             _ARGUMENTS, (0, 2 * _PATH_MAX, read_write, private_anonymous, -1, 0)
         ):
-            self._registers[position] = value
-        self._become(syscalls.numbers(syscalls.MACHINE)["mmap"])
+            self.registers[position] = value
+        self._become(NUMBERS["mmap"])
 
         def mapped() -> None:
             if self.result < 0:
                 raise OSError(-self.result, "the tool has no memory left for the gate")
             self._scratch = self.result
-            self._registers = repeat
-            self._store()
+            self.repeat(at_entry)
 
         self.on_return[:] = [mapped]
 
     def _become(self, call_number: int) -> None:
         """Store the registers, and make another call of this one."""
         if not _IS_ARM:
-            self._registers[_NUMBER] = call_number
-        self._store()
+            self.registers[_NUMBER] = call_number
+        self.store()
         if _IS_ARM:
             number = ctypes.c_int(call_number)
             vector = (ctypes.c_long * 2)(ctypes.addressof(number), ctypes.sizeof(number))
             if ptrace(_SET_REGISTERS, self.tid, _ARM_CALL_SET, ctypes.addressof(vector)):
                 raise Gone
 
-    def _store(self) -> None:
-        _registers[:] = self._registers  # type: ignore[assignment]
+    def store(self) -> None:
+        _registers[:] = self.registers  # type: ignore[assignment]
         if ptrace(_SET_REGISTERS, self.tid, _GENERAL_SET, _VECTOR_ADDRESS):
             raise Gone
 

@@ -29,8 +29,6 @@ _LIMITS = (resource.RLIMIT_AS, resource.RLIMIT_DATA, resource.RLIMIT_NOFILE, res
 
 
 class MovableJob(Job):
-    # No other gate sees what a tool does to the file behind a link.
-    refused_gates = ("fuse", "wait")
     # The text of a relative link depends on the task's hash, which is not known in time.
     links_may_differ = True
 

@@ -35,16 +35,12 @@ wfxform_before
 """
 
 
-class _Rehearsal(Job):
-    refused_gates = ("fuse", "wait")
-
-
 def rehearse(stand_in: StandIn, before: str) -> str | None:
     """Shell code that has the same effect on the environment. None ends the early run."""
     script = _SCRIPT.format(before=before, state=shlex.quote(f"{os.getcwd()}/{_STATE}"))
     spool = Spool(f"{stand_in.home}/rehearsal")
     try:
-        job = _Rehearsal(["/bin/bash", "-ec", script], (), ())
+        job = Job(["/bin/bash", "-ec", script], (), ())
         problem = start(spool, job, Options("start")) or _flaw(spool.sandbox(0))
         if not problem:
             return read_text(f"{spool.sandbox(0).work}/{_STATE}")
@@ -58,7 +54,7 @@ def rehearse(stand_in: StandIn, before: str) -> str | None:
 
 def _flaw(sandbox: Sandbox) -> str:
     """The tool could miss a file that was made here, as in a new $TMPDIR, and still exit 0."""
-    made = [*records.read(sandbox.manifest), *records.read(sandbox.temporaries)]
+    made = records.read(sandbox.manifest)
     if other := next((name for name in made if name != _STATE), None):
         return f'it makes "{other}"'
     return "" if made else "it ends its shell"

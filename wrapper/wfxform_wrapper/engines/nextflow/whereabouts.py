@@ -20,8 +20,7 @@ from typing import BinaryIO
 from wfxform_wrapper import processes
 from wfxform_wrapper.engines.nextflow.task_files import CAPTURE, PATH_IN_RESULT, SCRIPT
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.gates.relocation import holds
-from wfxform_wrapper.sandbox.view import SHELLS
+from wfxform_wrapper.sandbox.listings import SHELLS
 
 _BLOCK_BYTES = 1 << 20
 _CHANCE_BYTES = 4
@@ -103,7 +102,7 @@ class Whereabouts:
             return "its script"
         for program in sorted(self._programs):
             with suppress(OSError):
-                if holds(program, b"PWD\0") or holds(program, b"NXF_TASK_WORKDIR"):
+                if _holds(program, b"PWD\0") or _holds(program, b"NXF_TASK_WORKDIR"):
                     return os.path.basename(program)
         for file, by_shell in self._files.items():
             with suppress(OSError):
@@ -124,7 +123,7 @@ def _is_in(path: str, text: str, deadline: float | None) -> bool:
     if os.path.islink(path):
         return text in os.readlink(path)
     # A short text turns up in packed bytes by chance; a search in full sees all of it unpacked.
-    if (deadline is None or len(needle) > _CHANCE_BYTES) and holds(path, needle):
+    if (deadline is None or len(needle) > _CHANCE_BYTES) and _holds(path, needle):
         return True
     if not os.path.isfile(path):
         return False
@@ -170,3 +169,15 @@ def _legible(blocks: Iterator[bytes]) -> Iterator[bytes]:
         yield block
         if not is_known and (b"\0" in block or "\ufffd" in decoder.decode(block)):
             raise _Unsearchable("is in a format that cannot be searched")
+
+
+def _holds(path: str, needle: bytes) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb", buffering=0) as stream:
+        overlap = b""
+        while block := stream.read(_BLOCK_BYTES):
+            if needle in block or needle in overlap + block[: len(needle)]:
+                return True
+            overlap = block[-len(needle) :]
+    return False

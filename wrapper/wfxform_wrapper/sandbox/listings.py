@@ -1,0 +1,137 @@
+"""What the tool finds in a real directory: also the inputs still to come, and its own files.
+
+It opens a folder of empty stand-ins in that directory's place, and the filesystem lists those.
+Any other call on one of the names is sent to the file itself.
+"""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+from wfxform_wrapper import processes
+from wfxform_wrapper.errors import Discard
+from wfxform_wrapper.protocol import fingerprint
+from wfxform_wrapper.sandbox.directory import remove_tree
+from wfxform_wrapper.sandbox.view import ABSENT, DIRECTORY, LINK, View
+
+SHELLS = ("sh", "dash", "bash", "ksh", "zsh", "mksh")
+
+
+class Listings:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._shown: dict[str, dict[str, str]] = {}
+        """For each folder that is filled, the kinds of the tool's own entries in it."""
+        self._listed: dict[str, bool] = {}
+        """Whether the order of each listing can have mattered."""
+        self._statuses: dict[str, os.stat_result] = {}
+        self._described_exactly: set[str] = set()
+
+    def folder_of(self, name: str) -> str:
+        """One level deep, so that no folder is in another's listing."""
+        folder = f"{self._view.sandbox.listings}/{fingerprint.digest([name])}"
+        if folder not in self._view.folders:
+            os.makedirs(folder, 0o700)
+            self._view.folders[folder] = name
+        return folder
+
+    def describe(self, name: str, exactly: bool = False) -> os.stat_result:
+        """The real directory's status at the first look. Archivers ask `exactly`, to store it."""
+        if exactly and name and name not in self._described_exactly and name not in self._shown:
+            self._view.require_beneath(name)
+            self._statuses.pop(name, None)
+            self._described_exactly.add(name)
+        if name not in self._statuses:
+            self._statuses[name] = os.lstat(self._view.path_of(name))
+        return self._statuses[name]
+
+    def list(self, name: str, tid: int, to_import: bool = False) -> None:
+        """Get a directory ready to be listed from its start, and note what that will show."""
+        view = self._view
+        if view.is_own(name) or view.is_input(name):
+            return
+        # Shells sort what a glob matches, and nodes may have Python installed in another order.
+        program = processes.program_of(tid)
+        to_import = to_import or (name.startswith("/") and program.startswith("python"))
+        ordered = not (to_import or program in SHELLS)
+        if name.startswith("/"):
+            view.require_beneath(name)
+        listed, ignored = name, set()
+        if view.may_hold_own(name):
+            listed = self.folder_of(name)
+            if name not in self._shown:
+                self._fill(name, listed)
+            own = self._show_own(name, listed)
+            if ordered and own and not self._lists_by_name(name):
+                raise Discard(f'a listing of "{name or "."}" would show new files out of order')
+            ignored = own | self._of_other_tasks(name)
+        if name not in self._listed or self._listed[name] < ordered:
+            seen = fingerprint.of_listing(listed, ordered, ignored)
+            view.observations.note_listing(name, seen, ordered, ignored)
+            self._listed[name] = ordered
+
+    def close(self) -> None:
+        for name, status in self._statuses.items():
+            if name and (self._listed.get(name) or name in self._described_exactly):
+                self._view.observations.note("status", name, fingerprint.of_status(status))
+
+    def _fill(self, directory: str, folder: str) -> None:
+        view, prefix = self._view, directory + "/" if directory else ""
+        with os.scandir(view.path_of(directory)) as entries:
+            kinds = {entry.name: fingerprint.kind_of(entry) for entry in entries}
+        for name in (*view.job.inputs, *view.neighbours):
+            if name.startswith(prefix) and not name.startswith("/"):
+                base, deeper, _ = name[len(prefix) :].partition("/")
+                if base not in kinds and view.kinds.get(prefix + base) != ABSENT:
+                    kinds[base] = DIRECTORY if deeper else "f"
+                    if not view.is_input(prefix + base) and prefix + base not in view.awaited:
+                        view.pretended.add(prefix + base)
+        for base, kind in kinds.items():
+            _stand_in(f"{folder}/{base}", kind)
+        self._shown[directory] = {}
+
+    def _show_own(self, directory: str, folder: str) -> set[str]:
+        """Returns the names in the directory that the tool has made its own."""
+        shown = self._shown[directory]
+        for name in self._view.own if directory in self._view.changed_directories else ():
+            parent, _, base = name.rpartition("/")
+            if parent == directory and shown.get(base) != (kind := self._view.kind(name)):
+                remove_tree(f"{folder}/{base}")
+                if kind != ABSENT:
+                    _stand_in(f"{folder}/{base}", kind)
+                shown[base] = kind
+        return set(shown)
+
+    def _of_other_tasks(self, directory: str) -> set[str]:
+        """Names in a directory that come and go by right."""
+        prefix = directory + "/" if directory else ""
+        below = (name[len(prefix) :] for name in self._view.neighbours if name.startswith(prefix))
+        bases = {name.partition("/")[0] for name in below}
+        return {base for base in bases if prefix + base not in self._view.awaited}
+
+    def _lists_by_name(self, directory: str) -> bool:
+        """ext4 lists by a hash of the names; tmpfs and XFS, by when they were made."""
+        sandbox = self._view.sandbox
+        probe = f"{sandbox.listings}/probe"
+        listings = []
+        for bases in ("xy", "yx"):
+            os.mkdir(probe)
+            for base in bases:
+                _stand_in(f"{probe}/{base}", "f")
+            listings.append(os.listdir(probe))
+            remove_tree(probe)
+        devices = {os.stat(path).st_dev for path in (sandbox.path, self._view.path_of(directory))}
+        return listings[0] == listings[1] and len(devices) == 1
+
+
+def _stand_in(path: str, kind: str) -> None:
+    with suppress(FileExistsError):
+        if kind == DIRECTORY:
+            os.mkdir(path)
+        elif kind == LINK:
+            os.symlink("stand-in", path)
+        elif kind == "f":
+            os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+        else:
+            os.mkfifo(path)
