@@ -13,6 +13,8 @@ from typing import NamedTuple
 _GET_FLAGS, _NO_DUMP = 0x80086601, 0x40
 # A time further than this from now is a date that somebody has set.
 _RECENT_NS = 86400 * 10**9
+# Any task may make a file in these, so no task can count on their times.
+_SHARED_DIRECTORIES = ("work", "work/parts", "tmp", "outside")
 
 
 class Observation(NamedTuple):
@@ -39,7 +41,7 @@ def observe(roots, facts):
             facts[f"time of {name}"] = status.st_mtime_ns
         else:
             facts[f"time of {name}"] = "future" if status.st_mtime_ns > now_ns else "recent"
-            if "/" in name:  # Any task may change the time of a top directory.
+            if name not in _SHARED_DIRECTORIES:
                 times_ns[name] = status.st_mtime_ns
         if stat.S_ISDIR(status.st_mode):
             pending += [(f"{name}/{entry}", f"{path}/{entry}") for entry in os.listdir(path)]

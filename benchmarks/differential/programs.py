@@ -29,7 +29,8 @@ COMMON = {"text": 4, "files": 6, "temporary": 4, "file_times": 4, "processes": 3
 # The share of programs whose last input is read by a fragment of each of these families.
 OCCASIONAL = {"time_limits": 0.25, "shared": 0.12, "unusual": 0.04}
 LISTS = {
-    "CLOCKS": "realtime,monotonic,raw,coarse,boottime,tai,time,times,gettimeofday,sysinfo,syscall",
+    "CLOCKS": "realtime,monotonic,raw,coarse,boottime,tai,time,times,gettimeofday,sysinfo,"
+    "syscall,cycles",
     "WAITS": "poll,ppoll,select,epoll,socket,semaphore,steady-semaphore,futex,sigtimedwait,"
     "itimer,timer,timer-until,timerfd,timerfd-until,sleep,sleep-until",
 }

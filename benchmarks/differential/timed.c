@@ -64,6 +64,11 @@ static double tell(const char *kind) {
     if (IS("gettimeofday")) return gettimeofday(&value, NULL), value.tv_sec + value.tv_usec / 1e6;
     if (IS("sysinfo")) return sysinfo(&system), system.uptime;
     if (IS("syscall")) return syscall(SYS_clock_gettime, CLOCK_REALTIME, &spec), spec.tv_sec;
+#ifdef __x86_64__
+    if (IS("cycles")) return __builtin_ia32_rdtsc() / 2e9; /* Right to within a factor of two. */
+#else
+    if (IS("cycles")) return seconds(CLOCK_MONOTONIC_RAW);
+#endif
     abort();
 }
 

@@ -16,6 +16,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, suppress
+from itertools import product
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT
 from typing import NamedTuple
@@ -24,7 +25,7 @@ from benchmarks.differential.observations import differences, observe, summary
 from benchmarks.differential.programs import LIMIT_S
 from wfxform_wrapper.protocol.spool import Spool
 
-COMMANDS = "cc dash bash busybox perl make sqlite3 zip unzip xz bzip2 flock chattr".split()
+COMMANDS = "cc dash bash busybox perl git make sqlite3 zip unzip xz bzip2 flock chattr".split()
 HANG_S = 90
 _BUILDS = {"timed": [], "timed-static": ["-static"], "timed-sanitized": ["-fsanitize=address"]}
 _OLD_FILES = {
@@ -81,9 +82,8 @@ class Run:
         self.inputs = {each.name: each for each in program.inputs}
         self.roots = {name: f"{root}/{name}" for name in ("work", "tmp", "outside")}
         unique = f"differential-{os.getpid()}-{root.name}"
-        self.roots |= {
-            f"{top}/UNIQUE": f"{top}/{unique}" for top in ("/tmp", "/var/tmp", "/dev/shm")
-        }
+        for top, end in product(("/tmp", "/var/tmp", "/dev/shm"), ("", ".d")):
+            self.roots[f"{top}/UNIQUE{end}"] = f"{top}/{unique}{end}"
         self.environment = {
             "PATH": f"{tools}:/usr/bin:/bin:{os.environ['PATH']}",
             "PYTHON": os.path.realpath(sys.executable),

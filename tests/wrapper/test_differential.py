@@ -30,7 +30,7 @@ def test_random_reducers_cannot_be_told_from_plain_runs_and_are_mostly_adopted(t
 
 @pytest.mark.timeout(600)
 def test_the_same_reducers_expose_the_wrapper_that_had_no_private_files_or_clocks(tmp_path):
-    require("git", *COMMANDS)
+    require(*COMMANDS)
     archive = subprocess.run(["git", "archive", RELEASED, "wrapper"], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip(f"this checkout's history lacks the commit {RELEASED}")

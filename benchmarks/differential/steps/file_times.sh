@@ -47,3 +47,10 @@ cat "$in" > $s.copy; gzip -n $s.copy; [ "$in" -nt $s.copy.gz ] || echo not older
 sleep 0.02; t=$(mktemp); [ $t -nt "$in" ] && echo newer; rm $t
 #: directory-is-newer
 sleep 0.02; mkdir $s.d; [ $s.d -nt "$in" ] && echo newer; [ . -nt "$in" ] && echo so is this one
+#: time-from-now
+cat "$in" > $s.copy; touch -d '{{-1,+1}} hour' $s.copy; [ $s.copy -nt "$in" ]; echo $?
+#: untar-own-files
+mkdir $s.d; cat "$in" > $s.copy; tar c --format=posix $s.copy | tar x -C $s.d 2>&1
+[ $s.copy -nt $s.d/$s.copy ] || [ $s.copy -ot $s.d/$s.copy ] || echo equal
+#: rename-keeps-the-time
+echo > $s.tmp; cksum "$in"; sleep 0.02; echo > $s.newer; mv $s.tmp $s.older

@@ -65,3 +65,29 @@ echo 'wc -l "$in"' > $s.sh; {{.,dash,bash}} ./$s.sh
 mkdir $s.bin; cp "$(command -v cksum)" $s.bin; PATH=$WORK/$s.bin:$PATH; cksum "$in"; rm -r $s.bin
 #: lock-own-file
 exec 9> $s.lock; flock -{{x,s}} 9; cksum "$in"; flock -n $s.lock true || echo still locked
+#: beside-the-inputs
+cat "$in" > parts/$s.copy; ls parts
+#: list-unsorted
+mkdir $s.d; touch $s.d/z $s.d/y $s.x; cp "$in" $s.d/x; ls -U {{$s.d,.}}
+#: one-filesystem
+mkdir $s.d; cp "$in" $s.d/copy; stat -c %d . "$in" $s.d/copy | uniq | wc -l; find . -xdev -name copy | sort
+#: same-file
+cat "$in" > $s.one; ln $s.one $s.two; find . -samefile $s.one | sort; du -cb $s.one $s.two
+#: links-to-the-directory
+mkdir $s.d $s.e; cksum "$in"; rmdir $s.e; stat -c %h .
+#: path-of-an-own-file
+mkdir $s.d; cd $s.d; cat "../$name" > copy; /bin/pwd; readlink /proc/self/fd/0 < copy; ln -sr copy ../$s.link
+#: unnamed-file
+"$PYTHON" -ISc 'import os, sys
+here = os.open(".", os.O_RDONLY); file = os.open(".", os.O_TMPFILE | os.O_WRONLY, 0o644)
+os.write(file, open(sys.argv[1], "rb").read())
+os.link(f"/proc/self/fd/{file}", sys.argv[2], dst_dir_fd=here)' "$in" $s.named
+#: import-own-module
+mkdir $s.d; cd $s.d; echo 'import sys; print(len(open(sys.argv[1]).read()))' > own.py
+"$PYTHON" -Sc 'import own' "../$name"; ls; rm -rf __pycache__
+#: script-with-an-interpreter
+printf '#!/usr/bin/env perl\nuse Cwd "abs_path"; print abs_path($0), -s $ARGV[0];' > $s.pl
+chmod +x $s.pl; $WORK/$s.pl "$in"
+#: git
+git init -q --template= $s.d 2> /dev/null; cp "$in" $s.d/table; cd $s.d; git add table; git write-tree
+git diff-files; rm -rf .git

@@ -38,3 +38,16 @@ cksum "$in"; timeout 0.05 sleep 600; echo $?
 timed pause {{WAITS}} "$in"
 #: clocks-agree
 timed agree "$in"
+#: write-into-a-full-pipe
+perl -e 'print syswrite(STDOUT, "x" x 200000), "\n"' | (sleep 0.05; cksum "$in"; tail -c 9)
+#: stopped-child
+perl -MPOSIX -e '$| = 1; my $child = fork or do { kill STOP => $$; print "resumed\n"; exit };
+    waitpid $child, WUNTRACED; system "cksum", $ARGV[0]; kill CONT => $child; wait' "$in"
+#: spawn-with-the-input-as-stdin
+"$PYTHON" -ISc 'import os, sys
+opening = os.POSIX_SPAWN_OPEN, 0, sys.argv[1], os.O_RDONLY, 0
+os.waitpid(os.posix_spawnp("cksum", ["cksum"], os.environ, file_actions=[opening]), 0)' "$in"
+#: surroundings
+cksum "$in"; {{id,ulimit -a,nproc,ls /proc/self/fd,grep -e SigBlk -e SigIgn /proc/self/status}}
+#: environment
+cksum "$in"; env | cut -d= -f1 | sort | cksum

@@ -29,3 +29,10 @@ with tempfile.{{TemporaryFile,NamedTemporaryFile}}() as file:
     file.write(b"head"); file.write(open(sys.argv[1], "rb").read()); print(file.tell())' "$in"
 #: script-there
 t=$(mktemp); printf '#!/bin/sh\ncksum "$1"\n' > $t; chmod +x $t; $t "$in"; rm $t
+#: link-or-else-copy
+t=$(mktemp -p /dev/shm); cat "$in" > $t; ln $t $s.done 2> /dev/null || cp $t $s.done
+stat -c %h $s.done; rm $t
+#: links-left-behind
+t={{/tmp,/dev/shm}}/$UNIQUE.d; mkdir -p $t; cat "$in" > $t/$s.one; ln $t/$s.one $t/$s.two
+#: own-path-there
+mkdir $TMPDIR/$s.d; cd $TMPDIR/$s.d; cksum "$WORK/$name"; /bin/pwd; ls .. | grep $s.d; rmdir ../$s.d

@@ -17,7 +17,7 @@ grep -c k1 "$in" reference
 #: compare
 {{cmp,diff}} "$in" reference | sed 3q
 #: compress
-{{gzip,bzip2,xz}} -1 < "$in" > $s.packed
+{{gzip -n,bzip2,xz}} -1 < "$in" > $s.packed
 #: read-loop
 n=0
 while read -r key value && [ $n -lt 20 ]; do echo "$value $key"; n=$((n + 1)); done < "$in"
@@ -41,3 +41,7 @@ cat /dev/stdin < "$in" | tee /dev/null | cat /dev/fd/0
 #: test-first
 [ -{{e,f,r,s}} "$in" ] && wc -c "$in"
 [ -e optional ] || echo no optional file
+#: kind-of-stdout
+[ -p /dev/stdout ] && echo pipe; cksum "$in"
+#: append-to-stdout-by-name
+cksum "$in" >> /dev/stdout
