@@ -4,7 +4,7 @@ FROM debian:12-slim
 ARG DEBIAN_FRONTEND=noninteractive
 
 RUN apt-get -qq update && apt-get -qq install -y --no-install-recommends \
-    ca-certificates montage montage-gridtools fuse3 default-jre-headless maven
+    ca-certificates montage montage-gridtools default-jre-headless maven
 
 COPY cluster/install cluster/install-condor scripts/install-nextflow /tmp/install/
 RUN /tmp/install/install && /tmp/install/install-nextflow && rm -rf /tmp/install /root/.m2

@@ -27,6 +27,7 @@ x-health: &health
   retries: 3
   start_period: 90s
 
+# Only the FUSE gate needs these, to make its namespaces and mounts. The default gate does not.
 x-fuse: &fuse
   devices: [/dev/fuse]
   cap_add: [SYS_ADMIN]

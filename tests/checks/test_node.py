@@ -6,18 +6,17 @@ from wfxform.checks.node import Node, fuse_remedies, ptrace_remedies
 
 HEALTHY = Node(
     machine="aarch64",
-    kernel="4.18.0-553.el8_10.aarch64",
+    kernel="5.14.0-427.el9_4.aarch64",
     is_root=False,
     yama=1,
     has_seccomp=True,
     is_filtered=False,
     tracer_pid=0,
-    no_new_privs=False,
     device="usable",
-    has_mfusepy=True,
-    libfuse=3,
-    fusermount="/usr/bin/fusermount3",
-    is_setuid=True,
+    has_overlay=True,
+    max_user_namespaces=1000,
+    unprivileged_userns_clone=None,
+    is_restricted_by_apparmor=False,
 )
 
 
@@ -29,20 +28,18 @@ def remedies(**changes):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"machine": "ppc64le"}, "Use the FUSE gate"),
-        ({"kernel": "3.10.0-1160.el7.x86_64"}, "4.8 or later"),
+        ({"machine": "ppc64le"}, "only x86_64 and aarch64"),
+        ({"kernel": "5.4.0-200-generic"}, "5.11 or later"),
         ({"yama": 2}, "ptrace_scope=1."),
         ({"yama": 3, "is_root": True}, "next boot"),
         ({"has_seccomp": False}, "CONFIG_SECCOMP_FILTER"),
-        ({"is_filtered": True}, "SYS_PTRACE"),
         ({"tracer_pid": 7}, "Process 7"),
         ({"device": "missing"}, "modprobe fuse"),
         ({"device": "closed"}, "0666"),
-        ({"has_mfusepy": False}, "pip install mfusepy"),
-        ({"libfuse": None}, "FUSE_LIBRARY_PATH"),
-        ({"fusermount": None}, "to be installed"),
-        ({"is_setuid": False}, "setuid"),
-        ({"no_new_privs": True}, "no_new_privs"),
+        ({"has_overlay": False}, "modprobe overlay"),
+        ({"max_user_namespaces": 0}, "user.max_user_namespaces"),
+        ({"unprivileged_userns_clone": 0}, "unprivileged_userns_clone=1"),
+        ({"is_restricted_by_apparmor": True}, "apparmor_restrict_unprivileged_userns=0"),
     ],
 )
 def test_each_restriction_has_its_own_remedy(changes, words):
@@ -51,7 +48,14 @@ def test_each_restriction_has_its_own_remedy(changes, words):
 
 
 def test_nothing_is_asked_for_that_is_not_needed():
-    assert remedies() == remedies(is_root=True, yama=2, fusermount=None) == []
+    assert remedies() == remedies(is_root=True, yama=2, max_user_namespaces=0) == []
+
+
+def test_an_old_kernel_and_a_container_have_a_remedy_for_each_gate():
+    ptrace, fuse = remedies(kernel="3.10.0-1160.el7.x86_64")
+    assert "4.8 or later" in ptrace and "5.11 or later" in fuse
+    ptrace, fuse = remedies(is_filtered=True)
+    assert "SYS_PTRACE" in ptrace and "SYS_ADMIN" in fuse
 
 
 @pytest.mark.parametrize(

@@ -3,40 +3,34 @@ import os
 import subprocess
 import sys
 
-import pytest
-
 from tests.support import require, wfxform, wfxform_json
 from tests.wrapper.support import need_gate, need_root
-
-NO_LIBFUSE = {"FUSE_LIBRARY_NAME": "not-installed"}
 
 
 def by_name(found):
     return {finding["name"]: finding for finding in found["findings"]}
 
 
-def doctor_under(prefix, folder, **variables):
+def doctor_under(prefix, folder):
     command = [*prefix, sys.executable, "-m", "wfxform", "doctor", "--json", "--dir", folder]
-    done = subprocess.run(command, capture_output=True, env=os.environ | variables, timeout=120)
+    done = subprocess.run(command, capture_output=True, timeout=120)
     return done.returncode, json.loads(done.stdout)
 
 
-@pytest.mark.parametrize(("library", "version"), [("fuse", 2), ("fuse3", 3)])
-def test_a_healthy_node_passes_every_trial_and_is_left_clean(tmp_path, library, version):
+def test_a_healthy_node_passes_every_trial_and_is_left_clean(tmp_path):
     need_gate("fuse")
-    status, found = doctor_under([], tmp_path, FUSE_LIBRARY_NAME=library)
+    status, found = doctor_under([], tmp_path)
     assert (status, found["ok"], found["gate"]) == (0, True, "ptrace")
     assert [f for f in found["findings"] if f["topic"] != "example" and not f["ok"]] == []
-    assert f"libfuse {version}" in by_name(found)["fuse"]["detail"]
+    assert "/dev/fuse usable, overlayfs" in by_name(found)["fuse"]["detail"]
     assert not list(tmp_path.iterdir())
 
 
-def test_missing_libfuse_and_tools_are_named_but_do_not_fail_the_node(tmp_path):
-    environment = os.environ | NO_LIBFUSE | {"PATH": "/nowhere"}
+def test_missing_tools_are_named_but_do_not_fail_the_node(tmp_path):
+    environment = os.environ | {"PATH": "/nowhere"}
     done = wfxform("doctor", cwd=tmp_path, env=environment)
     assert done.returncode == 0
-    for words in ("NO  fuse", "Install libfuse", "apt install montage montage-gridtools"):
-        assert words in done.stdout
+    assert "apt install montage montage-gridtools" in done.stdout
     assert done.stdout.endswith("Tasks can start early here, behind the ptrace gate.\n")
 
 
@@ -50,12 +44,13 @@ def test_a_node_without_the_fuse_device_takes_ptrace(tmp_path):
     assert "modprobe fuse" in fuse["fix"]
 
 
-def test_a_node_with_only_the_wait_gate_fails_and_says_why(tmp_path):
+def test_a_node_that_forbids_tracing_fails_and_says_why(tmp_path):
     require("strace")
     traced = ["strace", "-f", "--seccomp-bpf", "-e", "trace=acct", "-o", os.devnull]
-    status, found = doctor_under(traced, tmp_path, **NO_LIBFUSE)
-    assert (status, found["ok"], found["gate"]) == (1, False, "wait")
+    status, found = doctor_under(traced, tmp_path)
+    assert (status, found["ok"], found["gate"]) == (1, False, None)
     assert "traces this one already" in by_name(found)["ptrace"]["fix"]
+    assert "Mend the ptrace gate first" in by_name(found)["fuse"]["fix"]
     assert "gain no time" in by_name(found)["auto"]["detail"]
 
 

@@ -53,9 +53,7 @@ def assert_adopted(folder, program, gate, **popen):
 
 
 @pytest.mark.parametrize("gate", GATES)
-def test_python_39_alone_runs_each_gate(tmp_path, compiled, python39, gate):
-    bare = subprocess.run([python39, "-I", "-c", "import mfusepy"], capture_output=True, timeout=60)
-    assert b"No module named" in bare.stderr
+def test_python_39_alone_runs_each_gate(tmp_path, compiled, gate):
     assert_adopted(tmp_path, [compiled], gate)
 
 
@@ -86,9 +84,8 @@ def test_the_file_is_the_same_wherever_and_whenever_it_is_built(tmp_path, compil
     assert (tmp_path / "again").stat().st_mode & 0o777 == 0o700
 
 
-def test_it_carries_both_licences(source_only):
+def test_it_carries_its_licence(source_only):
     with zipfile.ZipFile(source_only) as archive:
-        assert b"Permission to use" in archive.read("licenses/mfusepy")
         assert b"MIT" in archive.read("licenses/wfxform")
 
 

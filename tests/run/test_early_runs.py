@@ -3,9 +3,7 @@
 import os
 import re
 import signal
-from contextlib import suppress
 
-import psutil
 import pytest
 
 from tests.run.support import (
@@ -22,7 +20,8 @@ from tests.run.support import (
     until,
     write_workflow,
 )
-from tests.support import unavailable, wfxform
+from tests.support import wfxform
+from tests.wrapper.support import need_gate
 from wfxform.api.run import run
 from wfxform.api.transform import transform
 
@@ -42,23 +41,16 @@ def gather(name, parts, **fields):
 
 
 def assert_adopted(trace, gate):
-    """The wait gate's copy of the directory may or may not outlast the other tasks."""
-    assert trace.early_runs
-    if gate != "wait":
-        assert [early for early in trace.early_runs if not early.adopted] == []
+    assert {(early.adopted, early.gate) for early in trace.early_runs} == {(True, gate)}
 
 
 def outputs(directory):
     return {path.name: path.read_bytes() for path in (directory / "output").iterdir()}
 
 
-@pytest.fixture(scope="module", params=["fuse", "ptrace", "wait"])
-def gate(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("gate")
-    workflow = split(write_workflow(folder, producer("a"), producer("b"), gather("R", "ab")), "R")
-    (early,) = run(workflow, folder / "run", slots=1, gate=request.param).early_runs
-    if early.gate != request.param:
-        unavailable(f"no {request.param} gate: {early.reason}")
+@pytest.fixture(params=["fuse", "ptrace"])
+def gate(request):
+    need_gate(request.param)
     return request.param
 
 
@@ -78,8 +70,6 @@ def test_two_early_gathers_and_four_producers_complete_on_few_slots(tmp_path, ga
 def test_a_reducer_works_between_its_producers_in_the_one_slot(tmp_path):
     workflow = split(write_workflow(tmp_path, *map(producer, "abc"), gather("R", "abc")), "R")
     trace = run(workflow, tmp_path / "run", slots=1)
-    if trace.early_runs[0].gate == "wait":
-        unavailable("only the wait gate works here")
     (start,) = (span for span in trace.spans if span.role == "start")
     producers = [span for span in trace.spans if span.role == "plain"]
     assert len(start.blocked) == 3
@@ -214,21 +204,13 @@ def test_a_run_that_ends_while_the_tool_is_blocked_leaves_nothing_and_resumes(
     workflow = split(write_workflow(tmp_path, producer("a"), slow, gather("R", "ab")), "R")
     with running(workflow, d, "--slots=1", f"--gate={gate}") as process:
         eventually((d / "work/begun").exists)
-        family = psutil.Process(process.pid).children(recursive=True)
-        places = []
-        for member in family:
-            with suppress(psutil.NoSuchProcess):  # The producer's `sleep` comes and goes.
-                places += [member.cwd()] if member.name() == "cat" else []
-        mounts = {place.removesuffix(str(d / "work")) for place in places} & mount_points()
-        assert len(mounts) == (gate == "fuse")
+        assert not [point for point in mount_points() if point.startswith(str(tmp_path))]
         if ending == "failure":
             (d / "work/fail").touch()
         else:
             process.send_signal(signal.Signals[ending])
         process.wait(20)
     eventually(lambda: not survivors(d), timeout_s=LIMIT_S if ending == "SIGKILL" else 0)
-    assert not mounts & mount_points()
-    assert not any(map(os.path.exists, mounts))
     (d / "work/go").touch()
     trace = run(workflow, d, slots=1, gate=gate)
     assert ran(trace) == ["b", "R"]
@@ -244,10 +226,11 @@ def test_a_rerun_never_adopts_the_last_runs_result(tmp_path):
     assert outputs(tmp_path / "run") == {"R": b"a\nnew\n"}
 
 
-def test_the_summary_says_when_the_wait_gate_was_used(tmp_path):
+def test_gate_wait_makes_no_early_run_and_the_summary_says_so(tmp_path):
     workflow = split(write_workflow(tmp_path, *map(producer, "ab"), gather("R", "ab")), "R")
     done = wfxform("run", workflow, "--dir", tmp_path / "run", "--gate=wait", "--slots=1")
-    assert "R: only the wait gate was available, which gains no time" in done.stdout
+    assert "R: early run not adopted: --gate wait asks for no early run." in done.stdout
+    assert outputs(tmp_path / "run") == {"R": b"a\nb\n"}
 
 
 def test_the_summary_says_why_an_early_run_was_not_adopted(tmp_path):

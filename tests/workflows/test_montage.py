@@ -1,7 +1,8 @@
 import pytest
 
-from tests.support import require, unavailable
+from tests.support import require
 from tests.workflows.fits import likeness, read_fits
+from tests.wrapper.support import need_gate
 from wfxform.api.demo import compare_outputs
 from wfxform.api.profile import profile
 from wfxform.api.run import run
@@ -53,14 +54,13 @@ def test_no_tool_skipped_a_file_in_silence(nine):
 
 @pytest.mark.parametrize("gate", ["auto", "fuse"])
 def test_the_early_runs_are_adopted_and_give_the_same_bytes(nine, tmp_path, gate):
+    need_gate(gate)
     root, profiles = nine
     reducers = ["mImgtbl", "mConcatFit", "mAdd"]
     own = [found for found in profiles if found.name in reducers]
     changed = transform(root / "workflow.yml", tmp_path / "t.yml", profiles=own, split=reducers)
     trace = run(changed.path, tmp_path, gate=gate)
     assert compare_outputs(root / "plain", tmp_path) == ALL_THE_SAME
-    if waited := [early for early in trace.early_runs if early.gate == "wait"]:
-        unavailable(f"no {gate} gate: {waited[0].reason}")
     assert sorted(trace.adopted) == sorted(reducers), trace.early_runs
     assert gate == "auto" or {early.gate for early in trace.early_runs} == {gate}
 

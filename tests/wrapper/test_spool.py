@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.support import unavailable
 from wfxform_wrapper.protocol import fingerprint, records
 from wfxform_wrapper.protocol.spool import Spool
-from wfxform_wrapper.tracer import syscalls
+from wfxform_wrapper.tracer.numbers import numbers
 
 texts = st.binary().map(os.fsdecode)
 
@@ -83,6 +83,6 @@ def test_call_numbers_are_those_of_the_kernels_headers(machine, header):
         unavailable(f"{path} (linux-libc-dev) is not installed")
     defined = dict(re.findall(r"#define __NR(?:3264)?_(\w+)\s+(\d+)", path.read_text()))
     defined.setdefault("newfstatat", defined.get("fstatat"))
-    ours = syscalls.numbers(machine)
-    ours.pop("fchmodat2")  # Newer than some distributions' headers.
+    # Later calls are newer than some distributions' headers.
+    ours = {name: n for name, n in numbers(machine).items() if n <= 450 or name in defined}
     assert ours == {name: int(defined[name]) for name in ours}

@@ -1,7 +1,7 @@
 """The wrapper as one executable zip file.
 
-    __main__.py  wfxform_wrapper/  mfusepy.py  licenses/      any Python from 3.9 on
-    cpython-311/wfxform_wrapper/  cpython-311/mfusepy.py      the same, with bytecode
+    __main__.py  wfxform_wrapper/  licenses/      any Python from 3.9 on
+    cpython-311/wfxform_wrapper/                  the same, with bytecode
 
 Python caches no bytecode for a zip file, and would compile the wrapper in every job. Bytecode
 serves one version only, so each has a folder; the source beside it serves if the two disagree.
@@ -13,6 +13,7 @@ import stat
 import subprocess
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -52,17 +53,19 @@ _LONGEST_FIRST_LINE = 127
 
 
 def sources() -> Members:
-    """mfusepy is found without importing it, which fails on a machine with no libfuse."""
     package = Path(wfxform_wrapper.__file__).parent
-    found = {
+    return {
         str(path.relative_to(package.parent)): path.read_bytes()
         for path in sorted(package.rglob("*.py"))
     }
-    return found | {"mfusepy.py": _installed("mfusepy", "mfusepy.py")}
 
 
 def licences() -> Members:
-    return {f"licenses/{name}": _installed(name, "LICENSE") for name in ("mfusepy", "wfxform")}
+    with suppress(metadata.PackageNotFoundError):
+        for file in metadata.files("wfxform") or []:
+            if file.name == "LICENSE":
+                return {"licenses/wfxform": Path(file.locate()).read_bytes()}
+    raise BadInput("the installed wfxform lacks its LICENSE. Install it again with pip.")
 
 
 def compile_with(python: str, modules: Members) -> tuple[str, Members]:
@@ -122,14 +125,3 @@ def pack(head: bytes, common: Members, modules: Members, bytecode: Mapping[str, 
             entry.external_attr = (stat.S_IFREG | 0o644) << 16
             archive.writestr(entry, members[name])
     return stream.getvalue()
-
-
-def _installed(distribution: str, name: str) -> bytes:
-    try:
-        files = metadata.files(distribution) or []
-    except metadata.PackageNotFoundError:
-        files = []
-    for file in files:
-        if file.name == name:
-            return Path(file.locate()).read_bytes()
-    raise BadInput(f"the installed {distribution} lacks its {name}. Install it again with pip.")

@@ -21,4 +21,4 @@ class Diagnosis(Struct, frozen=True):
     @property
     def ok(self) -> bool:
         """Whether tasks can gain time here."""
-        return self.gate not in (None, "wait")
+        return self.gate is not None

@@ -25,7 +25,6 @@ def try_gates(folder: Path, node: Node) -> tuple[list[Finding], str | None]:
     explanations = {
         "ptrace": (nodes.describe_ptrace(node), nodes.ptrace_remedies(node)),
         "fuse": (nodes.describe_fuse(node), nodes.fuse_remedies(node)),
-        "wait": ("the last resort, which gains no time", iter(())),
     }
     findings = []
     for gate, (facts, remedies) in explanations.items():
@@ -33,15 +32,15 @@ def try_gates(folder: Path, node: Node) -> tuple[list[Finding], str | None]:
         if run.adopted and run.gate == gate:
             findings.append(Finding("gate", gate, True, facts))
         else:
-            findings.append(
-                Finding("gate", gate, False, f"{run.reason} ({facts})", " ".join(remedies))
-            )
+            first = ["Mend the ptrace gate first: this one needs all that it does."]
+            fix = " ".join([*(first if findings and not findings[0].ok else ()), *remedies])
+            findings.append(Finding("gate", gate, False, f"{run.reason} ({facts})", fix))
     run = _try(folder, "auto")
     taken = run.gate if run.adopted else None
-    if taken in (None, "wait"):
-        detail = "has only the wait gate, so tasks gain no time" if taken else run.reason
+    if not taken:
+        detail = f"makes no early run, so tasks gain no time: {run.reason}"
         fix = "Results stay right. To gain time, mend what failed here, or use another node."
-        return [*findings, Finding("gate", "auto", False, detail, fix)], taken
+        return [*findings, Finding("gate", "auto", False, detail, fix)], None
     return [*findings, Finding("gate", "auto", True, f"takes the {taken} gate")], taken
 
 
@@ -56,11 +55,10 @@ def _try(folder: Path, gate: str) -> Speculation:
     )
     order = read_order(subject.late)
     stage = Stage(subject, folder / gate, order)
-    # A finish that came sooner would revoke an early run behind the last resort.
-    status, run = run_early(stage, order, gate, _LIMIT_S, is_patient=True)
+    status, run = run_early(stage, order, gate, _LIMIT_S)
     both = stage.work / "both"
     if status != 0 or not both.is_file() or both.read_text() != "".join(_INPUTS.values()):
         return Speculation(gate, False, run.gate, "the trial did not give the right output")
     log = (stage.root / START_LOG).read_text(errors="replace")
-    refusal = re.search(rf"no {gate} gate: (.*?)(; trying |; no \w+ gate: |$)", log, re.MULTILINE)
+    refusal = re.search(rf"no {gate} gate: (.*?)(; trying |$)", log, re.MULTILINE)
     return Speculation(gate, run.adopted, run.gate, refusal[1] if refusal else run.reason)

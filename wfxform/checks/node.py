@@ -3,15 +3,9 @@
 These facts only explain. Whether a gate works is settled by trying it.
 """
 
-import ctypes
 import os
 import re
-import shutil
-import stat
 from collections.abc import Iterator
-from contextlib import suppress
-from ctypes.util import find_library
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -29,33 +23,31 @@ class Node(Struct, frozen=True, kw_only=True):
     is_filtered: bool
     """A seccomp filter is in force already, as in a container."""
     tracer_pid: int
-    no_new_privs: bool
     device: Literal["usable", "closed", "missing"]
-    has_mfusepy: bool
-    libfuse: int | None
-    """The major version of the library that mfusepy will load."""
-    fusermount: str | None
-    is_setuid: bool
+    has_overlay: bool
+    """The module is loaded. A user's mount may load it too, so this only explains a failure."""
+    max_user_namespaces: int
+    unprivileged_userns_clone: int | None
+    """A switch that only some distributions' kernels have."""
+    is_restricted_by_apparmor: bool
 
 
 def look_at_node() -> Node:
     lines = Path("/proc/self/status").read_text(errors="replace").splitlines()
     status = {key: value.strip() for key, _, value in (line.partition(":") for line in lines)}
-    yama, fusermount = Path("/proc/sys/kernel/yama/ptrace_scope"), shutil.which("fusermount3")
     return Node(
         machine=os.uname().machine,
         kernel=os.uname().release,
         is_root=not os.geteuid(),
-        yama=int(yama.read_text()) if os.access(yama, os.R_OK) else None,
+        yama=_setting("kernel/yama/ptrace_scope"),
         has_seccomp="Seccomp" in status,
         is_filtered=status.get("Seccomp") == "2",
         tracer_pid=int(status.get("TracerPid", 0)),
-        no_new_privs=status.get("NoNewPrivs") == "1",
         device=_device(),
-        has_mfusepy=bool(find_spec("mfusepy")),
-        libfuse=_libfuse(),
-        fusermount=fusermount,
-        is_setuid=bool(fusermount and os.stat(fusermount).st_mode & stat.S_ISUID),
+        has_overlay="overlay" in Path("/proc/filesystems").read_text().split(),
+        max_user_namespaces=_setting("user/max_user_namespaces") or 0,
+        unprivileged_userns_clone=_setting("kernel/unprivileged_userns_clone"),
+        is_restricted_by_apparmor=bool(_setting("kernel/apparmor_restrict_unprivileged_userns")),
     )
 
 
@@ -65,14 +57,16 @@ def describe_ptrace(node: Node) -> str:
 
 
 def describe_fuse(node: Node) -> str:
-    library = f"libfuse {node.libfuse}" if node.libfuse else "no libfuse"
-    return f"/dev/fuse {node.device}, {library}, {node.fusermount or 'no fusermount'}"
+    overlay = "loaded" if node.has_overlay else "not loaded"
+    users = "restricted" if any(_namespace_remedies(node)) else "allowed"
+    users = "not needed by root" if node.is_root else users
+    return f"/dev/fuse {node.device}, overlayfs {overlay}, user namespaces {users}"
 
 
 def ptrace_remedies(node: Node) -> Iterator[str]:
     if node.machine not in ARCHITECTURES:
-        yield f"The tracer knows only {' and '.join(ARCHITECTURES)}. Use the FUSE gate."
-    if [int(part) for part in re.findall(r"\d+", node.kernel)[:2]] < [4, 8]:
+        yield f"The tracer knows only {' and '.join(ARCHITECTURES)}. Use such a node."
+    if _version(node) < [4, 8]:
         yield "Use a node with Linux 4.8 or later."
     if node.tracer_pid:
         yield f"Process {node.tracer_pid} traces this one already. Run without strace or gdb."
@@ -89,6 +83,9 @@ def ptrace_remedies(node: Node) -> Iterator[str]:
 
 
 def fuse_remedies(node: Node) -> Iterator[str]:
+    """For what this gate needs beyond the ptrace gate."""
+    if _version(node) < [5, 11]:
+        yield "Use a node with Linux 5.11 or later."
     if node.device == "missing":
         yield (
             "Ask for `modprobe fuse`; a container also needs the device "
@@ -96,17 +93,38 @@ def fuse_remedies(node: Node) -> Iterator[str]:
         )
     elif node.device == "closed":
         yield "Ask for mode 0666 on /dev/fuse, or for this job to be allowed the device."
-    if not node.has_mfusepy:
-        yield "Run `pip install mfusepy`."
-    if not node.libfuse:
-        yield "Install libfuse 2 or 3 (Debian: fuse3), or name a copy in FUSE_LIBRARY_PATH."
+    if not node.has_overlay:
+        yield "Ask for `modprobe overlay`."
     if not node.is_root:
-        if not node.fusermount:
-            yield "Ask for fusermount3 or fusermount to be installed (Debian: fuse3)."
-        elif not node.is_setuid:
-            yield f"Ask for {node.fusermount} to be made setuid root."
-        elif node.no_new_privs:
-            yield "no_new_privs is set, which disables fusermount. Run outside this sandbox."
+        yield from _namespace_remedies(node)
+    if node.is_filtered and not node.tracer_pid:
+        yield (
+            "A seccomp filter may forbid `unshare` and `mount` (Docker: --cap-add SYS_ADMIN "
+            "--security-opt apparmor=unconfined)."
+        )
+
+
+def _namespace_remedies(node: Node) -> Iterator[str]:
+    if not node.max_user_namespaces:
+        yield "User namespaces are off. Ask for user.max_user_namespaces above 0."
+    if node.unprivileged_userns_clone == 0:
+        yield "Only root may make user namespaces. Ask for kernel.unprivileged_userns_clone=1."
+    if node.is_restricted_by_apparmor:
+        yield (
+            "AppArmor restricts user namespaces. Ask for a profile that allows `userns` to the "
+            "wrapper's Python, or for kernel.apparmor_restrict_unprivileged_userns=0."
+        )
+
+
+def _version(node: Node) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", node.kernel)[:2]]
+
+
+def _setting(name: str) -> int | None:
+    try:
+        return int(Path("/proc/sys", name).read_text())
+    except OSError:
+        return None
 
 
 def _device() -> Literal["usable", "closed", "missing"]:
@@ -118,13 +136,3 @@ def _device() -> Literal["usable", "closed", "missing"]:
     except OSError:
         return "missing"
     return "usable"
-
-
-def _libfuse() -> int | None:
-    """Looks where mfusepy does. Importing that would tell us only once in a process."""
-    chosen = os.environ.get("FUSE_LIBRARY_NAME")
-    found = filter(None, map(find_library, [chosen] if chosen else ["fuse", "fuse3"]))
-    if path := os.environ.get("FUSE_LIBRARY_PATH") or next(found, None):
-        with suppress(OSError, AttributeError):
-            return int(str(ctypes.CDLL(path).fuse_version())[0])
-    return None

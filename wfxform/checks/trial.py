@@ -49,12 +49,11 @@ def run_plainly(stage: Stage, order: Order, usual_s: float | None = None) -> tup
 
 
 def run_early(
-    stage: Stage, order: Order, gate: str | None, limit_s: float, *, is_patient: bool = False
+    stage: Stage, order: Order, gate: str | None, limit_s: float
 ) -> tuple[int | None, Speculation]:
     """The finish's exit status, or None if it hung, and how the early run fared.
 
     `limit_s` bounds the early run, and then the finish's wait for it, and then its plain run.
-    With `is_patient`, the finish comes only when the start has ended.
     """
     spool = Spool(stage.work / SPOOL_DIRECTORY / quote(stage.subject.id, safe=""))
     with ExitStack() as stack:
@@ -76,8 +75,6 @@ def run_early(
         stack.enter_context(_ending(start))
         _feed(stage, order, spool, _awaited(line, time.monotonic() + limit_s))
         line.close()
-        with suppress(subprocess.TimeoutExpired):
-            start.wait(limit_s if is_patient else 0)
         status = None
         finish = _wrapped(stage, spool, "finish", [f"--max-wait={limit_s}"])
         with _as_the_task(stage, finish) as process, suppress(subprocess.TimeoutExpired):

@@ -136,8 +136,6 @@ def _outcome(result: "Comparison") -> Iterator[str]:
             yield f"{early.reducer}: the early run was adopted ({early.gate} gate)."
         else:
             yield f"{early.reducer}: ran plainly ({early.reason})."
-    if result.gate == "wait":
-        yield "The wait gate starts a tool only after its last input, so it gains nothing."
     if result.failed:
         yield f"FAILED: {', '.join(result.failed)}. See logs/ in original/ and transformed/."
     elif different := [name for name, same in result.outputs.items() if not same]:

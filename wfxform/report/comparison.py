@@ -137,6 +137,7 @@ def _cautions(runs: Sequence[Run], cases: Sequence[Case]) -> Iterator[str]:
             yield f"{run.label} did not complete{f': {named} failed' if named else ''}."
         if reused := len(run.trace.reused):
             yield f"{run.label} was resumed; {counted(reused, 'task')} ran in an earlier attempt."
+        # Only a trace from an earlier version names this gate.
         if any(early.gate == "wait" for early in run.trace.early_runs):
             yield f"{run.label} used the wait gate, which starts a tool only after its last input."
     complete = [run for run in runs if run.is_complete]

@@ -93,14 +93,12 @@ class Keeper:
                     del self._outbox[: self._channel.send(self._outbox)]
 
     def end_everything(self) -> None:
-        # fusermount unmounts once its server is dead, so it has to be the last to go.
-        rounds = ((signal.SIGTERM, True), (signal.SIGKILL, True), (signal.SIGKILL, False))
-        for number, spare_fusermount in rounds:
+        for number in (signal.SIGTERM, signal.SIGKILL):
             deadline = time.monotonic() + GRACE_S
             signalled: set[int] = set()
             while self._reap() and time.monotonic() < deadline:
-                for pid, name in _descendants():
-                    if pid in signalled or (spare_fusermount and name.startswith(b"fusermount")):
+                for pid in _descendants():
+                    if pid in signalled:
                         continue
                     signalled.add(pid)
                     with suppress(ProcessLookupError, PermissionError):
@@ -195,16 +193,15 @@ class Keeper:
         self._outbox += pack(("ended", task, status, time.monotonic(), problem))
 
 
-def _descendants() -> list[tuple[int, bytes]]:
-    """Each one's id and program name, parents first."""
-    children: dict[int, list[tuple[int, bytes]]] = {}
+def _descendants() -> list[int]:
+    """Their ids, parents first."""
+    children: dict[int, list[int]] = {}
     for entry in filter(str.isdigit, os.listdir("/proc")):
         with suppress(OSError, IndexError), open(f"/proc/{entry}/stat", "rb") as stat:
-            head, _, tail = stat.read().rpartition(b")")
-            parent = int(tail.split()[1])
-            children.setdefault(parent, []).append((int(entry), head.partition(b"(")[2]))
+            parent = int(stat.read().rpartition(b")")[2].split()[1])
+            children.setdefault(parent, []).append(int(entry))
     found = children.pop(os.getpid(), [])
-    for pid, _ in found:
+    for pid in found:
         found.extend(children.pop(pid, ()))
     return found
 

@@ -35,18 +35,13 @@ def describe_status(status: RunStatus) -> str:
 
 def _early_runs(result: RunResult) -> Iterator[str]:
     # Those that gained nothing come first, so that a long list never hides them.
-    runs = sorted(result.trace.early_runs, key=lambda run: run.adopted and run.gate != "wait")
+    runs = sorted(result.trace.early_runs, key=lambda run: run.adopted)
     yield from map(_early_run, runs[:_MOST_LISTED])
     if len(runs) > _MOST_LISTED:
         yield f"{len(result.trace.adopted)} of {len(runs)} early runs adopted; --json lists all."
 
 
 def _early_run(run: EarlyRun) -> str:
-    if run.gate == "wait":
-        return (
-            f"{run.reducer}: only the wait gate was available, which gains no time. "
-            "Try --gate auto, and `wfxform doctor`."
-        )
     if run.adopted:
         return f"{run.reducer}: early run adopted through {run.gate} ({run.reason})."
     return f"{run.reducer}: early run not adopted: {run.reason.rstrip('.')}."
