@@ -61,6 +61,13 @@ def test_an_unsure_order_waits_until_every_missing_producer_runs():
     assert not Watch(paired_reads("abc"), by_completion=False).awaits_slots()
 
 
+def test_the_missing_producers_are_expected_in_waves():
+    watch = Watch(paired_reads("abcdef"), by_completion=True)
+    watch.arrive(0, "somewhere")
+    assert watch.remaining_s(10, ["OTHER"]) == 50
+    assert watch.remaining_s(10, ["TRIM (b)", "TRIM (c)"]) == 20
+
+
 def test_a_producer_is_known_by_its_files_when_its_number_has_changed():
     watch = Watch(paired_reads([1, 2, 3]), by_completion=True)
     candidates = [(watch, at) for at in range(3)]

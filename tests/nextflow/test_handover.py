@@ -9,6 +9,7 @@ import os
 import shlex
 import subprocess
 import sys
+import time
 import zlib
 from pathlib import Path
 from types import SimpleNamespace
@@ -284,7 +285,9 @@ class Shards:
 
         run = self.root / "wf" / "run.1"
         run.mkdir(parents=True)
-        settings = conductor.Settings(*[str(self.root)] * 2, [], 2, False, {"GATHER": False}, 60)
+        settings = conductor.Settings(
+            *[str(self.root)] * 2, command_prefix(), 2, False, {"GATHER": False}, 60
+        )
         conductor.Conductor(settings, str(run)).follow(log, lives)
         return [
             o["reason"] for o in json.loads((self.root / "outcomes.json").read_text())["gathers"]
@@ -312,6 +315,30 @@ def test_a_batch_job_gives_up_its_slot_when_its_last_producer_is_not_recognised(
 
     shards.conduct("a+", "b+", "a-", look, "b-", look, "c+")
     assert alive == [True, False]
+
+
+@pytest.mark.parametrize(("producer_s", "lead_s"), [(10, 30), (800, 1030)])
+def test_the_tools_clock_leads_by_the_time_that_the_other_producers_should_need(
+    tmp_path, monkeypatch, producer_s, lead_s
+):
+    shards = Shards(tmp_path, monkeypatch)
+    (shards.tasks["c"] / ".command.sh").write_text("#!/bin/bash -ue\ndate +%s >now; cat *.txt\n")
+    write_forecast(str(tmp_path / "forecasts"), forecast_of(str(shards.tasks["c"])), 0)
+    monkeypatch.setattr(conductor, "Launch", Launch)
+    for name, moment in (".command.begin", 0), (".exitcode", producer_s):
+        (shards.tasks["a"] / name).touch()
+        os.utime(shards.tasks["a"] / name, (moment, moment))
+    began, leads = time.time(), []
+
+    def printed():
+        return "".join(path.read_text() for path in (tmp_path / "wf").rglob("now"))
+
+    def look():
+        eventually(printed, "the tool's date")
+        leads.extend(int(printed()) - moment for moment in (time.time(), began))
+
+    shards.conduct("a+", "b+", "a-", look)
+    assert leads[0] - 2 <= lead_s <= leads[1] + 2
 
 
 def test_a_script_whose_result_held_its_path_is_not_started_early_again(tmp_path, monkeypatch):

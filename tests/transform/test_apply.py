@@ -1,11 +1,13 @@
 import shlex
 from pathlib import PurePath
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.transform.shapes import fan_in, profile, task, workflow, workflows
+from wfxform.api.planning import make_plan, target_of
 from wfxform.transform.apply import Wrapper, apply_plan
 from wfxform.transform.options import move_long_options, spell
 from wfxform.transform.planner import plan_splits
@@ -68,6 +70,21 @@ def test_original_and_plan_can_be_recovered(graph):
         return {s.start_id: (s.start_parents, s.ready_inputs, s.releases) for s in splits}
 
     assert shapes(recovered.splits) == shapes(plan.splits)
+
+
+@pytest.mark.parametrize(
+    ("producer_s", "slots", "expected_s"), [(None, 4, 0), (10, 4, 0), (400, 4, 500), (400, 2, 1000)]
+)
+def test_a_start_is_told_of_a_long_wait_for_its_last_input(producer_s, slots, expected_s):
+    makers = [task(f"p{n}", "make", ["first.out"], runtime_s=producer_s) for n in range(3)]
+    reducer = task("r", "merge", [f"p{n}.out" for n in range(3)], runtime_s=1)
+    graph = workflow(task("first", "prepare", runtime_s=5000), *makers, reducer)
+    target = target_of(slots, None, None, None)
+    plan = make_plan(graph, [], **FORCED, target=target, runtimes=None, read_list=None)[0]
+    result = apply_plan(graph, plan, Wrapper())
+    told_s = parse(list(result.tasks["r-start"].arguments)).expected_wait_s
+    assert told_s == pytest.approx(expected_s, rel=0.01)
+    assert recover_plan(result)[0].tasks["r"] == reducer
 
 
 def test_start_and_finish_describe_the_same_command():

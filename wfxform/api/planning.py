@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from wfxform.api.arguments import PathLike
 from wfxform.api.estimates import with_profiled_runtimes
-from wfxform.api.predictor import NO_SHARED_FILES, forecast, make_predictor
+from wfxform.api.predictor import NO_SHARED_FILES, forecast, make_predictor, with_waits
 from wfxform.api.run import available_cores
 from wfxform.api.scenario import ClusterChoice, choose_cluster, with_runtimes
 from wfxform.formats.profile import read_catalogue
@@ -110,7 +110,7 @@ def make_plan(
                 f"Planned for {cluster.slots} slots. Give --slots or --cluster for others."
             )
         chosen = plan(timed, predictor=make_predictor(simulation))
-    return Planned(chosen, forecast(simulation, chosen), notes)
+    return Planned(with_waits(simulation, chosen), forecast(simulation, chosen), notes)
 
 
 def _only(forced: Collection[str], workflow: Workflow, why_not_others: str) -> Workflow:

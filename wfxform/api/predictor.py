@@ -1,5 +1,7 @@
 """Hand the planner, which may not import the simulator, a function that predicts."""
 
+from msgspec.structs import replace
+
 from wfxform.model.advice import Forecast
 from wfxform.model.plan import SplitPlan
 from wfxform.model.prediction import gain
@@ -29,6 +31,20 @@ def forecast(simulation: Simulation, plan: SplitPlan) -> Forecast:
     predicted_s = simulation.makespan_s(plan) if plan.splits else original_s
     slots = simulation.cluster.slots
     return Forecast(slots, original_s, predicted_s, gain(original_s, predicted_s))
+
+
+def with_waits(simulation: Simulation, plan: SplitPlan) -> SplitPlan:
+    """The plan, with how long after each start's beginning its last input is made."""
+    if not plan.splits:
+        return plan
+    spans = {span.task: span for span in simulation.trace(plan).spans}
+    splits = []
+    for split in plan.splits:
+        ends = (spans[task].end_s for release in split.releases for task in release.producers)
+        start = spans.get(split.start_id)
+        wait_s = max(ends, default=0.0) - start.start_s if start else 0.0
+        splits.append(replace(split, wait_s=max(0.0, wait_s)))
+    return replace(plan, splits=tuple(splits))
 
 
 def _spare_cores(simulation: Simulation) -> int:

@@ -45,6 +45,8 @@ class Split(Struct, frozen=True):
     neighbours: tuple[str, ...] = ()
     """Other tasks' files that a listing of the working directory may show."""
     reason: str = ""
+    wait_s: float = 0.0
+    """The predicted time from the start's beginning to its last input; 0 if there is none."""
 
 
 class Kept(Struct, frozen=True):

@@ -13,6 +13,7 @@ from wfxform.model.plan import Split, SplitPlan
 from wfxform.model.workflow import Executable, Task, TaskId, Workflow
 from wfxform.transform.options import spell
 from wfxform.transform.priorities import priority_floor
+from wfxform_wrapper.options import expectation_s
 
 SPOOL_DIRECTORY = ".wfxform"
 
@@ -59,10 +60,12 @@ def _start_and_finish(task: Task, split: Split, wrapper: Wrapper) -> tuple[Task,
         *([("stdin", task.stdin)] if task.stdin else []),
         *(("env", name) for name, _ in task.environment),
     ]
+    expect_s = expectation_s(split.wait_s)
     start_options = [
         _spool(task),
         *([("gate", wrapper.gate)] if wrapper.gate else []),
         *([("timeout", str(wrapper.timeout_s))] if wrapper.timeout_s else []),
+        *([("expect", str(expect_s))] if expect_s else []),
         *(("input", name) for name in late),
         *(("ready", name) for name in ready),
         *common,

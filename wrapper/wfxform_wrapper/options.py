@@ -64,6 +64,14 @@ class Options:
         self.command: list[str] = []
 
 
+def expectation_s(predicted_s: float) -> int:
+    """What to give as `--expect` for a predicted wait, or 0 if the usual lead is ample.
+
+    Too little has the tool start over. Too much only makes the times that it prints late.
+    """
+    return int(min(1.25 * predicted_s, 86_400)) if predicted_s > 15 else 0
+
+
 _LISTS = {
     "--input": "inputs",
     "--ready": "ready",

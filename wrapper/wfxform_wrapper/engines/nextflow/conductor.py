@@ -24,6 +24,7 @@ from wfxform_wrapper.engines.nextflow.task_files import (
     read_task,
 )
 from wfxform_wrapper.engines.nextflow.watch import MOST_STARTS, Watch, recognise, steady
+from wfxform_wrapper.options import expectation_s
 from wfxform_wrapper.sandbox.directory import remove_tree
 
 FORECASTS, OUTCOMES = "forecasts", "outcomes.json"
@@ -256,8 +257,14 @@ class Conductor:
             raise OSError("its forecast is for another executor than its producers now have")
         ready = {staged.name: staged.source for staged in task.inputs}
         task = task._replace(script=guess.script).with_exports_of(live)
+        each_s = max(_runtime_s(path) for at, path in watch.arrived.items() if at in watch.family)
+        expect_s = expectation_s(watch.remaining_s(each_s, self._running()))
         control = stand_in.create(
-            task, [*ready, *guess.names()], self._settings.wrapper, self._settings.timeout_s
+            task,
+            [*ready, *guess.names()],
+            self._settings.wrapper,
+            self._settings.timeout_s,
+            expect_s,
         )
         stand_in.release(ready, watch.forecast.link_mode)
         watch.starts += 1
@@ -293,3 +300,12 @@ class Conductor:
         early.stand_in.remove()
         self._reasons[watch] = reason
         del self._early[watch]
+
+
+def _runtime_s(directory: str) -> float:
+    """Of a task that has ended, in this run or in the one that it is cached from."""
+    try:
+        began = os.stat(f"{directory}/.command.begin").st_mtime
+        return os.stat(f"{directory}/.exitcode").st_mtime - began
+    except OSError:
+        return 0.0

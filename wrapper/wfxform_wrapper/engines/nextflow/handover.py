@@ -62,12 +62,12 @@ class _EarlyJob(MovableJob):
         self._whereabouts.check(sandbox_work, streams)
 
 
-def early(stand_in: StandIn, timeout_s: float, command: list[str]) -> str:
+def early(stand_in: StandIn, timeout_s: float, expect_s: float, command: list[str]) -> str:
     """Why the early run came to nothing, if so."""
     from wfxform_wrapper.protocol.start import start
 
     options = Options("start")
-    options.timeout_s = timeout_s
+    options.timeout_s, options.expected_wait_s = timeout_s, expect_s
     return start(stand_in.spool, _EarlyJob(stand_in, command), options)
 
 

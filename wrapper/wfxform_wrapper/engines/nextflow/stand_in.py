@@ -30,7 +30,12 @@ class StandIn:
         self.spool = Spool(f"{self.home}/spool")
 
     def create(
-        self, task: TaskFiles, names: Iterable[str], wrapper: list[str], timeout_s: float
+        self,
+        task: TaskFiles,
+        names: Iterable[str],
+        wrapper: list[str],
+        timeout_s: float,
+        expect_s: int = 0,
     ) -> str:
         """Returns the directory that holds its `.command.run`."""
         os.mkdir(self.home, 0o700)
@@ -43,7 +48,8 @@ class StandIn:
             [*wrapper, "nextflow", verb, os.path.dirname(self.home), self.token]
             for verb in ("early", "rehearse")
         )
-        runner = task.runner_for(control, self.workdir, [*early, str(timeout_s)], rehearse)
+        early += [str(timeout_s), str(expect_s)]
+        runner = task.runner_for(control, self.workdir, early, rehearse)
         texts = dict.fromkeys(_NEXTFLOW_FILES, "")
         texts.update({SCRIPT: task.script, RUNNER: runner})
         for name, text in texts.items():

@@ -38,7 +38,7 @@ def dispatch(words: list[str]) -> int:
 
         stand_in = StandIn(words[1], words[2])
         if words[0] == "early":
-            handover.early(stand_in, float(words[3]), words[4:])
+            handover.early(stand_in, float(words[3]), float(words[4]), words[5:])
             return 0
         from wfxform_wrapper.engines.nextflow.rehearsal import rehearse
 

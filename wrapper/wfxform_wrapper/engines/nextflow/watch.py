@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from math import ceil
 
 from wfxform_wrapper.engines.nextflow.forecast import Forecast, Guess
 from wfxform_wrapper.engines.nextflow.task_files import process_of
@@ -49,6 +50,12 @@ class Watch:
             return False
         is_waiting = len(self.arrived) < len(self.forecast.producers)
         return is_waiting and not self.family.isdisjoint(self.arrived)
+
+    def remaining_s(self, each_s: float, running: Iterable[str]) -> float:
+        """Until the last producer ends, if the one that has just ended left a slot for them."""
+        missing = self.missing()
+        slots = 1 + sum(steady(name) in missing for name in running)
+        return each_s * ceil(sum(missing.values()) / slots)
 
     def awaits_slots(self) -> bool:
         """A batch job could take a producer's slot, and an unsure order settles only late."""
