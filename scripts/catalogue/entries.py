@@ -118,7 +118,7 @@ ENTRIES = [
     Entry("maq mapmerge", "maq mapmerge out FILES", inputs.maq_maps, "maq", _syntax(), verbs=1),
     # Without that option it asks its makers' server for the newest version.
     Entry("multiqc", "multiqc -q -f -o out --cl-config 'no_version_check: true' reports",
-          inputs.qc_reports, "multiqc",
+          inputs.qc_reports, "pypi:multiqc",
           _syntax("-q --quiet -f --force -o --outdir -n --filename -i --title --cl-config",
                   valued="oni")),
 ]  # fmt: skip

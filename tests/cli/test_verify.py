@@ -173,3 +173,17 @@ def test_term_during_an_early_run_leaves_nothing(home, tmp_path, monkeypatch):
             process.send_signal(signal.SIGTERM)
         assert process.wait(30) == 130
     assert (survivors(tmp_path / "tmp"), list((tmp_path / "tmp").iterdir())) == ([], [])
+
+
+@pytest.mark.parametrize("form", ["command", "workflow"])
+def test_no_run_writes_by_an_absolute_path(home, tmp_path, form):
+    log = tmp_path / "log"
+    log.write_text("mine")
+    script = f"cat a b > out; echo more >> {log}"
+    if form == "command":
+        words = ("--input", "a", "b", "--output", "out", "--", "sh", "-c", script)
+    else:
+        words = (gather(tmp_path, script), "--split", "join")
+    done = wfxform("verify", *FEW, "--json", *words, cwd=home)
+    assert '"identical": true' in done.stdout.replace('":t', '": t'), done.stderr
+    assert log.read_text() == "mine"

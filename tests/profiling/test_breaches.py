@@ -27,12 +27,6 @@ GATHER = "cat a > out; sleep 0.1; cat b c >> out; "
         ("echo > ../new", '/new", outside its working directory'),
         ("echo > staged", '/far", outside its working directory'),
         ("mkdir ../new", '/new", outside its working directory'),
-        ("pwd >> out", 'writes the path of its directory into "out"'),
-        ("pwd > draft; mv draft out", 'writes the path of its directory into "out"'),
-        ('rm out; mkdir out; ln -s "$PWD/a" out/x', 'its directory into "out/x"'),
-        ("pwd > out; truncate -s 1G out", 'writes the path of its directory into "out"'),
-        ("truncate -s 1G out; pwd >> out", 'writes the path of its directory into "out"'),
-        ("pwd", 'writes the path of its directory into "stdout"'),
     ],
 )
 def test_a_task_that_breaks_the_assumption_is_refused(work, code, reason):
@@ -54,7 +48,7 @@ def test_a_task_that_breaks_the_assumption_is_refused(work, code, reason):
         "mkdir -p scratch/deep; cat a > scratch/deep/x; cat scratch/deep/x >> out",
         "ln -s a link; mv link other; cat other >> out; rm other",
         "cat /etc/passwd > /dev/null; echo >> /dev/stdout; rm -f ../absent",
-        "mkdir -p ..; pwd >&2; pwd > log",
+        "mkdir -p ..; pwd >&2; pwd > log; pwd; pwd >> out",
         "env/bin/tool",
     ],
 )
@@ -88,7 +82,11 @@ def test_a_network_connection_is_refused(work):
 @pytest.mark.parametrize(
     ("code", "refusal"),
     [
-        ("socket.socket().bind(('127.0.0.1', 0))", "refused: binds a network port"),
+        ("socket.socket().bind(('127.0.0.1', 0))", None),
+        (
+            "socket.create_server(('127.0.0.1', 0))",
+            "refused: tries to listen for network connections",
+        ),
         ("socket.socket().close()", None),
         ("socket.socket(socket.AF_UNIX).bind('')", None),
     ],
@@ -112,6 +110,6 @@ def test_a_task_that_leaves_a_process_is_refused_and_the_process_ends(work):
 
 
 def test_a_refusal_also_says_when_mending_it_would_not_help(work):
-    code = f"list(map(os.stat, 'abc')); {LONG_WORK}; list(map(open, 'abc')); print(os.getcwd())"
+    code = f"list(map(os.stat, 'abc')); {LONG_WORK}; list(map(open, 'abc')); os.mkdir('../x')"
     found = profiled(work, python(code))
     assert "; it also checks that all 3 inputs exist in its first" in found.reason

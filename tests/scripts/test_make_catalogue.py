@@ -22,17 +22,17 @@ CATALOGUE = {found.name: found for found in read_catalogue()}
 
 # Measured independently, with other inputs and another tracer.
 ELIGIBLE = ["mConcatFit", "mImgtbl", "mAdd", "tar -c", "bcftools concat --naive-force", "cat"]
-ELIGIBLE += ["samtools cat", "pandas concat", "ncrcat"]
+ELIGIBLE += ["samtools cat", "pandas concat", "ncrcat", "multiqc"]
 NOT_ELIGIBLE = ["zip", "seqkit seq", "sort", "bcftools concat", "bcftools concat --naive"]
-NOT_ELIGIBLE += ["picard MergeVcfs", "sort -m", "samtools merge", "maq mapmerge", "multiqc"]
+NOT_ELIGIBLE += ["picard MergeVcfs", "sort -m", "samtools merge", "maq mapmerge"]
 
 
 def test_the_catalogue_has_the_known_verdicts():
     assert [name for name in ELIGIBLE if not CATALOGUE[name].eligible] == []
     assert [name for name in NOT_ELIGIBLE if CATALOGUE[name].eligible] == []
     timely = [name for name in NOT_ELIGIBLE if CATALOGUE[name].early_share >= ELIGIBLE_SHARE]
-    assert timely == ["multiqc"]
-    assert [name for name in CATALOGUE if "refused" in CATALOGUE[name].reason] == ["multiqc"]
+    assert timely == []
+    assert [name for name in CATALOGUE if "refused" in CATALOGUE[name].reason] == []
 
 
 def test_the_catalogue_and_its_manual_are_what_the_script_writes():

@@ -19,6 +19,7 @@ from wfxform.model.flags import flags_of
 from wfxform.model.profile import Profile
 from wfxform.model.workflow import Executable, FileUse, Task, Workflow
 from wfxform.profiling.launch import command_prefix, read_recording
+from wfxform.profiling.recording import Recording
 
 if TYPE_CHECKING:
     from wfxform.formats.pegasus import PegasusSource
@@ -55,13 +56,14 @@ def profile(
     _check_destination(Path(output_dir))
     with TemporaryDirectory(prefix="wfxform-profile-") as scratch:
         chosen = _representatives(workflow)
-        recordings = {task.id: Path(scratch, str(n)) for n, task in enumerate(chosen)}
+        recordings = {task_id: Path(scratch, str(n)) for n, task_id in enumerate(workflow.tasks)}
+        expand = Variables(os.environ).in_text
         options = RunOptions(
             slots=slots or available_cores(),
             input_dir=None if input_dir is None else Path(input_dir),
             split_arguments=split_arguments,
-            prefix=lambda task: (
-                command_prefix(recordings[task.id]) if task.id in recordings else ()
+            prefix=lambda task: command_prefix(
+                recordings[task.id], (expand(use.name) for use in task.inputs)
             ),
         )
         result = run_in_detail(
@@ -70,7 +72,7 @@ def profile(
         if result.failures:
             hint = "" if run_dir else "\nPass --dir to keep the run's files and logs."
             raise TaskFailed(summarise(result) + hint)
-        profiles, expand = [], Variables(os.environ).in_text
+        profiles = []
         for task in chosen:
             recording = read_recording(recordings[task.id])
             setting = survey(task, _late_inputs(task, workflow), recording, os.environ, expand)
@@ -117,14 +119,12 @@ def profile_command(
     note_inputs(*(Path(cwd, use.name) for use in task.inputs))
     _check_destination(Path(output_dir))
     with TemporaryDirectory(prefix="wfxform-profile-") as scratch:
-        stored, spare_stdout = Path(scratch, "recording"), f"{scratch}/stdout"
-        kept = Path(cwd, stdout or spare_stdout)
+        stored, kept = Path(scratch, "recording"), Path(cwd, stdout or f"{scratch}/stdout")
+        prefix = command_prefix(stored, (use.name for use in task.inputs))
         with ExitStack() as stack:
             source = stack.enter_context(open(Path(cwd, stdin or os.devnull), "rb"))
             draft = stack.enter_context(superseding(kept) if stdout else kept.open("wb"))
-            recorder = subprocess.Popen(
-                [*command_prefix(stored), *words], cwd=cwd, stdin=source, stdout=draft
-            )
+            recorder = subprocess.Popen([*prefix, *words], cwd=cwd, stdin=source, stdout=draft)
             stack.enter_context(recorder)
             stack.callback(recorder.kill)
             # These load while the recorder does.
@@ -132,16 +132,15 @@ def profile_command(
             from wfxform.profiling.analysis import analyse
             from wfxform.profiling.setting import survey
 
-            if status := recorder.wait():
+            status = recorder.wait()
+            if status and not (stored.exists() and read_recording(stored).was_denied):
                 raise TaskFailed(f"{task.name} ended with status {status}; no profile written.")
-            # Montage's tools, among others, exit 0 after an error.
-            for use in task.outputs:
-                if use.name != task.stdout and not os.path.lexists(Path(cwd, use.name)):
-                    raise TaskFailed(f"{task.name} did not write {use.name!r}; no profile written.")
-        recording, names = read_recording(stored), {use.name for use in late}
+            recording = read_recording(stored)
+            if not recording.was_denied:
+                _check_outputs(task, recording, Path(cwd))
         if written := recording.files.pop(os.path.realpath(draft.name), None):
             recording.files[os.path.realpath(kept)] = written
-        setting = survey(task, names, recording, os.environ, spare_stdout=spare_stdout)
+        setting = survey(task, {use.name for use in late}, recording, os.environ)
         found = replace(analyse(task, recording, setting), tool_version=tool_version)
     write_profile(found, Path(output_dir))
     return found
@@ -162,6 +161,15 @@ def _check_command(task: Task, program: str, cwd: Path) -> None:
             )
     if not shutil.which((cwd / program).absolute() if "/" in program else program):
         raise BadInput("no such program, or it is not executable.", program)
+
+
+def _check_outputs(task: Task, recording: Recording, cwd: Path) -> None:
+    """Montage's tools, among others, exit 0 after an error."""
+    for use in task.outputs:
+        events = recording.files.get(os.path.realpath(cwd / use.name))
+        is_in_shadow = events and events.changed and not events.removed
+        if use.name != task.stdout and not (is_in_shadow or os.path.lexists(cwd / use.name)):
+            raise TaskFailed(f"{task.name} did not write {use.name!r}; no profile written.")
 
 
 def _check_destination(directory: Path) -> None:

@@ -1,13 +1,15 @@
 """Where verify works: one path that every run uses in turn, and a shelf for the evidence."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from wfxform.model.errors import BadInput
+from wfxform.profiling.launch import command_prefix
+from wfxform.profiling.recording import SHADOW_FOLDER
 from wfxform_wrapper.sandbox.directory import remove_tree
 
 
@@ -17,6 +19,28 @@ class Scratch:
         self.run = self.root / "run"
         self.inputs = self.root / "inputs"
         self.is_kept = is_kept
+        self.prefix: list[str] = []
+        """Words before every task's command, which confine it."""
+        self._has_rehearsed = False
+
+    def rehearse(self, run: Callable[[], object]) -> None:
+        """Make one confined run. The others are confined only if this one needed it.
+
+        They are the standard for the early runs, so they should not be traced without cause.
+        """
+        if self._has_rehearsed:
+            return
+        self._has_rehearsed = True
+        folder = self.root / "confinement"
+        folder.mkdir()
+        self.prefix = command_prefix(folder / "recording")
+        run()
+        remove_tree(str(self.run))
+        if (folder / SHADOW_FOLDER).exists():
+            remove_tree(str(folder / SHADOW_FOLDER))
+        else:
+            self.prefix = []
+            remove_tree(str(folder))
 
     def clear_run(self, check: str, label: str, is_evidence: bool) -> None:
         if is_evidence and self.is_kept:

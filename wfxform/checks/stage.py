@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wfxform.checks.digests import digest_of, digest_of_all
@@ -19,7 +19,10 @@ _BLOCK = 1 << 20
 class Stage:
     """Every run uses the same `root`, since tools write their directory's path into outputs."""
 
-    def __init__(self, subject: Subject, root: Path, order: Order) -> None:
+    def __init__(
+        self, subject: Subject, root: Path, order: Order, prefix: Sequence[str] = ()
+    ) -> None:
+        self.prefix = prefix
         self.subject = subject
         self.root = root
         self.work = root / "work"

@@ -24,8 +24,9 @@ _SLACK_S, _SLOWDOWN = 60.0, 50
 def check_task(subject: Subject, scratch: Scratch, options: VerifyOptions) -> Check:
     """Raises TaskFailed if a plain run fails."""
     runs = _Runs(subject, scratch, options)
-    began = time.monotonic()
     following = read_order(subject.late)
+    scratch.rehearse(lambda: trial.run_plainly(runs.stage("rehearsal", following), following))
+    began = time.monotonic()
     first = runs.plainly(following)
     first_ended = time.monotonic()
     limit_s = _SLACK_S + _SLOWDOWN * (first_ended - began)
@@ -54,7 +55,7 @@ class _Runs:
 
     def plainly(self, order: Order, slowly: bool = False) -> Result:
         label = f"plain {len(self._plain) + 1}"
-        stage = self._stage(label, order)
+        stage = self.stage(label, order)
         status, runtime_s = trial.run_plainly(stage, order, self._usual_s if slowly else None)
         self._usual_s = min(self._usual_s, runtime_s)
         if status:
@@ -69,7 +70,7 @@ class _Runs:
 
     def early(self, order: Order, limit_s: float) -> tuple[str, ...]:
         """Returns the late inputs in the order in which they came."""
-        stage = self._stage(order.name, order)
+        stage = self.stage(order.name, order)
         status, speculation = trial.run_early(stage, order, self._options.gate, limit_s)
         self.speculations.append(speculation)
         self.transformed[order.name] = self._conclude(stage, order.name, status)
@@ -77,9 +78,9 @@ class _Runs:
         self.orders[order.name] = replace(order, inputs=came)
         return came
 
-    def _stage(self, label: str, order: Order) -> Stage:
+    def stage(self, label: str, order: Order) -> Stage:
         self._options.say(f"{self._subject.id}: {label}")
-        return Stage(self._subject, self._scratch.run, order)
+        return Stage(self._subject, self._scratch.run, order, self._scratch.prefix)
 
     def _conclude(self, stage: Stage, label: str, status: int | None) -> Result:
         result = {**stage.result(self._options.by_content), STATUS: str(status)}

@@ -145,7 +145,7 @@ def _as_the_task(stage: Stage, command: Sequence[str]) -> Iterator[subprocess.Po
         open(os.devnull if stage.stderr == stage.stdout else stage.stderr, "wb") as stderr,
     ):
         process = subprocess.Popen(
-            command,
+            [*stage.prefix, *command],
             cwd=stage.work,
             env=stage.environment,
             stdin=stdin,

@@ -77,7 +77,7 @@ class _Runs:
         self, original: Workflow, scratch: Scratch, running: RunOptions, options: VerifyOptions
     ) -> None:
         self._original, self._scratch = original, scratch
-        self._running, self._options = running, options
+        self._running, self._options = replace(running, prefix=lambda _: scratch.prefix), options
         self._directory = RunDirectory(scratch.run)
         self._jobs = prepare(original, self._directory, running, os.environ).by_id
         self._outputs = [use for job in self._jobs.values() for use in job.task.outputs]
@@ -85,6 +85,7 @@ class _Runs:
 
     def plainly(self, splits: Iterable[Split] = ()) -> tuple[Result, list[Subject]]:
         """Also saves the inputs of these reducers."""
+        self._scratch.rehearse(lambda: self.execute(self._original, "rehearsal"))
         label = f"plain {len(self._plain) + 1}"
         outcome = self.execute(self._original, label)
         if outcome.failures:

@@ -8,9 +8,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter
 
+from wfxform.profiling.confinement import Confinement
 from wfxform.profiling.openings import Opening, Openings
 from wfxform.profiling.recording import FileEvents
 from wfxform_wrapper.errors import Discard
+from wfxform_wrapper.protocol.observations import is_replaceable
 from wfxform_wrapper.sandbox import guards, rules, sockets
 from wfxform_wrapper.sandbox.open_files import LOCK_COMMANDS
 from wfxform_wrapper.sandbox.tool import refuse_containers
@@ -20,7 +22,7 @@ from wfxform_wrapper.tracer.operands import Operand, operands
 from wfxform_wrapper.tracer.seccomp import argument_is, argument_is_not, argument_is_zero
 from wfxform_wrapper.tracer.tracee import Tracee
 
-_OPENS = frozenset(("open", "openat", "openat2", "creat"))
+_ON_METADATA = ("fchmod", "fchown", "fsetxattr", "fremovexattr")
 _POSITIONED = ("pread64", "preadv", "preadv2", "pwrite64", "pwritev", "pwritev2")
 # Argument positions of a descriptor and of the address of its offset; True for the target.
 _COPIES = {
@@ -44,7 +46,7 @@ class FileTracker(Handler):
         "newfstatat": [
             [argument_is(3, syscalls.AT_EMPTY_PATH), argument_is_not(0, syscalls.AT_FDCWD)]
         ],
-        **dict.fromkeys((*_ON_DESCRIPTORS, *_POSITIONED), ()),
+        **dict.fromkeys((*_ON_DESCRIPTORS, *_POSITIONED, *_ON_METADATA), ()),
         **{
             name: [[test for _, offset, _ in ends for test in argument_is_zero(offset)]]
             for name, ends in _COPIES.items()
@@ -53,7 +55,9 @@ class FileTracker(Handler):
         "mmap": [[argument_is(3, mmap.MAP_ANONYMOUS, mask=mmap.MAP_ANONYMOUS)]],
     }
 
-    def __init__(self, on_thread_exit: Callable[[int], None]) -> None:
+    def __init__(self, on_thread_exit: Callable[[int], None], confinement: Confinement) -> None:
+        self._confinement = confinement
+        self._shadow = confinement.shadow
         self.files: dict[str, FileEvents] = {}
         self.reaches_out: str | None = None
         self.now_s = 0.0
@@ -92,8 +96,9 @@ class FileTracker(Handler):
             self.reaches_out = self.reaches_out or "the tool hides itself from a tracer"
         except (FileNotFoundError, ProcessLookupError):
             pass  # The thread was killed, or another one closed the file.
-        if self._origin is not None:
-            self._origin += perf_counter() - began
+        finally:
+            if self._origin is not None:
+                self._origin += perf_counter() - began
 
     def _on_success(self, tracee: Tracee, work: Callable[[int], None]) -> None:
         def returned() -> None:
@@ -106,8 +111,10 @@ class FileTracker(Handler):
         tid, now_s = tracee.tid, self.now_s
         if name in syscalls.PATH_CALLS:
             self._by_path(tracee, name)
+        elif name in _ON_METADATA:
+            self._on_metadata(tracee, _path_of(tid, tracee.descriptor(0)))
         elif name is None or name not in _COUNTED:
-            guards.check(tracee, name, own=())
+            self._guard(tracee, name)
         elif name == "close":
             self._openings.close(tid, tracee.descriptor(0), now_s)
         elif name == "close_range":
@@ -122,6 +129,24 @@ class FileTracker(Handler):
                     self._count_result(tracee, opening, start, writes)
         elif opening := self._openings.look(tid, tracee.descriptor(4 * (name == "mmap")), now_s):
             self._on_open_file(tracee, name, opening)
+
+    def _guard(self, tracee: Tracee, name: str | None) -> None:
+        if name in sockets.ADDRESS_AT and (file := sockets.file_of(tracee, name)):
+            path = os.path.realpath(os.path.join(tracee.link("cwd") or "/", file))
+            if name != "bind" and not os.path.lexists(path):
+                return
+            if name == "bind" and not self._confinement.may_change(path):
+                self._confinement.deny(tracee)
+                raise Discard(f'the tool would make the socket "{path}"')
+        try:
+            guards.check(tracee, name, own=())
+        except Discard:
+            self._confinement.on_breach(tracee, name)
+            raise
+
+    def _on_metadata(self, tracee: Tracee, place: str) -> None:
+        if self._confinement.on_open_file(tracee, place) and not _is_kernel_path(place):
+            self._touch(place).changed = True
 
     def _on_open_file(self, tracee: Tracee, name: str, opening: Opening) -> None:
         arguments = tracee.arguments
@@ -147,7 +172,12 @@ class FileTracker(Handler):
         self._on_success(tracee, moved)
 
     def _by_path(self, tracee: Tracee, name: str) -> None:
-        named = [(operand, self._named(operand)) for operand in operands(tracee, name)]
+        given = operands(tracee, name)
+        if len(given) == 1 and not given[0].path and _changes(given[0]):
+            self._on_metadata(tracee, given[0].base)
+            return
+        shadowed = self._confinement.on_paths(tracee, name, given)
+        named = [(operand, self._named(operand, shadowed.get(operand.index))) for operand in given]
         if name.startswith("execve"):
             self._openings.look_at_all(tracee.tid, self.now_s)
         changed = [events for operand, events in named if events and _changes(operand)]
@@ -155,7 +185,7 @@ class FileTracker(Handler):
         def succeeded(result: int) -> None:
             for events in changed:
                 events.changed, events.removed = True, named[0][0].use == syscalls.REMOVE
-            if name in _OPENS:
+            if name in syscalls.OPENS:
                 # /dev/stdin and the like lead to a file that only the kernel can name.
                 opened = named[0][1] or self.files.get(_path_of(tracee.tid, result))
                 if opened:
@@ -163,21 +193,24 @@ class FileTracker(Handler):
             elif name.startswith("rename") and len(changed) == 2 and changed[0] is not changed[1]:
                 _move(*changed)
 
-        if changed or (name in _OPENS and named and _may_open(*named[0])):
+        if changed or (name in syscalls.OPENS and named and _may_open(*named[0])):
             self._on_success(tracee, succeeded)
 
-    def _named(self, operand: Operand) -> FileEvents | None:
-        spelled = os.path.join(operand.base, operand.path)
-        if not operand.path or _is_kernel_path(spelled):
+    def _named(self, operand: Operand, shadowed: str | None) -> FileEvents | None:
+        spelled = self._shadow.as_seen(os.path.join(operand.base, operand.path))
+        if not operand.path or (_is_kernel_path(spelled) and not shadowed):
             return None
         changes = _changes(operand)
         # A look at a link counts as a look at its target, which is what an input stands for.
-        path = _resolve(spelled, follows=operand.follows or not changes)
+        path = shadowed or _resolve(spelled, follows=operand.follows or not changes)
         if path is None and changes:
             path = os.path.realpath(spelled)
         if path is None or _is_kernel_path(path):
             return None
+        replaces = operand.use == syscalls.OVERWRITE and path not in self.files
         events = self._touch(path)
+        if replaces and self._confinement.temporaries.holds(path) and is_replaceable(path):
+            events.existed = False  # What others left under a fixed name does not matter.
         events.executed |= operand.use == syscalls.EXECUTE
         if path != spelled and not events.alias:
             plain = os.path.normpath(spelled)

@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,8 +12,13 @@ from wfxform.profiling.recording import Recording
 _PACKAGES = ("wfxform", "wfxform_wrapper", "msgspec", "psutil")
 
 
-def command_prefix(output: Path) -> list[str]:
-    """The task's directory and PYTHONPATH are not ours, so the recorder is told where we are."""
+def command_prefix(output: Path, inputs: Iterable[str] = (), is_rerun: bool = False) -> list[str]:
+    """Commands whose `output` lies in one folder share a shadow there.
+
+    `inputs` count from the task's directory. A rerun may not use the network.
+    """
+    Path(f"{output}.limits").write_bytes(pickle.dumps((list(inputs), is_rerun)))
+    # The task's directory and PYTHONPATH are not ours, so the recorder is told where we are.
     origins = (spec.origin for spec in map(find_spec, _PACKAGES) if spec and spec.origin)
     places = list(dict.fromkeys(os.path.dirname(os.path.dirname(origin)) for origin in origins))
     program = (

@@ -1,7 +1,7 @@
 """Find an output that holds the path of the working directory.
 
-Such an output depends on where the tool ran, and some gates run it elsewhere. Those gates search
-all of it, so here it is enough to search a large file's ends, where formats keep such notes.
+Such an output depends on where the tool ran, and under Nextflow an early run is elsewhere. The
+commit searches all of it, so here a large file's ends are enough, where formats keep such notes.
 """
 
 import os

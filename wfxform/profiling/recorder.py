@@ -12,8 +12,10 @@ import sys
 import time
 from contextlib import suppress
 
+from wfxform.profiling.confinement import Confinement
 from wfxform.profiling.file_tracker import FileTracker
-from wfxform.profiling.recording import Recording
+from wfxform.profiling.recording import SHADOW_FOLDER, Recording
+from wfxform.profiling.shadow import Shadow
 from wfxform.profiling.usage import UsageMeter
 from wfxform_wrapper import linux
 from wfxform_wrapper.errors import Unavailable
@@ -23,9 +25,9 @@ from wfxform_wrapper.sandbox.tool import STRAGGLER_GRACE_S
 from wfxform_wrapper.tracer.loop import Tracer
 
 
-def record(command: list[str]) -> Recording:
+def record(command: list[str], confinement: Confinement) -> Recording:
     meter = UsageMeter()
-    tracker = FileTracker(meter.on_exit)
+    tracker = FileTracker(meter.on_exit, confinement)
     environment, workdir = inherited_environment(), os.getcwd()
     began = time.perf_counter()
     tracer = Tracer(tracker, lambda: execute(command, environment))
@@ -38,20 +40,20 @@ def record(command: list[str]) -> Recording:
     for path, events in tracker.files.items():
         if events.changed or events.written_bytes:
             with suppress(OSError):
-                status = os.lstat(path)
+                status = os.lstat(confinement.shadow.place_of(path))
                 events.size_bytes, events.is_directory = (
                     status.st_size,
                     stat.S_ISDIR(status.st_mode),
                 )
-    roots = ("/tmp", "/var/tmp", "/dev/shm", os.environ.get("TMPDIR") or "/tmp")
     return Recording(
         tracer.status,
         workdir,
-        [os.path.realpath(root) for root in roots],
+        sorted(confinement.temporaries.roots),
         usage,
         traced_s,
         tracker.files,
         tracker.reaches_out or ("the tool leaves processes running" if left_running else None),
+        confinement.has_denied,
     )
 
 
@@ -69,8 +71,11 @@ def _await_stragglers(tracer: Tracer) -> bool:
 def main(output: str, *command: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     linux.signal_when_orphaned(signal.SIGKILL, os.getppid())
+    with open(f"{output}.limits", "rb") as limits:
+        inputs, is_rerun = pickle.load(limits)
+    shadow = Shadow(os.path.join(os.path.realpath(os.path.dirname(output)), SHADOW_FOLDER))
     try:
-        recording = record(list(command))
+        recording = record(list(command), Confinement(shadow, inputs, is_rerun))
     except Unavailable as reason:
         sys.exit(f"wfxform cannot trace commands on this machine: {reason}")
     with open(output, "wb") as stream:

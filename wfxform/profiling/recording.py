@@ -4,6 +4,9 @@ from msgspec import Struct
 
 from wfxform.model.profile import Usage
 
+SHADOW_FOLDER = "shadow"
+"""Its name, beside the recordings of a run."""
+
 
 class FileEvents(Struct):
     """One real path. Times count from the command's start, without the tracer's own."""
@@ -40,6 +43,8 @@ class Recording(Struct, frozen=True):
     """In order of first touch."""
     reaches_out: str | None
     """The first thing that it did and no early run may do, such as a network connection."""
+    was_denied: bool = False
+    """Whether the profiler made a call fail, which may be why the command failed."""
 
 
 def lineage(path: str) -> list[str]:

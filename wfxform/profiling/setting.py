@@ -21,9 +21,9 @@ def survey(
     recording: Recording,
     environment: Mapping[str, str],
     expand: Callable[[str], str] = str,
-    spare_stdout: str | None = None,
+    is_moved: bool = False,
 ) -> Setting:
-    """`expand` fills in the variables of a name. `spare_stdout` holds an undeclared stdout."""
+    """`expand` fills in the variables of a name. `is_moved`: an early run is in another folder."""
     workdir = recording.workdir
 
     def place(name: str) -> str:
@@ -47,12 +47,12 @@ def survey(
     programs = [*filter(None, [script_of(task)])]
     if task.executable:
         programs += [program.command for program in (task.executable, *task.executable.requires)]
-    results = list(map(place, outputs)) or [
+    results = (
         path
         for path, events in recording.files.items()
         if events.written_bytes and workdir in lineage(path) and "/__pycache__/" not in path
-    ]
-    leak = first_naming(workdir, [*results, *filter(None, [spare_stdout])])
+    )
+    leak = first_naming(workdir, results) if is_moved else None
     run = [*filter(lambda name: os.path.isfile(real(name)), programs)]
     for path, events in recording.files.items():
         if events.executed:
@@ -61,8 +61,7 @@ def survey(
         inputs={locate(name): name for name in inputs for locate in (real, place)},
         late=late,
         others_allowed={locate(name) for name in (*outputs, *programs) for locate in (real, place)},
-        names_workdir_in=leak
-        and ("stdout" if leak == spare_stdout else os.path.relpath(leak, workdir)),
+        names_workdir_in=leak and os.path.relpath(leak, workdir),
         read_list=read_list,
         censor=Censor(
             {**environment, **{name: expand(value) for name, value in task.environment}},

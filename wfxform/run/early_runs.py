@@ -87,7 +87,15 @@ class EarlyRuns:
 def wrapper_command(job: Job, gate: str | None, *options: str) -> tuple[str, ...]:
     """For a start or a finish."""
     gates = [f"--gate={gate}"] if gate and job.task.role == "start" else []
-    return (*cli.command_prefix(), *job.wrapper_words, *options, *gates, "--", *job.argv)
+    return (
+        *job.prefix,
+        *cli.command_prefix(),
+        *job.wrapper_words,
+        *options,
+        *gates,
+        "--",
+        *job.argv,
+    )
 
 
 def wrapper_options(jobs: Jobs, task: Task, work: str | Path) -> Options:

@@ -34,6 +34,8 @@ class Job(Struct, frozen=True, gc=False):
     recipe: str = ""
     named: dict[str, Stamp] = {}
     """The undeclared files that its command names."""
+    prefix: tuple[str, ...] = ()
+    """For a finish, which may run the tool plainly: words before the wrapper's command."""
 
 
 class Jobs(Struct, frozen=True):
@@ -115,8 +117,9 @@ class _Preparer:
         self.commands[task.id] = argv
         search_path = dict(task.environment).get("PATH", self._search_path)
         program, program_stamp = self.sources.program(argv[0], search_path, self._written)
-        if task.role == "plain" and self._options.prefix:
-            argv = (*self._options.prefix(task), *argv)
+        prefix = tuple(self._options.prefix(task)) if self._options.prefix else ()
+        if task.role == "plain" and prefix:
+            argv, prefix = (*prefix, *argv), ()
             program, _ = self.sources.program(argv[0], search_path, self._written)
         self._written.update(use.name for use in task.outputs)
         ingredients = (
@@ -127,7 +130,7 @@ class _Preparer:
             sorted(self._workflow.parents[task.id]),
         )
         recipe = blake2b(ascii(ingredients).encode(), digest_size=16).hexdigest()
-        return Job(task, program, argv, wrapper_words, recipe)
+        return Job(task, program, argv, wrapper_words, recipe, prefix=prefix)
 
     def _plain_command(self, task: Task) -> tuple[str, ...]:
         program = task.executable.command if task.executable else task.name

@@ -28,4 +28,4 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     strict_order: bool = False
     """Online Tarema takes the least finished type first even when it has nothing to learn."""
     prefix: Callable[[Task], Sequence[str]] | None = None
-    """Words to put before a plain task's command."""
+    """Words to put before the command of a plain task or a finish."""

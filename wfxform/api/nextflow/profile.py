@@ -69,7 +69,8 @@ def _replay(files: TaskFiles) -> Profile:
         workdir, stored = Path(scratch, "task").resolve(), Path(scratch, "recording")
         _stage_copies(files, workdir, Path(scratch, "inputs"))
         (workdir / SCRIPT).write_bytes(os.fsencode(files.script))
-        runner = files.runner_for(str(workdir), str(workdir), command_prefix(stored))
+        prefix = command_prefix(stored, (staged.name for staged in files.inputs), is_rerun=True)
+        runner = files.runner_for(str(workdir), str(workdir), prefix)
         (workdir / RUNNER).write_bytes(os.fsencode(runner))
         done = subprocess.run(
             ["/bin/bash", "-ue", RUNNER],
@@ -78,7 +79,8 @@ def _replay(files: TaskFiles) -> Profile:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
         )
-        if done.returncode or not stored.exists():
+        recording = read_recording(stored) if stored.exists() else None
+        if not recording or (done.returncode and not recording.was_denied):
             said = " ".join(done.stderr.decode(errors="replace").split())[-300:]
             raise TaskFailed(f"{files.name} ended with status {done.returncode}: {said}")
         task = Task(
@@ -92,8 +94,7 @@ def _replay(files: TaskFiles) -> Profile:
             executable=Executable(files.interpreter[files.interpreter[0].endswith("/env")]),
         )
         late = {staged.name for staged in files.inputs if in_task_directory(staged.source)}
-        recording = read_recording(stored)
-        return analyse(task, recording, survey(task, late, recording, os.environ))
+        return analyse(task, recording, survey(task, late, recording, os.environ, is_moved=True))
 
 
 def _stage_copies(files: TaskFiles, workdir: Path, store: Path) -> None:
