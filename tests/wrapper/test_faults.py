@@ -361,10 +361,11 @@ def start_with_fuse_device(reducer, mode, gate):
     """In a mount namespace of its own, where /dev/fuse has this mode."""
     require("setpriv")
     (devices := reducer.work.parent / "devices").mkdir()
+    groups = "--groups 1" if reducer.popen["extra_groups"] else "--clear-groups"
     script = (
         f"mount -t tmpfs devices {devices} && mknod -m {mode} {devices}/fuse c 10 229 && "
         f"mount --bind {devices}/fuse /dev/fuse && "
-        f'exec setpriv --reuid {NOBODY} --regid {NOBODY} --clear-groups "$@"'
+        f'exec setpriv --reuid {NOBODY} --regid {NOBODY} {groups} "$@"'
     )
     as_nobody, reducer.popen = reducer.popen, {"env": reducer.popen["env"]}
     reducer.start(gate, prefix=["unshare", "--mount", "sh", "-c", script, "sh"])
@@ -387,6 +388,53 @@ def test_user_without_root_gets_the_best_gate_there_is(unprivileged, mode, asked
     assert unprivileged.read() == BOTH
     assert f"adopted\tyes\ngate\t{taken}\n" in tombstone
     assert why in tombstone
+
+
+@every_gate
+@pytest.mark.parametrize(
+    "script",
+    [
+        "tar cf out a b; ls -ln a b; stat -c '%U %G %h' a b .; id -G",
+        "cp -p a b d; cat a > d/new; ln d/new d/twin; mv d/twin d/moved; stat -c '%n %g %h' d/*",
+        "cat a b > out; chgrp 1 out; stat -c %g out; test -w a || echo theirs",
+    ],
+)
+def test_owners_groups_and_links_look_as_in_a_plain_run(unprivileged, gate, script):
+    """One input is another user's, and one can be read only through a supplementary group."""
+    unprivileged.command = ["sh", "-ec", script]
+    unprivileged.popen["extra_groups"] = [1]
+    shared = unprivileged.work / "d"
+    shared.mkdir()
+    for path, owner, group, mode in [
+        (unprivileged.store / "a", 2, 2, 0o644),
+        (unprivileged.store / "b", 2, 1, 0o640),
+        (shared, 2, 1, 0o2775),
+    ]:
+        os.chown(path, owner, group)
+        path.chmod(mode)
+    start_with_fuse_device(unprivileged, "666", gate)
+    before = set(unprivileged.work.rglob("*"))
+    ours = unprivileged.finish()
+    our_files = snapshot(unprivileged.work)
+    for path in set(unprivileged.work.rglob("*")) - before:
+        path.unlink()
+    options = {"cwd": unprivileged.work, "capture_output": True, **unprivileged.popen}
+    plain = subprocess.run(unprivileged.command, check=True, **options)
+    assert (ours.stdout, our_files) == (plain.stdout, snapshot(unprivileged.work))
+    assert f"adopted\tyes\ngate\t{gate}\n" in Path(unprivileged.spool.path, "outcome").read_text()
+
+
+def test_fuse_gate_holds_the_tool_in_a_lookup_and_shows_no_mount_to_others(tmp_path):
+    reducer = Reducer(tmp_path, ["cat", "a", "b"])
+    start = psutil.Process(reducer.start("fuse").pid)
+    reducer.next_awaited()
+    tool = start.children(recursive=True)[-1]
+    eventually(lambda: tool.status() == psutil.STATUS_SLEEPING)
+    assert f"{reducer.work} overlay" in Path(f"/proc/{tool.pid}/mounts").read_text()
+    assert str(tmp_path) not in Path("/proc/self/mounts").read_text()
+    reducer.slot.close()
+    assert (reducer.finish().stdout, reducer.outcome.adopted) == (BOTH.encode(), True)
+    reducer.process.wait(LIMIT_S)
 
 
 @pytest.mark.parametrize(

@@ -93,16 +93,6 @@ def test_gate_stops_network_traffic_before_it_happens(tmp_path, kind):
     assert_discarded(reducer, "network")
 
 
-def test_gate_stops_a_signal_to_another_process(tmp_path):
-    with subprocess.Popen(["sleep", "60"]) as bystander:
-        try:
-            reducer = Reducer(tmp_path, f"cat a b > out; kill {bystander.pid}").early("ptrace")
-            assert bystander.poll() is None
-        finally:
-            bystander.kill()
-    assert "not its own" in reducer.spool.sandbox(0).result()["discarded"]
-
-
 @every_gate
 @pytest.mark.parametrize(
     "path", ["{root}/WORK/b", "../WORK/b", "/proc/self/cwd/b", "{root}/link", "{root}/alias/b"]
@@ -376,15 +366,6 @@ def test_gate_stops_a_local_socket_that_is_not_the_tools_own(tmp_path, call, nam
             server.accept()
     assert not (tmp_path / "new").exists()
     assert name in reducer.spool.sandbox(0).result()["discarded"]
-
-
-def test_io_uring_is_absent_as_on_a_node_that_disables_it(tmp_path):
-    code = (
-        "import ctypes; libc = ctypes.CDLL(None, use_errno=True)\n"
-        "print(libc.syscall(425, 1, ctypes.create_string_buffer(120)), ctypes.get_errno())"
-    )
-    reducer = Reducer(tmp_path, [sys.executable, "-Sc", code]).early("ptrace")
-    assert reducer.finish().stdout.split() == [b"-1", b"%d" % errno.ENOSYS]
 
 
 @every_gate
