@@ -85,7 +85,7 @@ def test_cancellation_removes_nothing_of_other_programs(tmpdir):
 def test_tool_may_run_the_programs_that_it_has_made(tmpdir, gate, place):
     script = (
         f"cp $(which cat) {place}/copy; printf '#!/bin/sh\\necho $0; {place}/copy a b' > {place}/s;"
-        f"sed -i \"s|\\$TMPDIR|$TMPDIR|\" {place}/s; chmod +x {place}/s; {place}/s;"
+        f'sed -i "s|\\$TMPDIR|$TMPDIR|" {place}/s; chmod +x {place}/s; {place}/s;'
         f"rm {place}/s {place}/copy"
     )
     reducer = with_tmpdir(tmpdir, script).early(gate)

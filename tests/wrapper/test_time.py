@@ -88,7 +88,7 @@ def test_clock_that_cannot_be_stopped_discards_a_run_that_was_held(tmp_path):
         "cp -p a out; cp -u b out; touch -r b twin; test twin -nt b || test twin -ot b || echo same",
         "touch -d now mark; cat a b > out; test mark -nt b && echo newer; test mark -nt out || ls -l b",
         "mkdir out; tar c a b | tar x -C out",
-        "find a b -mmin +0 -mmin -5; find a b -newermt now; test . -ot b || : > out",
+        "find a b -mmin +0 -mmin -5; find a b -newermt now; test . -ot a || : > out",
     ],
 )
 def test_times_of_files_stand_as_in_a_plain_run(tmp_path, gate, script):

@@ -60,7 +60,8 @@ class Arrivals:
         if found is None:
             self._read_spool()
             found = self._fingerprint(name)
-        if found is None:
+        # A tool that has begun again must wait for its slot where it gave that up.
+        if found is None or name == self._blocked_at:
             raise Pending(name)
         return found
 

@@ -36,15 +36,24 @@ class Listings:
             self._view.folders[folder] = name
         return folder
 
-    def describe(self, name: str, exactly: bool = False) -> os.stat_result:
-        """The real directory's status at the first look. Archivers ask `exactly`, to store it."""
-        if exactly and name and name not in self._described_exactly and name not in self._shown:
-            self._view.require_beneath(name)
-            self._statuses.pop(name, None)
+    def times_of(self, name: str, exactly: bool) -> tuple[int, int]:
+        """When a real directory was last modified and changed. They stay as at the first look.
+
+        Archivers ask `exactly`, to store them. For others, a directory that inputs are still
+        entering is as new as anything can be that came before the tool.
+        """
+        view = self._view
+        if exactly and name and name not in self._described_exactly:
+            if name not in self._shown:
+                view.require_beneath(name)
+                self._statuses.pop(name, None)
             self._described_exactly.add(name)
         if name not in self._statuses:
-            self._statuses[name] = os.lstat(self._view.path_of(name))
-        return self._statuses[name]
+            self._statuses[name] = os.lstat(view.path_of(name))
+        is_filling = view.clock.lead_ns and (not name or name in view.awaited)
+        if is_filling and name not in self._described_exactly:
+            return (view.clock.began_ns - 1,) * 2
+        return self._statuses[name].st_mtime_ns, self._statuses[name].st_ctime_ns
 
     def list(self, name: str, tid: int, to_import: bool = False) -> None:
         """Get a directory ready to be listed from its start, and note what that will show."""

@@ -80,11 +80,10 @@ class Statuses:
 
     def _of_directory(self, tracee: Tracee, call: str, name: str, exactly: bool = False) -> None:
         view, layout = self._view, _STATX if call == "statx" else _STAT
-        is_shared = self._is_shared(name)
-        first = self._listings.describe(name, exactly) if is_shared else None
+        times = self._listings.times_of(name, exactly) if self._is_shared(name) else None
         result = self._ask(tracee, call, view.path_of(name), follows=False)
-        if first:
-            modified, changed = first.st_mtime_ns, first.st_ctime_ns
+        if times:
+            modified, changed = times
             if name in view.changed_directories:
                 mirror = os.stat(view.sandbox.place_of(name))
                 modified = changed = view.times.shown(0, CHANGED, mirror.st_mtime_ns)

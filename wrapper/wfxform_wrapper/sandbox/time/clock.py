@@ -44,7 +44,7 @@ class Clock:
         now = time.time_ns()
         # Archivers round times down to a second, which must not put them before the start.
         self.began_ns = (now // SECOND + int(lead_s) + 1) * SECOND if lead_s else now
-        self._lead_ns = self.began_ns - now
+        self.lead_ns = self.began_ns - now
         self._held_ns = 0
         self._holds: list[tuple[int, int, int]] = []
         """When each began and ended on the real wall clock, and the time held before it."""
@@ -58,7 +58,7 @@ class Clock:
         return clock in _READ_AS
 
     def offset_ns(self, clock: int) -> int:
-        return self._lead_ns * (clock in _DATES) - self._held_ns if clock in _READ_AS else 0
+        return self.lead_ns * (clock in _DATES) - self._held_ns if clock in _READ_AS else 0
 
     def now_ns(self, clock: int = MONOTONIC) -> int:
         return time.clock_gettime_ns(_READ_AS[clock]) + self.offset_ns(clock)
@@ -67,9 +67,9 @@ class Clock:
         """What the tool's wall clock showed at a real moment."""
         past = bisect_right(self._holds, (real_ns,))
         if not past:
-            return real_ns + self._lead_ns
+            return real_ns + self.lead_ns
         began, ended, held_before = self._holds[past - 1]
-        return began + max(real_ns - ended, 0) - held_before + self._lead_ns
+        return began + max(real_ns - ended, 0) - held_before + self.lead_ns
 
     def pause(self, tracees: Collection[Tracee]) -> None:
         self._generation += 1
@@ -119,8 +119,7 @@ class Clock:
                 tracee.write(first, struct.pack("q", seconds))
             tracee.answer(seconds)
         else:
-            held_ns = self._held_ns
-            tracee.on_return.append(lambda: _shorten_uptime(tracee, name, first, held_ns))
+            tracee.on_return.append(lambda: self._set_uptime(tracee, name, first))
 
     def reads_cycles(self, tracee: Tracee) -> bool:
         """At a SIGSEGV: if it came from `rdtsc`, give the thread a count and let it go on."""
@@ -142,6 +141,13 @@ class Clock:
         tracee.store()
         return True
 
+    def _set_uptime(self, tracee: Tracee, name: str, address: int) -> None:
+        uptime_ns = self.now_ns(time.CLOCK_BOOTTIME)
+        if name == "times" and tracee.result != -errno.EFAULT:
+            tracee.set_result(uptime_ns * _TICKS_PER_S // SECOND)  # Its origin is arbitrary.
+        elif not tracee.result:
+            tracee.write(address, struct.pack("q", -(-uptime_ns // SECOND)))
+
     def _offsets(self) -> bytes:
         return vdso.offsets((_READ_AS.get(n, n), self.offset_ns(n)) for n in range(vdso.CLOCKS))
 
@@ -151,13 +157,6 @@ def _answer(tracee: Tracee, address: int, content: bytes) -> None:
     if is_mapped:
         tracee.write(address, content)
     tracee.answer(0 if is_mapped else -errno.EFAULT)
-
-
-def _shorten_uptime(tracee: Tracee, name: str, address: int, held_ns: int) -> None:
-    if name == "times":
-        tracee.set_result(tracee.result - held_ns * _TICKS_PER_S // SECOND)
-    elif not tracee.result:
-        tracee.write(address, struct.pack("q", tracee.unpack("q", address)[0] - held_ns // SECOND))
 
 
 def _counter_ghz() -> float:
