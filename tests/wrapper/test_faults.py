@@ -335,6 +335,13 @@ def test_spool_on_another_filesystem_is_adopted(tmp_path, small_disk, gate):
     assert reducer.outcome.adopted, reducer.outcome.reason
 
 
+def test_hard_links_survive_a_spool_on_another_filesystem(tmp_path, small_disk):
+    reducer = Reducer(tmp_path, "cat a b > out; ln out twin")
+    reducer.spool = type(reducer.spool)(small_disk / "spool")
+    reducer.early().finish()
+    assert (reducer.work / "out").samefile(reducer.work / "twin")
+
+
 @pytest.fixture
 def unprivileged():
     """A reducer that runs as `nobody`, on the system's bare Python."""

@@ -1,7 +1,6 @@
 """What an early run may not do, and what makes finish distrust it."""
 
 import contextlib
-import errno
 import os
 import pty
 import shlex

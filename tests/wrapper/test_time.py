@@ -48,7 +48,8 @@ def test_no_clock_or_time_limit_counts_a_hold(tmp_path, gate):
             import threading
             texts = []
             for name in "ab":
-                reader = threading.Thread(target=lambda: texts.append(open(name).read()), daemon=True)
+                read = lambda: texts.append(open(name).read())
+                reader = threading.Thread(target=read, daemon=True)
                 reader.start()
                 reader.join({LIMIT_S})
             open("out", "w").writelines(texts)"""),
@@ -85,8 +86,8 @@ def test_clock_that_cannot_be_stopped_discards_a_run_that_was_held(tmp_path):
     [
         "cp a out; cp -u b out",
         "cat a > out; test out -nt b && echo newer; find . -newer b -type f; ls -t",
-        "cp -p a out; cp -u b out; touch -r b twin; test twin -nt b || test twin -ot b || echo same",
-        "touch -d now mark; cat a b > out; test mark -nt b && echo newer; test mark -nt out || ls -l b",
+        "cp -p a out; cp -u b out; touch -r b t; test t -nt b || test t -ot b || echo same",
+        "touch -d now t; cat a b > out; test t -nt b && echo newer; test t -nt out || ls -l b",
         "mkdir out; tar c a b | tar x -C out",
         "find a b -mmin +0 -mmin -5; find a b -newermt now; test . -ot a || : > out",
     ],

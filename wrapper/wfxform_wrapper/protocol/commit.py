@@ -39,10 +39,13 @@ def commit(sandbox: Sandbox, places: Places) -> None:
             raise Discard(f'the early result "{name}" was changed in the spool')
     _stamp(sandbox)
     write_manifest(sandbox, manifest)
+    replaceable = records.read(sandbox.replaceable)
     records.write(sandbox.journal, vars(places).items())
     for number, (name, signature) in enumerate(manifest.items()):
         real = places.of(name)
         if os.path.lexists(real):
+            if name not in replaceable:
+                raise Discard(f'another program made "{name}" during the commit')
             _move(real, _replaced(sandbox, number))
         if signature != fingerprint.ABSENT:
             _move(sandbox.place_of(name), real)
@@ -90,10 +93,15 @@ def _move(source: str, target: str) -> None:
             raise
         import shutil
 
+        def copy(source: str, target: str) -> None:
+            if os.lstat(source).st_nlink > 1:
+                raise Discard("its hard links cannot be moved from the spool's filesystem")
+            shutil.copy2(source, target, follow_symlinks=False)
+
         if os.path.isdir(source) and not os.path.islink(source):
-            shutil.copytree(source, _landing(target), symlinks=True)
+            shutil.copytree(source, _landing(target), symlinks=True, copy_function=copy)
         else:
-            shutil.copy2(source, _landing(target), follow_symlinks=False)
+            copy(source, _landing(target))
         os.rename(_landing(target), target)
         remove_tree(source)
 

@@ -21,7 +21,7 @@ from wfxform_wrapper.sandbox.directory import Sandbox
 from wfxform_wrapper.sandbox.inherited_descriptors import decoys
 from wfxform_wrapper.sandbox.time.clock import Clock
 from wfxform_wrapper.sandbox.tool import Ending, refuse_containers
-from wfxform_wrapper.sandbox.view import View
+from wfxform_wrapper.sandbox.view import ABSENT, View
 
 # How far the tool's wall clock starts ahead, beyond the wait that is expected.
 _LEAD_S = 30.0
@@ -121,6 +121,8 @@ def _attempt(view: View, gate: str) -> Ending:
         raise Discard(f"the tool ended with status {ending.status}")
     sandbox.check_quota()
     results = list(view.results())
+    existing = (name for name in results if view.kinds.get(name, ABSENT) != ABSENT)
+    records.write(sandbox.replaceable, ((name, "") for name in existing))
     ranks = view.times.ranks(dict(files_below(sandbox, results)))
     records.write(sandbox.times, ((name, f"{steps[0]} {steps[1]}") for name, steps in ranks))
     job.check_result(sandbox.work, (sandbox.stdout, sandbox.stderr))

@@ -29,6 +29,7 @@ class Sandbox:
         self.stderr = f"{path}/stderr"
         self.observations = f"{path}/observations"
         self.manifest = f"{path}/manifest"
+        self.replaceable = f"{path}/replaceable"
         self.times = f"{path}/times"
         self.beat = f"{path}/beat"
         self.journal = f"{path}/journal"

@@ -29,6 +29,7 @@ _NOWHERE = "/proc/0/nowhere"
 # null, zero, full, random and urandom; tty, which fails for want of a terminal; and ptmx.
 _PRIVATE_DEVICES = {(1, 3), (1, 5), (1, 7), (1, 8), (1, 9), (5, 0), (5, 2)}
 _GPU_FILES = ("/dev/nvidia", "/dev/kfd", "/dev/dri", "/libcuda.so", "/libnvidia-ml.so")
+_CLOCK_FILES = ("/proc/uptime", "/proc/timer_list", "/proc/driver/rtc", "/rtc/rtc")
 _SETTING_TIMES = {"utime": 1, "utimes": 1, "futimesat": 2, "utimensat": 2}
 _UTIME_NOW, _UTIME_OMIT = (1 << 30) - 1, (1 << 30) - 2
 
@@ -123,7 +124,7 @@ class Files:
         view.job.note_path(tracee.tid, operand.path, target if place.kind == "f" else "")
         if call == "inotify_add_watch" and place.kind != ABSENT and not view.is_own(name):
             raise Discard(f'the tool would watch "{name or "."}", which other tasks may change')
-        if name in ("/proc/uptime", "/proc/timer_list"):
+        if name.startswith("/") and any(map(name.count, _CLOCK_FILES)):
             view.clock.refuse_after_hold(f"reads {name}")
         if place.kind == DIRECTORY and not self.walker.is_bytecode_cache(name):
             return self.open_files.reach_directory(tracee.tid, operand, name) or target

@@ -55,7 +55,8 @@ class OpenFiles:
 
     def on_call(self, tracee: Tracee, call: str) -> None:
         if call == "getcwd":
-            self.correct_path(tracee, tracee.link("cwd"), 0, b"\0")
+            if not (cwd := tracee.link("cwd") or "").endswith(" (deleted)"):
+                self.correct_path(tracee, cwd, 0, b"\0")
             return
         link = f"fd/{tracee.descriptor(0)}"
         path = tracee.link(link)

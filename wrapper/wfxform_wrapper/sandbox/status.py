@@ -59,13 +59,14 @@ class Statuses:
     def by_descriptor(self, tracee: Tracee, call: str, link: str) -> None:
         """`link` is `cwd` or `fd/N`."""
         view, target = self._view, tracee.link(link)
-        if not target or not (view.is_overlaid or target.startswith(view.sandbox.path)):
+        is_private = (target or "").startswith((view.sandbox.path, "pipe:", "/memfd:"))
+        if not target or not (view.is_overlaid or is_private):
             return
         name = view.name_of(view.as_seen(target))
         if target in view.folders or (view.kinds.get(name) == DIRECTORY and self._is_shared(name)):
             self._of_directory(tracee, call, name)
             return
-        is_own = view.is_own(name) or target.startswith(view.sandbox.path)
+        is_own = is_private or view.is_own(name)
         result = -1
         if view.is_overlaid and target.startswith(f"{view.workdir}/"):
             is_own = is_own or target.endswith(_DELETED)

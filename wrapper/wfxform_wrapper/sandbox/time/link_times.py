@@ -7,7 +7,6 @@ known by their command lines: many builds of `ls`, and every `find`, make such c
 from __future__ import annotations
 
 import os
-import re
 
 from wfxform_wrapper import processes
 from wfxform_wrapper.tracer.tracee import Tracee
@@ -41,6 +40,8 @@ class TimeAskers:
 
 
 def _is_timed(words: list[str]) -> bool:
+    import re  # Only Nextflow's tasks need it, and it takes some milliseconds.
+
     if words and os.path.basename(words[0]) in _MULTI_CALL:
         words = words[1:]
     pattern = _TIMED_ARGUMENT.get(os.path.basename(words[0])) if words else None
