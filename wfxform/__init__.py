@@ -6,8 +6,10 @@
 Each function does what the command of like name does. docs/api.md describes them.
 """
 
-from importlib import import_module
-from typing import Any
+# Ctrl-C is not yet handled while this file loads, so it imports nothing.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # Loaded on first use, so that the command line and the profiler's recorder start quickly.
 _PUBLIC = {
@@ -53,7 +55,9 @@ _PUBLIC = {
 __all__ = list(_PUBLIC)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
+    from importlib import import_module
+
     if name not in _PUBLIC:
         raise AttributeError(f"module 'wfxform' has no attribute {name!r}")
     module, _, attribute = _PUBLIC[name].partition(":")
