@@ -2,12 +2,14 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
 from tests.run.batch.support import Submitted
 from tests.run.support import eventually, running, shell, until, write_workflow
-from tests.support import wfxform, wfxform_json
+from tests.support import require, wfxform, wfxform_json
 from wfxform.api.run import run
 from wfxform.api.status import status
 from wfxform.model.errors import BadInput
@@ -65,3 +67,24 @@ def test_an_unreadable_submission_is_never_taken_for_none(tmp_path, content, pro
     (submitted.directory.submission / "submission").write_text(content)
     with pytest.raises(BadInput, match=problem):
         status(tmp_path / "run")
+
+
+def status_without_writing(directory, *options):
+    """Root gives up its right to write anywhere."""
+    subprocess.run(["chmod", "-R", "a-w", directory], check=True)
+    words = [sys.executable, "-m", "wfxform", "status", "--json", directory, *options]
+    if os.geteuid() == 0:
+        require("setpriv")
+        words = ["setpriv", "--bounding-set=-dac_override", *words]
+    try:
+        done = subprocess.run(words, capture_output=True, timeout=60)
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", directory], check=True)
+    assert done.returncode in (0, 1), done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("options", [[], ["--wait"]])
+def test_status_needs_no_right_to_write(tmp_path, options):
+    run(write_workflow(tmp_path, shell("a", "true")), tmp_path / "run")
+    assert status_without_writing(tmp_path / "run", *options)["state"] == "succeeded"

@@ -20,16 +20,22 @@ _FOLLOWER_PATIENCE_S = 60.0
 
 
 def status_of(directory: RunDirectory) -> RunStatus:
-    """A run that has ended while no client followed it is collected."""
+    """A run that has ended while no client followed it is collected, if we may write there."""
     _require_run(directory)
-    client = Client.open(directory)
-    return _settle(directory, client, client.poll(_LOOK_PATIENCE_S)) if client else _last(directory)
+    if not (client := Client.open(directory)):
+        return _last(directory)
+    queue = client.poll(_LOOK_PATIENCE_S)
+    return _settle(directory, client, queue) if directory.is_writable() else _seen(client, queue)
 
 
 def wait_for(directory: RunDirectory, watch: Watcher | None) -> RunStatus:
     _require_run(directory)
     while directory.is_in_use():  # Whoever has it follows the run, and collects it.
         time.sleep(1)
+    if not directory.is_writable():
+        while (status := status_of(directory)).state in ("running", "cancelling"):
+            time.sleep(_LOOK_PATIENCE_S)
+        return status
     with directory.claim():
         if client := Client.open(directory, watch):
             client.submit()
@@ -63,6 +69,15 @@ def _settle(
             elif not is_over and not client.is_submitted and not client.is_cancelled:
                 return replace(client.status(queue), state="interrupted")
     return _last(directory) if client.is_collected else client.status(queue)
+
+
+def _seen(client: Client, queue: Queue) -> RunStatus:
+    """Of a run that this user cannot collect."""
+    status = client.status(queue)
+    if client.is_over(queue):
+        ending: Standing = "cancelled" if client.is_cancelled else "failed"
+        return replace(status, state="succeeded" if client.has_succeeded else ending)
+    return status if queue.is_live else replace(status, state="interrupted")
 
 
 def _last(directory: RunDirectory) -> RunStatus:

@@ -50,8 +50,15 @@ class RunDirectory:
         return inside.startswith((f"{self.work}/", f"{self.output}/"))
 
     def is_in_use(self) -> bool:
-        with open(self._private / "executor.lock", "a") as lock:
-            return not _lock(lock.fileno(), 0.0)
+        try:
+            with open(self._private / "executor.lock") as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except (BlockingIOError, FileNotFoundError) as error:
+            return isinstance(error, BlockingIOError)
+        return False
+
+    def is_writable(self) -> bool:
+        return os.access(self._private, os.W_OK) and os.access(self.root, os.W_OK)
 
     def still_submitted(self) -> BadInput:
         return BadInput(

@@ -259,6 +259,10 @@ def detached_run_ends_with_no_client(scene):
     assert scene.run("--detach", "--cleanup")["state"] in ("running", "succeeded")
     scene.await_empty_queue()
     assert scene.outputs() == {"R": "a\n"}
+    subprocess.run(["chmod", "-R", "a-w", scene.dir], check=True)
+    assert scene.ask("status")["state"] == "succeeded"
+    assert not (scene.dir / "trace.json").exists()
+    subprocess.run(["chmod", "-R", "u+w", scene.dir], check=True)
     assert scene.ask("status")["state"] == "succeeded"
     assert (ran(scene.trace()), list((scene.dir / "work").iterdir())) == (["a", "R"], [])
     local = scene.cluster.wfxform_json("run", scene.workflow, "--dir", scene.dir)
