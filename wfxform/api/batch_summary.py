@@ -44,6 +44,7 @@ def summarise_log(source: Source) -> Summary:
             f"jobs without an estimate {sum(not job.estimate_s for job in asked):,}",
         ),
         skipped=log.skipped,
+        notes=log.notes,
     )
 
 

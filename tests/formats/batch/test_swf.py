@@ -105,3 +105,22 @@ def test_every_row_of_the_public_logs_is_a_job_or_a_counted_skip(shared):
         assert summary.kind == "swf"
         assert summary.tasks + sum(summary.skipped.values()) == rows
         assert summary.tasks > 0.9 * rows
+
+
+def part(number, submit, runtime, status):
+    return f"{number} {submit} 0 {runtime} 2 -1 -1 2 600 -1 {status} 7 1 3 2 -1 -1 -1"
+
+
+@pytest.mark.parametrize("summaries", [[part(1, 0, 30, 1), part(2, 5, 12, 0)], []])
+def test_a_job_that_ran_in_parts_counts_once_with_all_its_work(saved, summaries):
+    parts = [part(1, 0, 10, 2), part(1, -1, 20, 3), part(2, 5, 4, 2), part(2, -1, 8, 4)]
+    log, _ = load_log(saved("\n".join([*summaries, *parts, part(3, 9, 7, 1)])), 4, strict=True)
+    found = [(job.name, job.request.submit_s, job.runtime_s) for job in log.jobs]
+    assert found == [("1", 0, 30), ("2", 5, 12), ("3", 9, 7)]
+
+
+def test_what_a_log_states_and_the_simulator_does_not_play_is_named(saved):
+    rows = row(1, 0, 5, 1)[:-8] + "1 -1 -1", row(2, 0, 5, 1)[:-8] + "2 1 60"
+    notes = " ".join(inspect(saved("\n".join(["Job log 2024\n; Preemption: TS", *rows]))).notes)
+    assert all(words in notes for words in ("follow another (1)", "partitions", "time slicing"))
+    assert not any("played" in note for note in inspect(saved(GOOD)).notes)

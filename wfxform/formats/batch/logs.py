@@ -21,9 +21,8 @@ def read_log(source: Source, strict: bool = False, preset: bool = False) -> JobL
         elif is_swf(source.head) or source.path.name.removesuffix(".gz").endswith(".swf"):
             log = read_swf(source, skips, preset)
         else:
-            raise BadInput(
-                "is neither an SWF log nor `sacct --parsable2` with its header.", source.path
-            )
+            problem = "is neither an SWF log nor `sacct --parsable2` with JobID and its header."
+            raise BadInput(problem, source.path)
     if not log.jobs:
         raise skips.nothing_left()
     return replace(log, skipped=dict(skips.counts))

@@ -1,25 +1,24 @@
-"""The output of `sacct --parsable2`, with its header, and any choice and order of fields.
+"""The output of `sacct --parsable2`, with its header, any delimiter, and any fields in any order.
 
     JobID|User|Submit|Start|End|Timelimit|AllocTRES|State
     17|ada|2024-03-01T09:00:00|...|02:00:00|billing=8,cpu=8,gres/gpu=1,mem=16G,node=1|COMPLETED
     17.batch||2024-03-01T09:00:04|...
 
 A row with a dot in its id is a step of a job, and counts only for the bytes that it moved.
+Under --duplicates, each run of a requeued job is a job of its own.
 """
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
-from itertools import combinations_with_replacement, islice
 from sys import intern
 
 from msgspec.structs import replace
 
 from wfxform.formats.batch import values
+from wfxform.formats.batch.sacct_table import Table, find_header
 from wfxform.formats.batch.script import sbatch_options
 from wfxform.formats.batch.skips import Skips
 from wfxform.formats.source import Source
@@ -30,14 +29,19 @@ FORMAT = (
     "JobID,JobName,User,Account,Partition,QOS,Submit,Eligible,Start,End,Elapsed,Timelimit,"
     "AllocTRES,State,TRESUsageInTot,TRESUsageOutTot"
 )
-_ID = re.compile(r"""(?:^|(?<=[|,;\t]))[ "]*JobID(?:Raw)?[ "]*(?=[|,;\t]|$)""", re.I)
 _ALIGNED = re.compile(r"^ *(\w+ +)*JobID(Raw)? .*\n *-{3,}[- ]+$", re.I | re.M)
 _NEVER = ("", "unknown", "none")
 _UNFINISHED = ("RUNNING", "SUSPENDED", "PENDING")
-_MOMENTS = ("submit", "eligible", "start", "end")
-_MOMENT = re.compile(r"\d{4}-\d\d-|\d{9}|Unknown|None")
-_TEXTS = ("submitline", "jobname", "constraints", "comment")
-"""Where a user may have typed the separator, which sacct does not escape."""
+_USED = {
+    *FORMAT.lower().split(","),
+    *"jobidraw cluster uid elapsedraw timelimitraw suspended reqtres reqmem".split(),
+    *"alloccpus ncpus reqcpus allocnodes nnodes reqnodes".split(),
+} - {"jobname"}
+"""The fields that a figure depends on."""
+_MOVED = ("tresusageintot", "tresusageouttot")
+
+_Run = tuple[str, int]
+"""When a job or step began, in one of sacct's forms, which sort as text; and its line."""
 
 
 class _Row(dict[str, str]):
@@ -46,84 +50,61 @@ class _Row(dict[str, str]):
 
 
 def is_sacct(head: str) -> bool:
-    return bool(_header(head.split("\n", 50)[:50]) or _ALIGNED.search(head))
+    return bool(find_header(head) or _ALIGNED.search(head))
 
 
 def read_sacct(source: Source, skips: Skips, preset: bool = False) -> JobLog:
     """Times count from the first job. With `preset`, a missing limit is the runtime."""
+    if _ALIGNED.search(source.head) or not (header := find_header(source.head)):
+        problem = "is in columns, which sacct cuts short. Run it with --parsable2."
+        raise BadInput(problem, source.path)
+    table = Table(source.text("replace"), *header)
+    _check(set(table.names), source, header[0] + 1)
     jobs: list[Job] = []
-    moved_bytes = Counter[str]()
-    for line, row in _rows(source, skips):
+    runs: dict[tuple[str, str], list[_Run]] = {}
+    steps: list[tuple[tuple[str, str], _Run, int]] = []
+    for line, fields in table.rows(_USED, skips):
+        row = _Row(fields)
         name, _, step = row.first("jobid", "jobidraw").partition(".")
+        key, run = (row.get("cluster", ""), name), (row.first("start", "submit"), line)
         try:
-            for field in ("tresusageintot", "tresusageouttot"):
-                if (moved := _tres(row.get(field, "")).get("fs/disk")) and step:
-                    moved_bytes[name] += values.size_bytes(moved, "B")
-            job = None if step else _job(row, len(jobs), name, line)
+            if step:
+                moved = (_tres(row.get(field, "")).get("fs/disk") or "0" for field in _MOVED)
+                if step_bytes := sum(values.size_bytes(text, "B") for text in moved):
+                    steps.append((key, run, step_bytes))
+                continue
+            job = _job(row, len(jobs), name, line)
         except ValueError as error:
             raise BadInput(str(error), source.path, line) from None
+        runs.setdefault(key, []).append(run)
         if isinstance(job, Job):
             jobs.append(job)
-        elif job:
+        else:
             skips.add(job, line)
-    jobs.sort(key=lambda job: job.request.submit_s)
+    moved_bytes = Counter[int]()
+    for key, run, step_bytes in steps:
+        moved_bytes[_line_of_run(run, runs.get(key, []))] += step_bytes
+    jobs.sort(key=lambda job: (job.request.submit_s, job.line))
     first_s = jobs[0].request.submit_s if jobs else 0.0
     for at, job in enumerate(jobs):
         estimate_s = job.request.estimate_s or preset * job.runtime_s
         request = replace(
             job.request, submit_s=job.request.submit_s - first_s, estimate_s=estimate_s
         )
-        io = moved_bytes[job.name] / 1e6 / max(job.runtime_s, 1)
+        io = moved_bytes[job.line] / 1e6 / max(job.runtime_s, 1)
         jobs[at] = replace(job, request=request, io_mb_per_s=io)
-    return JobLog(name=source.stem, kind="sacct", jobs=tuple(jobs))
+    notes = []
+    if len(clusters := sorted({cluster for cluster, _ in runs})) > 1:
+        notes.append(f"The jobs of these clusters share one queue here: {', '.join(clusters)}.")
+    if not {"alloctres", "alloccpus", "ncpus"} & {*table.names}:
+        notes.append("Without AllocTRES, an exclusive job counts only the CPUs that it asked for.")
+    return JobLog(name=source.stem, kind="sacct", jobs=tuple(jobs), notes=tuple(notes))
 
 
-def _header(lines: list[str]) -> tuple[int, str] | None:
-    for at, text in enumerate(lines):
-        if _ID.search(text) and (separator := max("|\t;,", key=text.count)) in text:
-            return at, separator
-    return None
-
-
-def _rows(source: Source, skips: Skips) -> Iterator[tuple[int, _Row]]:
-    lines = source.text("replace").split("\n")
-    if not (found := _header(lines[:50])):
-        raise BadInput(
-            "is in columns, which sacct cuts short. Run it with --parsable2.", source.path
-        )
-    at, separator = found
-    raw = separator == "|" and '"' not in lines[at]
-    reader = csv.reader(
-        lines[at:], delimiter=separator, quotechar=None if raw else '"', skipinitialspace=True
-    )
-    try:
-        header = [cell.strip() for cell in next(reader)]
-        names = [cell.lower() for cell in header]
-        _check(set(names), source, at + 1)
-        for cells in reader:
-            if raw and len(cells) > len(names):
-                cells = _rejoined(cells, names)
-            cells, line = [cell.strip() for cell in cells], at + reader.line_num
-            if not any(cells) or cells == header or cells[0].startswith("#"):
-                continue
-            if len(cells) < len(names) - (not names[-1]) or any(cells[len(names) :]):
-                skips.add("a row that does not match the header", line)
-            else:
-                yield line, _Row(zip(names, cells, strict=False))
-    except csv.Error as error:
-        raise BadInput(f"is not a table: {error}.", source.path, at + reader.line_num) from None
-
-
-def _rejoined(cells: list[str], names: list[str]) -> list[str]:
-    """Give surplus bars back to the free texts, so that the times come to stand in their fields."""
-    texts = [names.index(name) for name in _TEXTS if name in names]
-    moments = [at for at, name in enumerate(names) if name in _MOMENTS]
-    for owners in islice(combinations_with_replacement(texts, len(cells) - len(names)), 100):
-        rest, bars = iter(cells), Counter(owners)
-        joined = ["|".join(islice(rest, 1 + bars[at])) for at in range(len(names))]
-        if all(_MOMENT.match(joined[at]) for at in moments):
-            return joined
-    return cells
+def _line_of_run(step: _Run, runs: list[_Run]) -> int:
+    """A step belongs to the last run of its job that began before it, or else stands above it."""
+    begun = [run for run in runs if run[0] <= step[0]] or runs or [("", 0)]
+    return max(begun, key=lambda run: (run[0], run[1] < step[1], run[1]))[1]
 
 
 def _check(names: set[str], source: Source, line: int) -> None:
@@ -152,15 +133,22 @@ def _job(row: _Row, number: int, name: str, line: int) -> Job | str:
         runtime_s = values.time_s(row["elapsed"])
     else:
         runtime_s = _moment_s(row["end"]) - _moment_s(start) if start and "end" in row else -1
+        runtime_s -= values.time_s(row.first("suspended") or "0")
     if state.startswith("CANCELLED") and not runtime_s:
         return "no start"
     if not 0 <= runtime_s <= LONGEST_S:
         return "no runtime"
-    tres = _tres(row.first("alloctres", "reqtres"))
-    procs = values.count(tres.get("cpu") or row.first("alloccpus", "ncpus", "reqcpus") or "0")
+    # An exclusive job holds more than it asked for, so any field of what it got comes first.
+    got, asked = _tres(row.first("alloctres")), _tres(row.first("reqtres"))
+    tres = got or asked
+    procs = _first_count(
+        got.get("cpu"), row.first("alloccpus", "ncpus"), asked.get("cpu"), row.first("reqcpus")
+    )
     if not 1 <= procs <= MAX_PROCS:
         return "no processors"
-    nodes = values.count(tres.get("node") or row.first("allocnodes", "nnodes", "reqnodes") or "0")
+    nodes = _first_count(
+        got.get("node"), row.first("allocnodes", "nnodes"), asked.get("node"), row.first("reqnodes")
+    )
     limit, nice = row.first("timelimit", "timelimitraw"), 0
     with suppress(ValueError):  # The line also holds the script's own arguments.
         nice = sbatch_options(re.findall(r"--nice\S*", row.get("submitline", ""))).get("nice", 0)
@@ -180,6 +168,10 @@ def _job(row: _Row, number: int, name: str, line: int) -> Job | str:
         nodes=nodes,
     )
     return Job(request, runtime_s, name, line)
+
+
+def _first_count(*texts: str | None) -> int:
+    return values.count(next(filter(None, texts), "0"))
 
 
 @lru_cache(maxsize=1 << 12)

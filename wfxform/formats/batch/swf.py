@@ -4,13 +4,15 @@
     8 processors asked   9 time asked   10 memory asked   11 status   12 user   13 group
     14 executable   15 queue   16 partition   17 job before   18 think time
 
--1 means unknown. Memory is in kilobytes a processor.
+-1 means unknown. Memory is in kilobytes a processor. A job that was swapped out has a line for each
+part, of status 2 and lastly 3 or 4, with or without a line that sums them up.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from wfxform.formats.batch.skips import Skips
 from wfxform.formats.outputs import write_output
@@ -24,8 +26,23 @@ _HEADER = re.compile(r"^[ \t]*;[ \t]*(Version|MaxJobs|MaxProcs|MaxNodes|Computer
 _SIZE = r"^[ \t\"]*;[ \t]*Max{}[ \t]*:[ \t]*(\d{{1,9}})\b"
 _SEPARATORS = str.maketrans(',;"', "   ")
 _DECIMAL_COMMA = re.compile(r"\d,\d\S*[\s;]+-?\d|\d[\s;]+-?\d+,\d")
+_TIME_SLICED = re.compile(r"^\W*Preemption[ \t]*:[ \t]*TS\b", re.M | re.I)
+_PARTIAL = (2, 3, 4)
 _UNKNOWN_RUNTIME_S = 10.0
 """What RLScheduler gives a job with a negative runtime."""
+
+
+class _Numbers(NamedTuple):
+    submit_s: float
+    runtime_s: float
+    estimate_s: float
+    procs: float
+    memory_kb: float
+    status: float
+
+
+_Row = tuple[int, list[str], _Numbers]
+"""Its line, its cells, and those of them that are reckoned with."""
 
 
 def is_swf(head: str) -> bool:
@@ -36,23 +53,11 @@ def read_swf(source: Source, skips: Skips, preset: bool = False) -> JobLog:
     """With `preset`, runtimes and missing estimates are taken as RLScheduler takes them."""
     jobs: list[Job] = []
     label = cache(lambda text: "" if text.startswith("-") else text)
-    for line, text in enumerate(source.text("replace").split("\n"), 1):
-        cells = text.split()
-        if len(cells) < _COLUMNS or "," in text or ";" in text or '"' in text:
-            cells = _odd_cells(text, source, line)
-            if not cells or not (jobs or skips.counts or cells[0][0].isdigit()):
-                continue
-            if len(cells) < _COLUMNS:
-                skips.add("a row that lacks fields", line)
-                continue
-        try:
-            submit_s, runtime_s, estimate_s = float(cells[1]), float(cells[3]), float(cells[8])
-            procs = max(float(cells[4]), float(cells[7]))
-            memory_kb = max(float(cells[6]), float(cells[9]), 0.0)
-        except ValueError:
-            if cells[0][0] != "#" and (jobs or skips.counts or cells[0][0].isdigit()):
-                skips.add("a field that is no number", line)
-            continue
+    dependent, partitions = 0, set()
+    for line, cells, numbers in _whole_jobs(_rows(source, skips)):
+        submit_s, runtime_s, estimate_s, procs, memory_kb, _ = numbers
+        dependent += cells[16][0] not in "-0"
+        partitions.add(label(cells[15]))
         if preset and runtime_s < 0:
             runtime_s = _UNKNOWN_RUNTIME_S
         if not 0 <= runtime_s <= LONGEST_S or (preset and not runtime_s):
@@ -76,10 +81,59 @@ def read_swf(source: Source, skips: Skips, preset: bool = False) -> JobLog:
                 memory_bytes=int(memory_kb * procs * 1024) if memory_kb < 1e15 else 0,
             )
             jobs.append(Job(request, runtime_s, cells[0], line))
-    jobs.sort(key=lambda job: job.request.submit_s)
+    jobs.sort(key=lambda job: (job.request.submit_s, job.line))
     sizes = (re.search(_SIZE.format(unit), source.head, re.M | re.I) for unit in ("Procs", "Nodes"))
     stated = next((int(size[1]) for size in sizes if size and int(size[1])), None)
-    return JobLog(name=source.stem, kind="swf", jobs=tuple(jobs), procs=stated)
+    notes = []
+    if dependent:
+        notes.append(f"Jobs that follow another ({dependent:,}) are played at their submit times.")
+    if len(partitions - {""}) > 1:
+        notes.append("The log's partitions are played as one pool of processors.")
+    if _TIME_SLICED.search(source.head):
+        notes.append("The log states time slicing (Preemption: TS), which is not played.")
+    return JobLog(name=source.stem, kind="swf", jobs=tuple(jobs), procs=stated, notes=tuple(notes))
+
+
+def _rows(source: Source, skips: Skips) -> Iterator[_Row]:
+    has_begun = False
+    for line, text in enumerate(source.text("replace").split("\n"), 1):
+        cells = text.split()
+        if len(cells) < _COLUMNS or "," in text or ";" in text or '"' in text:
+            cells = _odd_cells(text, source, line)
+        if not cells or cells[0][0] == "#" or not (has_begun or cells[0][0].isdigit()):
+            continue
+        has_begun = True
+        if len(cells) < _COLUMNS:
+            skips.add("a row that lacks fields", line)
+            continue
+        try:
+            procs = max(float(cells[4]), float(cells[7]))
+            memory_kb = max(float(cells[6]), float(cells[9]), 0.0)
+            times = float(cells[1]), float(cells[3]), float(cells[8])
+            numbers = _Numbers(*times, procs, memory_kb, float(cells[10]))
+        except ValueError:
+            skips.add("a field that is no number", line)
+        else:
+            yield line, cells, numbers
+
+
+def _whole_jobs(rows: Iterable[_Row]) -> Iterator[_Row]:
+    """Each job once: its summary, or else the sum of its parts."""
+    summarised, parts = set(), dict[str, list[_Row]]()
+    for row in rows:
+        _, cells, numbers = row
+        if numbers.status in _PARTIAL:
+            parts.setdefault(cells[0], []).append(row)
+        else:
+            summarised.add(cells[0])
+            yield row
+    for name, own in parts.items():
+        if name not in summarised:
+            line, cells, first = own[0]
+            runtimes = [numbers.runtime_s for *_, numbers in own]
+            runtime_s = sum(runtimes) if min(runtimes) >= 0 else -1.0
+            procs = max(numbers.procs for *_, numbers in own)
+            yield line, cells, first._replace(runtime_s=runtime_s, procs=procs)
 
 
 def _odd_cells(text: str, source: Source, line: int) -> list[str]:
