@@ -102,3 +102,12 @@ def test_corpus_counts_agree_with_a_plain_xml_parse(shared):
         assert set(workflow.tasks) == {job.get("id") for job in root.findall("{*}job")}
         ours = {(p, child) for child, parents in workflow.parents.items() for p in parents}
         assert ours == {(parent, child) for parent, child in edges if parent != child}
+
+
+def test_elements_that_are_not_read_are_counted_by_name(tmp_path):
+    (tmp_path / "w.dax").write_text(
+        '<adag version="3.6"><transformation name="t"/>'
+        '<job id="a" name="t"><invoke when="at_end">true</invoke></job></adag>'
+    )
+    skipped = read_record(tmp_path / "w.dax").skipped
+    assert skipped == {"<transformation> element": 1, "<invoke> element": 1}

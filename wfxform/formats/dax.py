@@ -60,15 +60,23 @@ class _Reader:
             if node.tag in ("job", "dax", "dag"):
                 self._add_job(node)
             elif node.tag == "child":
+                self._count_others(node, "parent")
                 parents = [self._required(parent, "ref") for parent in node.all("parent")]
                 edges.append((self._required(node, "ref"), parents, node.line))
             elif node.tag == "file":
                 self._add_replica(node)
             elif node.tag == "executable":
                 self._add_executable(node)
+            elif node.tag not in ("metadata", "filename"):
+                self.assembly.skipped[f"<{node.tag[:40]}> element"] += 1
         for child, parents, line in edges:
             self.assembly.link(child, parents, line)
         self._infer_edges({(parent, child) for child, parents, _ in edges for parent in parents})
+
+    def _count_others(self, node: Node, *read: str) -> None:
+        for part in node.content:
+            if not isinstance(part, str) and part.tag not in read:
+                self.assembly.skipped[f"<{part.tag[:40]}> element"] += 1
 
     def _required(self, node: Node, attribute: str) -> str:
         if value := node.attributes.get(attribute, "").strip():
@@ -94,6 +102,7 @@ class _Reader:
 
     def _add_job(self, node: Node) -> None:
         task = self._task(node)
+        self._count_others(node, *"argument profile metadata stdin stdout stderr uses".split())
         earlier = self.assembly.tasks.get(task.id)
         if earlier and replace(earlier, line=task.line) == task:
             self.assembly.skipped["repeated job"] += 1

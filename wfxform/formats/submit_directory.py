@@ -16,8 +16,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from wfxform.formats.assembly import Assembly, recorded_trace
-from wfxform.formats.dagman import Attempt, DagNode, JobStates, read_dagman, read_job_states
+from wfxform.formats.dagman import DagNode, read_dagman
 from wfxform.formats.dax import read_dax
+from wfxform.formats.job_states import Attempt, JobStates, read_job_states
 from wfxform.formats.kickstart import Invocation, machines_of, read_invocations, tool_name
 from wfxform.formats.pegasus import read_pegasus
 from wfxform.formats.source import Source, load_source
@@ -28,6 +29,8 @@ from wfxform.model.workflow import FileUse, Task, TaskId
 
 _SETTING = re.compile(r'^[ \t]*\+?([\w.]+)[ \t]*[=: ][ \t]*"?([^"\r\n]*)', re.MULTILINE)
 _ADDED = "Pegasus added this job itself"
+_BESIDE_THE_GRAPH = ("SERVICE", "PROVISIONER")
+_MACRO = re.compile(r"\$\(([\w.]+)\)")
 _COMPUTE_CLASS = "1"
 _SUBWORKFLOW_CLASSES = ("10", "11")
 
@@ -45,13 +48,19 @@ def read_submit_directory(dag_source: Source) -> Record:
     directory = dag_source.path.parent
     assembly = Assembly(dag_source.path)
     dag = read_dagman(dag_source)
+    for node in dag.nodes:
+        if node.keyword in _BESIDE_THE_GRAPH:
+            assembly.skipped[f"{node.keyword} node"] += 1
+    dag.nodes = [node for node in dag.nodes if node.keyword not in _BESIDE_THE_GRAPH]
+    if dag.not_applied:
+        assembly.notes.append(f"Statements not applied: {', '.join(sorted(dag.not_applied))}.")
     if not dag.nodes:
         raise BadInput("this DAG has no JOB lines.", dag_source.path)
     planner_notes = _planner_notes(directory)
-    log = _present(directory / "jobstate.log")
+    log = _present(directory / dag.job_state_log)
     states = read_job_states(load_source(log), assembly.skipped) if log else JobStates()
     declared = _declared_tasks(directory, planner_notes, assembly)
-    ran = {node.name: _last_invocations(directory, node, assembly) for node in dag.nodes}
+    ran = {node.name: _last_invocations(node, assembly) for node in dag.nodes}
     everything = [invocation for own in ran.values() for invocation in own]
     sizes = {
         use.name: use.size_bytes
@@ -59,7 +68,9 @@ def read_submit_directory(dag_source: Source) -> Record:
         for use in (*invocation.task.inputs, *invocation.task.outputs)
     }
     for node in dag.nodes:
-        settings = _settings(directory / node.submit_file)
+        settings = _submit_settings(node)
+        if settings.get("queue", "") not in ("", "1"):
+            assembly.skipped["further jobs of a node that queues several"] += 1
         attempts = states.attempts.get(node.name, [])
         task = _task(node, settings, ran[node.name], attempts, declared, assembly)
         inputs, outputs = _sized(task.inputs, sizes), _sized(task.outputs, sizes)
@@ -124,7 +135,7 @@ def _task(
     runtimes = [task.runtime_s for task in measured if task.runtime_s is not None]
     runtimes = runtimes or [a.end_s - a.start_s for a in attempts[-1:] if a.end_s is not None]
     job_class = settings.get("pegasus_job_class", _COMPUTE_CLASS).strip()
-    is_subworkflow = node.is_dag or job_class in _SUBWORKFLOW_CLASSES
+    is_subworkflow = node.keyword == "SUBDAG" or job_class in _SUBWORKFLOW_CLASSES
     obstacle: str | None
     if is_subworkflow:
         obstacle = "it is a sub-workflow"
@@ -144,7 +155,9 @@ def _task(
         executable=(originals[0].executable if originals else None) or base.executable,
         cores=assembly.whole(cores, "core count") or 1,
         memory_bytes=max(filter(None, (task.memory_bytes for task in measured)), default=None),
-        runtime_s=round(sum(runtimes), 3) if runtimes else None,
+        runtime_s=round(sum(runtimes), 3) if runtimes or not node.runs else None,
+        retries=node.retries,
+        priority=node.priority,
         is_subworkflow=is_subworkflow,
         unsplittable=obstacle,
         line=node.line,
@@ -162,9 +175,9 @@ def _as_attempt(invocations: list[Invocation]) -> list[Attempt]:
     return [Attempt(invocations[0].start_s, max(one.end_s for one in invocations), status)]
 
 
-def _last_invocations(directory: Path, node: DagNode, assembly: Assembly) -> list[Invocation]:
+def _last_invocations(node: DagNode, assembly: Assembly) -> list[Invocation]:
     """JOB.out is renamed to JOB.out.000, .001, … when an attempt has been judged."""
-    stem = f"{(directory / node.submit_file).parent / node.name}.out"
+    stem = f"{node.submit_file.parent / node.name}.out"
     last, number = None, 0
     while found := _present(Path(f"{stem}.{number:03}")):
         last, number = found, number + 1
@@ -198,10 +211,22 @@ def _planner_notes(directory: Path) -> dict[str, str]:
     return _settings(directory / "braindump.yml") or _settings(directory / "braindump.txt")
 
 
+def _submit_settings(node: DagNode) -> dict[str, str]:
+    stated = _pairs(node.description) if node.description else _settings(node.submit_file)
+    macros = stated | node.variables
+    return {
+        name: _MACRO.sub(lambda macro: macros.get(macro[1].lower(), macro[0]), value)
+        for name, value in (node.variables | stated).items()
+    }
+
+
 def _settings(path: Path) -> dict[str, str]:
-    """Submit files and the planner's notes are both a name and a value a line."""
     found = _present(path)
-    text = load_source(found).text("replace") if found else ""
+    return _pairs(load_source(found).text("replace")) if found else {}
+
+
+def _pairs(text: str) -> dict[str, str]:
+    """Submit files and the planner's notes are both a name and a value a line."""
     return {name.lower(): value.strip() for name, value in _SETTING.findall(text)}
 
 
