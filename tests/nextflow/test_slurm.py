@@ -6,6 +6,7 @@ import pytest
 
 from tests.nextflow.support import PIPELINES, TOOLS, outcomes, submitted, write_shards
 from tests.support import require
+from wfxform.formats.records import read_record
 
 pytestmark = pytest.mark.timeout(900)
 WRITE_OVERLAY = """\
@@ -56,6 +57,9 @@ def test_a_pipeline_keeps_its_meaning_as_the_overlay_is_added_and_removed(slurm)
     assert run(slurm, *overlay, "-stub")[0]["all"] == "stub\n"
 
     plain, tuples = run(slurm, turns=PLAIN_TURNS)
+    record = read_record(launch)
+    assert len(record.workflow.tasks) == len(submitted(launch))
+    assert record.makespan_s > 0 and record.workflow.edge_count > 0
     assert tuples == ["emitted [id:x] nextflow.extension.GroupKey GROUPED.txt X"]
     assert (plain["RELATIVE"], plain["COPIED"]) == ("A\nB\nC\n0\n3\n", "A\nB\nC\n3\n0\n")
     assert plain.pop("SHORT") == "a\nb\nc\nd\n"

@@ -7,7 +7,7 @@ import click
 dag_option = click.option(
     "--dag",
     type=click.Path(path_type=Path),
-    help="A Nextflow trace's DAG (DOT, Mermaid or HTML). Default: the one beside the trace.",
+    help="A Nextflow run's DAG (DOT, Mermaid or HTML). Default: the one beside the trace.",
 )
 size_unit_option = click.option(
     "--size-unit",

@@ -19,9 +19,9 @@ from wfxform.model.record import Record
 
 
 def read_record(path: Path, *, dag: Path | None = None, size_unit: str | None = None) -> Record:
-    """`dag` gives a Nextflow trace its edges; `size_unit` is that of old WfFormat's sizes."""
-    if not (dag or size_unit) and is_launch_directory(Path(path)):
-        return read_launch_directory(Path(path))
+    """`dag` gives a Nextflow run its edges; `size_unit` is that of old WfFormat's sizes."""
+    if not size_unit and is_launch_directory(Path(path)):
+        return read_launch_directory(Path(path), Path(dag) if dag else None)
     return record_of(*identify(Path(path)), dag=dag, size_unit=size_unit)
 
 
@@ -48,7 +48,7 @@ def record_of(
                 return read_run(source)
             case "pegasus":
                 document = PegasusDocument(YamlSource(source.path), source.data)
-                return Record(kind=kind, workflow=document.workflow)
+                return Record(kind=kind, workflow=document.workflow, notes=document.notes)
     if kind == "nextflow-dag":
         problem = "is a DAG of processes, without tasks. Give the trace, and this file as --dag."
         raise BadInput(problem, source.path)

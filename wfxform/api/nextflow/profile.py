@@ -29,13 +29,13 @@ from wfxform_wrapper.engines.nextflow.task_files import (
 
 @writes_files
 def profile_run(source: PathLike, output_dir: PathLike) -> tuple[list[Profile], list[str]]:
-    """`source` is a launch directory, or one task's. Also returns why others were passed over."""
-    source = Path(source)
+    """`source` is a launch directory, or one task's. The notes say what was read or passed over."""
+    source, read = Path(source), list[str]()
     note_inputs(source)
     if (source / RUNNER).is_file():
         chosen = [read_task(str(source))]
     else:
-        chosen = _largest_gathers(task.files for task in finished_tasks(source))
+        chosen = _largest_gathers(task.files for task in finished_tasks(source, read))
     if not chosen:
         raise BadInput(
             "no task of this run reads from two others. Give a task's directory.", source
@@ -49,7 +49,7 @@ def profile_run(source: PathLike, output_dir: PathLike) -> tuple[list[Profile], 
         if not task.launch_obstacle():
             profiles.append(_replay(task))
             write_profile(profiles[-1], Path(output_dir))
-    return profiles, notes
+    return profiles, read + notes
 
 
 def _largest_gathers(tasks: Iterable[TaskFiles]) -> list[TaskFiles]:

@@ -63,7 +63,8 @@ def transform_pipeline(
         raise BadInput("is a file. An overlay is a directory.", directory)
     note_inputs(main)
     own = read_profiles(Path(profiles)) if isinstance(profiles, str | os.PathLike) else profiles
-    earlier = finished_tasks(Path(earlier_run)) if earlier_run else []
+    notes: list[str] = []
+    earlier = finished_tasks(Path(earlier_run), notes) if earlier_run else []
     syntax = parse_pipeline(main)
     if error := syntax.errors.get(str(main)):
         raise BadInput(f"Groovy cannot parse this: {_one_line(error[1])}", main, error[0])
@@ -83,7 +84,7 @@ def transform_pipeline(
     for forecast in forecasts:
         write_forecast(str(directory / FORECASTS), forecast, seen[forecast.task.name])
         seen[forecast.task.name] += 1
-    notes = [
+    notes += [
         f"{os.path.relpath(file, root)}:{line}: left as it is: {_one_line(problem)}"
         for file, line, problem in library.problems
     ]

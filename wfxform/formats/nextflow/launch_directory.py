@@ -1,175 +1,184 @@
 """The directory in which `nextflow run` was called, as a record with the true edges.
 
-The log, or else a trace, says which tasks belong to the last run. Each task's directory says
-when it ran and what was staged into it, and so which other tasks it waited for.
+Its last run's trace, or else its log, gives the tasks and their times. Each task's directory says
+what was staged into it, and so which other tasks it waited for.
 """
 
 import os
 import re
-from collections import Counter
-from datetime import UTC, datetime
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
+from statistics import median
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from wfxform.formats.assembly import Assembly, recorded_trace
-from wfxform.formats.nextflow.table import STATUSES
-from wfxform.formats.source import load_source
+from wfxform.formats.assembly import Assembly
+from wfxform.formats.nextflow.last_run import LastRun, find_last_run
+from wfxform.formats.nextflow.read import add_derived_edges, add_tasks, record_of_rows
+from wfxform.formats.nextflow.run_log import read_run_log
+from wfxform.formats.nextflow.staging import add_staged_files
+from wfxform.formats.nextflow.table import DONE, Row
 from wfxform.model.errors import BadInput
 from wfxform.model.record import Record, RecordedMachine
-from wfxform.model.trace import Span
-from wfxform.model.workflow import FileUse, Task
-from wfxform_wrapper.engines.nextflow.log import directory_of, parse_event
-from wfxform_wrapper.engines.nextflow.task_files import TaskFiles, in_task_directory, read_task
+from wfxform_wrapper.engines.nextflow.log import directory_of
+from wfxform_wrapper.engines.nextflow.task_files import RUNNER, TaskFiles, read_task
 
 KIND = "nextflow-run"
-_WORK = re.compile(r" - Work-dir: (.+) \[[^\]\n]*\]$", re.M)
-_LOCAL_CPUS = re.compile(r"local task monitor for executor 'local' > cpus=(\d+)")
-# A row has these two in whichever order `trace.fields` gives the columns.
-_HASH = re.compile(r"(?<![\w/])[0-9a-f]{2}/[0-9a-f]{6}(?![\w/])")
-_STATUS = re.compile(rf"(?:^|[\t,;|])[ \"']*({'|'.join(STATUSES).lower()})[ .\"']*(?=[\t,;|]|$)")
 _CPUS = re.compile(r"^#SBATCH -c (\d+)$", re.M)
 _REALTIME = re.compile(rb"^realtime=(\d+)$", re.M)
+# A copy writes a task's files at one moment. In a run they span a part of its time at the least.
+_LEAST_SPAN_S, _LEAST_SHARE = 0.005, 0.02
 
 
 class Finished(Struct, frozen=True):
     directory: str
     files: TaskFiles
     is_cached: bool
-    begin_s: float
-    end_s: float
-    runtime_s: float
-
-
-class _Run(Struct, frozen=True):
-    tasks: list[Finished]
-    skipped: Counter[str]
-    local_cpus: int | None
 
 
 def is_launch_directory(path: Path) -> bool:
     return any(map(os.path.exists, (path / ".nextflow.log", path / ".nextflow" / "history")))
 
 
-def finished_tasks(launch: Path) -> list[Finished]:
-    return _last_run(launch).tasks
+def finished_tasks(launch: Path, notes: list[str] | None = None) -> list[Finished]:
+    """Those of the last run whose scripts are still there. `notes` is told which run that is."""
+    run = find_last_run(launch)
+    if notes is not None:
+        notes += run.notes
+    return list(_read_tasks(launch, run)[0].values())
 
 
-def read_launch_directory(launch: Path) -> Record:
-    run, assembly = _last_run(launch), Assembly(launch)
+def read_launch_directory(launch: Path, dag: Path | None = None) -> Record:
+    """`dag`, or one that lies in `launch`, adds the edges that no staged file shows."""
+    run, assembly = find_last_run(launch), Assembly(launch)
+    tasks, gone = _read_tasks(launch, run)
+    if gone:
+        raise _gone(launch, run, f"the directories of {gone:,} of its tasks are")
     assembly.skipped.update(run.skipped)
-    ids = {task.directory[-33:]: _id(task) for task in run.tasks}
-    outputs: dict[str, dict[str, FileUse]] = {task_id: {} for task_id in ids.values()}
-    inputs: dict[str, list[FileUse]] = {task_id: [] for task_id in ids.values()}
-    parents: dict[str, dict[str, None]] = {task_id: {} for task_id in ids.values()}
-    for task in run.tasks:
-        for staged in sorted(task.files.inputs):
-            size = os.path.getsize(staged.source) if os.path.isfile(staged.source) else None
-            use, origin = FileUse(staged.source, size), in_task_directory(staged.source)
-            if origin and (parent := ids.get(origin[0][-33:])):
-                use = FileUse(f"{parent}/{origin[1]}", size)
-                outputs[parent][use.name], parents[_id(task)][parent] = use, None
-            inputs[_id(task)].append(use)
-    for task in run.tasks:
-        task_id, cpus = _id(task), _CPUS.search(task.files.runner)
-        assembly.add(
-            Task(
-                task_id,
-                task.files.process,
-                tuple(inputs[task_id]),
-                tuple(outputs[task_id].values()),
-                cores=int(cpus[1]) if cpus else 1,
-                runtime_s=task.runtime_s,
-                unsplittable=task.files.obstacle() or None,
-            )
-        )
-    for task_id, own in parents.items():
-        assembly.link(task_id, list(own))
-    workflow = assembly.workflow(launch.resolve().name)
-    fresh = [(workflow.tasks[_id(task)], task) for task in run.tasks if not task.is_cached]
-    origin_s = min((ran.begin_s for _, ran in fresh), default=0.0)
-    spans = [
-        Span(
-            task.id, task.name, ran.begin_s - origin_s, ran.end_s - origin_s, "unknown", task.cores
-        )
-        for task, ran in fresh
+    assembly.notes += run.notes
+    if run.log and run.log.stored:
+        assembly.skipped["task whose outputs storeDir already held"] = run.log.stored
+    if run.log and not run.log.is_over:
+        assembly.notes.append("The log shows no end of the run. This is the part that is done.")
+    if run.is_stub:
+        assembly.notes.append("The times of stubs are left out.")
+        rows = [_without_times(row) for row in run.rows]
+    else:
+        rows = _with_times(run.rows, tasks, launch)
+    # A line break in a tag takes the name out of the log's line.
+    rows = [
+        replace(r, process=tasks[r.short_hash].files.process) if r.short_hash in tasks else r
+        for r in rows
     ]
-    notes = ["Edges are the files staged into each task; those of values and collectFile are not."]
-    if cached := len(run.tasks) - len(fresh):
-        notes.append(f"Cached tasks ({cached}) are not part of the makespan or timeline.")
-    is_local = run.local_cpus and all(task.files.executor == "local" for task in run.tasks)
-    return Record(
-        kind=KIND,
-        workflow=workflow,
-        makespan_s=round(max(span.end_s for span in spans), 3) if spans else None,
-        started_at=datetime.fromtimestamp(origin_s, UTC).isoformat() if spans else None,
-        machines=(RecordedMachine("unknown", run.local_cpus),) if is_local else (),
-        trace=recorded_trace(workflow, spans) if spans else None,
-        skipped=dict(assembly.skipped),
-        notes=tuple(notes),
-    )
-
-
-def _id(task: Finished) -> str:
-    return f"{task.files.process.rpartition(':')[2]}_{task.directory[-33:-24].replace('/', '')}"
-
-
-def _times(directory: str) -> tuple[float, float, float]:
-    """Its begin, its end, and how long the script ran."""
-    begin_s, end_s = (
-        os.path.getmtime(f"{directory}/{name}") for name in (".command.begin", ".exitcode")
-    )
-    end_s, traced = max(begin_s, end_s), Path(directory, ".command.trace")
-    realtime = _REALTIME.search(traced.read_bytes()) if traced.is_file() else None
-    return begin_s, end_s, int(realtime[1]) / 1000 if realtime else round(end_s - begin_s, 3)
-
-
-def _last_run(launch: Path) -> _Run:
-    """Other commands of Nextflow's rotate the log too, so the run's may have a number."""
-    logs = sorted(launch.glob(".nextflow.log*"))
-    traces = sorted(launch.glob("*trace*.*"), key=os.path.getmtime, reverse=True)
-    for path in filter(lambda path: path.is_file() and path.stat().st_size, (*logs, *traces)):
-        text = load_source(path).text("replace")
-        skipped = Counter[str]()
-        if path in logs:
-            events = filter(None, map(parse_event, text.split("\n")))
-            done = {e.short_hash: e.kind for e in events if e.kind in ("succeeded", "cached")}
-        else:
-            done = _finished_rows(text, skipped)
-        if done:
-            return _read_tasks(launch, text, done, skipped)
-    raise BadInput("has no .nextflow.log or trace that names a finished task.", launch)
-
-
-def _finished_rows(trace: str, skipped: Counter[str]) -> dict[str, str]:
-    """The status of each finished task, by its hash."""
-    done = {}
-    for line in trace.lower().splitlines():
-        if not (short_hash := _HASH.search(line)):
-            continue
-        statuses = _STATUS.findall(line)
-        if status := next((word for word in statuses if word in ("completed", "cached")), None):
-            done[short_hash[0]] = status
-        elif statuses:
-            skipped[f"{statuses[0]} row"] += 1
-        else:
-            skipped["row with an unknown status or a line break"] += 1
-    return done
-
-
-def _read_tasks(launch: Path, log: str, done: dict[str, str], skipped: Counter[str]) -> _Run:
-    stated, cpus = _WORK.search(log), _LOCAL_CPUS.search(log)
-    work = stated[1] if stated and os.path.isdir(stated[1]) else str(launch.resolve() / "work")
-    tasks = []
-    for short_hash, kind in done.items():
-        directory = directory_of(work, short_hash) or f"{work}/{short_hash}"
-        try:
-            files = read_task(directory)
-            tasks.append(Finished(directory, files, kind == "cached", *_times(directory)))
-        except OSError:
-            skipped["task whose directory is gone or holds no script"] += 1
-    if not tasks:
-        raise BadInput(
-            f"the tasks' directories are gone from {work}. Give the run's trace.", launch
+    done = add_tasks(rows, assembly, by_hash=True)
+    scripts = {id_: tasks[row.short_hash] for id_, row in done.items() if row.short_hash in tasks}
+    for task_id, task in scripts.items():
+        cpus, stated = _CPUS.search(task.files.runner), assembly.tasks[task_id]
+        cores, obstacle = int(cpus[1]) if cpus else stated.cores, task.files.obstacle() or None
+        assembly.tasks[task_id] = replace(stated, cores=cores, unsplittable=obstacle)
+    for task_id in done.keys() - scripts.keys():
+        native = "it is Groovy code (`exec`), not a script"
+        assembly.tasks[task_id] = replace(assembly.tasks[task_id], unsplittable=native)
+    linked = add_staged_files(done, {id_: task.files for id_, task in scripts.items()}, assembly)
+    if not add_derived_edges(done, dag, run.trace or launch / "trace", assembly, linked):
+        assembly.notes.append(
+            "Edges are the files staged into each task. Pass --dag to add those of values, "
+            "collectFile and `exec` tasks."
         )
-    return _Run(tasks, skipped, int(cpus[1]) if cpus else None)
+    record = record_of_rows(KIND, launch.resolve().name, rows, done, assembly)
+    cpus_here = run.log.local_cpus if run.log else None
+    if cpus_here and all(task.files.executor == "local" for task in tasks.values()):
+        name = record.machines[0].name if record.machines else "unknown"
+        return replace(record, machines=(RecordedMachine(name, cpus_here),))
+    return record
+
+
+def _read_tasks(launch: Path, run: LastRun) -> tuple[dict[str | None, Finished], int]:
+    """By their short hashes; and how many are gone. An `exec` task's directory has no script."""
+    stated = run.work or "work"
+    # A copy of the launch directory may have taken the work directory along.
+    places = [os.path.abspath(launch / place) for place in (stated, Path(stated).name, "work")]
+    tasks: dict[str | None, Finished] = {}
+    gone = 0
+    for row in run.rows:
+        if row.status not in DONE:
+            continue
+        found = (directory_of(work, row.short_hash or "-") for work in dict.fromkeys(places))
+        try:
+            if not (directory := next(filter(None, found), None)):
+                gone += 1
+            elif os.path.lexists(f"{directory}/{RUNNER}"):
+                is_cached = row.status == "CACHED"
+                tasks[row.short_hash] = Finished(directory, read_task(directory), is_cached)
+        except OSError as error:
+            raise BadInput(f"a task's files cannot be read: {error}.", launch) from None
+    if not tasks:
+        raise _gone(launch, run, "the tasks' scripts are")
+    return tasks, gone
+
+
+def _gone(launch: Path, run: LastRun, what: str) -> BadInput:
+    return BadInput(
+        f"{what} gone from {run.work or 'work'}, as after `cleanup = true` or `nextflow clean`, "
+        f"and the edges with them. Give the run's trace{f', {run.trace}' if run.trace else ''}.",
+        launch,
+    )
+
+
+def _without_times(row: Row) -> Row:
+    return Row(
+        line=row.line,
+        process=row.process,
+        tag=row.tag,
+        status=row.status,
+        short_hash=row.short_hash,
+    )
+
+
+def _with_times(rows: list[Row], tasks: Mapping[str | None, Finished], launch: Path) -> list[Row]:
+    """What the trace or log does not say is taken from the task's own files."""
+
+    @cache
+    def earlier() -> dict[str | None, Row]:
+        logs = map(read_run_log, filter(Path.is_file, launch.glob(".nextflow.log.*")))
+        return {r.short_hash: r for log in logs for r in log.rows(None) if r.status == "COMPLETED"}
+
+    timed, spans_s = [], []
+    for row in rows:
+        task = tasks.get(row.short_hash)
+        if task and row.runtime_s is None:
+            traced = Path(task.directory, ".command.trace")
+            realtime = _REALTIME.search(traced.read_bytes()) if traced.is_file() else None
+            row = replace(row, runtime_s=int(realtime[1]) / 1000 if realtime else None)
+        whole_s = row.end_s - row.submit_s if row.submit_s and row.end_s else None
+        if task and (row.runtime_s is None or not row.end_s):
+            written_s, begin_s, end_s = _file_times(task.directory, launch)
+            spans_s.append(end_s - written_s - max(_LEAST_SPAN_S, _LEAST_SHARE * (whole_s or 0)))
+            if row.runtime_s is None:
+                row = replace(row, runtime_s=round(max(end_s - begin_s, 0), 3))
+            if not row.end_s:
+                row = replace(row, submit_s=min(written_s, begin_s), start_s=begin_s, end_s=end_s)
+        elif row.runtime_s is None and row.status in DONE:  # Only a log times Groovy code.
+            ran = row if row.status == "COMPLETED" else earlier().get(row.short_hash)
+            if ran and ran.submit_s and ran.end_s:
+                row = replace(row, runtime_s=round(ran.end_s - ran.submit_s, 3))
+        timed.append(row)
+    if spans_s and median(spans_s) < 0:
+        raise BadInput(
+            "its tasks' file times are lost, and with them their runtimes. Copy the directory with "
+            "`cp -a` or `rsync -a`, or give the run's trace.",
+            launch,
+        )
+    return timed
+
+
+def _file_times(directory: str, launch: Path) -> list[float]:
+    try:
+        return [
+            os.path.getmtime(f"{directory}/{n}") for n in (RUNNER, ".command.begin", ".exitcode")
+        ]
+    except OSError as error:
+        problem = f"{error.filename} is gone, and with it a task's runtime. Give the run's trace."
+        raise BadInput(problem, launch) from None

@@ -2,15 +2,17 @@
 
 import sys
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from datetime import UTC, datetime
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from wfxform.formats.assembly import Assembly, recorded_trace
 from wfxform.formats.nextflow.dag import Flow, ProcessGraph, read_dag
 from wfxform.formats.nextflow.edges import Timed, derive_edges
-from wfxform.formats.nextflow.table import Row, read_rows
+from wfxform.formats.nextflow.table import DONE, Row, read_rows
 from wfxform.formats.source import Source, load_source
 from wfxform.model.errors import BadInput
 from wfxform.model.record import Record, RecordedMachine
@@ -24,13 +26,20 @@ _DAGS_TRIED = 20
 def read_nextflow(source: Source, dag: Path | None = None) -> Record:
     assembly = Assembly(source.path)
     rows = list(read_rows(source, assembly.skipped))
-    done = _add_tasks(rows, assembly)
+    done = add_tasks(rows, assembly)
     if not done:
         reasons = "".join(f"; {reason}: {count}" for reason, count in assembly.skipped.items())
         raise BadInput(f"this trace has no completed task{reasons}.", source.path)
-    has_edges = _add_edges(done, dag, assembly)
-    workflow = assembly.workflow(_name({row.process for row in done.values()}) or source.stem)
+    if not (has_edges := add_derived_edges(done, dag, source.path, assembly)):
+        assembly.notes.append("The edges are missing: a trace has none. Pass --dag to add them.")
+    name = _name({row.process for row in done.values()}) or source.stem
+    return replace(record_of_rows("nextflow", name, rows, done, assembly), has_edges=has_edges)
 
+
+def record_of_rows(
+    kind: str, name: str, rows: Sequence[Row], done: Mapping[TaskId, Row], assembly: Assembly
+) -> Record:
+    workflow = assembly.workflow(name)
     # A cached row repeats the times of the run that first made it; a failed one took real time.
     fresh = [row for row in rows if row.status != "CACHED"]
     origin_s = min(filter(None, map(_begin_s, fresh)), default=None)
@@ -41,11 +50,10 @@ def read_nextflow(source: Source, dag: Path | None = None) -> Record:
     if cached := len(rows) - len(fresh):
         assembly.notes.append(f"Cached tasks ({cached}) are not part of the makespan or timeline.")
     return Record(
-        kind="nextflow",
+        kind=kind,
         workflow=workflow,
         makespan_s=assembly.amount(makespan_s, "makespan"),
         started_at=datetime.fromtimestamp(origin_s, UTC).isoformat() if origin_s else None,
-        has_edges=has_edges,
         machines=tuple(map(RecordedMachine, machines)),
         trace=recorded_trace(workflow, spans) if spans else None,
         skipped=dict(assembly.skipped),
@@ -53,14 +61,16 @@ def read_nextflow(source: Source, dag: Path | None = None) -> Record:
     )
 
 
-def _add_tasks(rows: Sequence[Row], assembly: Assembly) -> dict[TaskId, Row]:
+def add_tasks(rows: Sequence[Row], assembly: Assembly, by_hash: bool = False) -> dict[TaskId, Row]:
+    """An id ends in the task's number, or in the beginning of its hash."""
     done: dict[TaskId, Row] = {}
     queued_too = 0
     for position, row in enumerate(rows, 1):
-        if row.status not in ("COMPLETED", "CACHED"):
+        if row.status not in DONE:
             assembly.skipped[f"{row.status.lower()} row"] += 1
             continue
-        task_id = f"{row.process.rpartition(':')[2]}_{row.task_id or position}"
+        own = (row.short_hash or "").replace("/", "") if by_hash else row.task_id
+        task_id = f"{row.process.rpartition(':')[2]}_{own or position}"
         if task_id in done:
             raise BadInput(
                 f"task_id {row.task_id} is also on line {done[task_id].line}. "
@@ -109,14 +119,20 @@ def _running_s(row: Row) -> float:
     return max(row.submit_s or 0.0, row.start_s or 0.0)
 
 
-def _add_edges(done: Mapping[TaskId, Row], dag: Path | None, assembly: Assembly) -> bool:
+def add_derived_edges(
+    done: Mapping[TaskId, Row],
+    dag: Path | None,
+    trace: Path,
+    assembly: Assembly,
+    linked: Set[tuple[str, str]] = frozenset(),
+) -> bool:
+    """False if there is no DAG, given or beside `trace`. `linked` processes have their edges."""
     timed = _timed(done)
     if dag:
         graph = read_dag(load_source(dag))
-    elif found := _dag_beside(assembly.path, timed, assembly.notes):
+    elif found := _dag_beside(trace, timed, assembly.notes):
         dag, graph = found
     else:
-        assembly.notes.append("The edges are missing: a trace has none. Pass --dag to add them.")
         return False
     drawn_as = _match(timed, graph)
     if not drawn_as:
@@ -126,7 +142,11 @@ def _add_edges(done: Mapping[TaskId, Row], dag: Path | None, assembly: Assembly)
         assembly.notes.append(f"Not in the DAG, so without edges: {', '.join(unknown[:5])}.")
     traced_as = {drawn: process for process, drawn in drawn_as.items()}
     upstream: dict[str, list[tuple[str, Flow]]] = {
-        process: [(traced_as[p], flow) for p, flow in graph.upstream[drawn] if p in traced_as]
+        process: [
+            (traced_as[p], flow)
+            for p, flow in graph.upstream[drawn]
+            if p in traced_as and (process, traced_as[p]) not in linked
+        ]
         for process, drawn in drawn_as.items()
     }
     links: dict[TaskId, list[Sequence[Timed]]] = {}
@@ -137,8 +157,9 @@ def _add_edges(done: Mapping[TaskId, Row], dag: Path | None, assembly: Assembly)
             raise BadInput(f"implies more than the limit of {MAX_DERIVED_EDGES:,} edges.", dag)
     for task_id, groups in links.items():
         assembly.link(task_id, list({parent.id: None for group in groups for parent in group}))
+    which = "Edges that no staged file shows" if linked else "Edges"
     assembly.notes.append(
-        f"Edges are derived, not recorded: from the processes in {dag.name}, by tag and by time."
+        f"{which} are derived, not recorded: from the processes in {dag.name}, by tag and by time."
     )
     return True
 

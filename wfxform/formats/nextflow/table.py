@@ -7,7 +7,7 @@ or `env` field spreads it over several lines.
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from io import StringIO
 from itertools import islice
 from pathlib import Path
@@ -24,25 +24,29 @@ _TITLE_LINES = 50
 # Tables cut from traces, such as Lotaru's, rename these two.
 _ALIASES = {"task": "process", "machine": "hostname"}
 STATUSES = ("COMPLETED", "CACHED", "FAILED", "ABORTED", "RUNNING", "SUBMITTED", "NEW")
+DONE = ("COMPLETED", "CACHED")
+_TIMES = frozenset({"realtime", "duration", "complete"})
 _ABSENT = ("", "-", "n/a", "NA", "N/A", "#N/A", "NaN", "nan", "null")
 
 
-class Row(Struct, frozen=True, gc=False):
+class Row(Struct, frozen=True, gc=False, kw_only=True):
     line: int
-    task_id: str | None
+    task_id: str | None = None
+    short_hash: str | None = None
+    """The beginning of its directory's name, such as `3b/c4730d`."""
     process: str
     tag: str | None
     status: str
-    machine: str | None
-    cpus: float | None
-    memory_bytes: float | None
-    runtime_s: float | None
+    machine: str | None = None
+    cpus: float | None = None
+    memory_bytes: float | None = None
+    runtime_s: float | None = None
     """How long the script ran; the other times include queueing and staging."""
-    duration_s: float | None
-    submit_s: float | None
-    start_s: float | None
-    end_s: float | None
-    end_rounding_s: float
+    duration_s: float | None = None
+    submit_s: float | None = None
+    start_s: float | None = None
+    end_s: float | None = None
+    end_rounding_s: float = 0.0
     consumption: Consumption | None = None
 
 
@@ -52,24 +56,22 @@ class Header(Struct, frozen=True):
     columns: list[str]
 
 
-def find_header(text: str) -> Header | None:
-    """The first line that names a task's process and one of its times."""
+def find_header(text: str, needs: Set[str] = _TIMES) -> Header | None:
+    """The first line that names a task's process and one of the fields `needs`."""
     for number, line in enumerate(islice(StringIO(text, newline=None), _TITLE_LINES), 1):
         for separator in _SEPARATORS:
             names = (cell.strip().strip('"').strip().lower() for cell in line.split(separator))
             columns = [re.sub(r"[ -]", "_", name) for name in names]
             columns = [_ALIASES.get(name, name) for name in columns]
-            if {"name", "process"} & {*columns} and {"realtime", "duration", "complete"} & {
-                *columns
-            }:
+            if {"name", "process"} & {*columns} and needs & {*columns}:
                 while not columns[-1]:
                     columns.pop()
                 return Header(number, separator, columns)
     return None
 
 
-def read_rows(source: Source, skipped: Counter[str]) -> Iterator[Row]:
-    if not (header := find_header(source.head)):
+def read_rows(source: Source, skipped: Counter[str], needs: Set[str] = _TIMES) -> Iterator[Row]:
+    if not (header := find_header(source.head, needs)):
         raise BadInput("has no header with name or process, and realtime or duration.", source.path)
     for line, text in _row_texts(source.text(), header):
         try:
@@ -178,6 +180,7 @@ def _row(fields: dict[str, str], path: Path, line: int) -> Row:
     return Row(
         line=line,
         task_id=fields.get("task_id"),
+        short_hash=fields.get("hash", "").lower() or None,
         process=fields.get("process", process),
         # Without a tag, the name ends in the task's index, which follows no sample.
         tag=fields.get("tag") or (None if label.isdigit() else label or None),
