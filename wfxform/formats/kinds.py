@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Raw
-from yaml import MappingNode, ScalarNode
 
 from wfxform.formats.batch.sacct import is_sacct
 from wfxform.formats.batch.script import is_job_script
@@ -21,6 +20,7 @@ from wfxform.formats.submit_directory import find_dag
 from wfxform.formats.trace import TRACE_FILE
 from wfxform.formats.xml_nodes import stream_xml
 from wfxform.formats.yaml_nodes import compose_yaml
+from wfxform.formats.yaml_tree import MappingNode, ScalarNode
 from wfxform.model.errors import BadInput
 
 Kind = Literal[
@@ -62,9 +62,21 @@ _BY_KEY: dict[str, Kind] = {
     "observations": "learned-history",
     "arrays": "weights-file",
 }
-_DAGMAN = re.compile(r"^[ \t]*(JOB|SUBDAG[ \t]+EXTERNAL)[ \t]+[^\s:]+[ \t]+\S", re.I | re.M)
-_YAML = re.compile(r"""^[ \t]*["']?(pegasus|jobs|x-pegasus|version|machines)["']? *:\s""", re.M)
+_DAGMAN = re.compile(
+    r"^[ \t]*((JOB|SPLICE|SUBDAG[ \t]+EXTERNAL)[ \t]+[^\s:]+[ \t]+\S"
+    r"|NODE[ \t]+\S+[ \t]+(\{|@=|\S+\.sub\b)|SUBMIT-DESCRIPTION\s|INCLUDE[ \t]+\S+\.dag\b)",
+    re.I | re.M,
+)
+_YAML = re.compile(
+    r"""^(?:--- )?(?:[ \t]*\{(?:.*?[{,])?)?[ \t]*"""
+    r"""["']?(pegasus|jobs|x-pegasus|version|machines)["']? *:[\s"\[{]""",
+    re.M,
+)
+_SACCT_DUMP = re.compile(
+    r'\W*(meta"?:[^\[]*\bslurm"?:|jobs"?:[^\]]*\bcomment\W+administrator"?:)', re.I
+)
 _YAML_JOBS = re.compile(rb"^jobs:", re.M)
+_FLOW_JOBS = re.compile(rb"[{,]\s*jobs: *\[")
 _JSON_LINES = re.compile(r"\{.*\}[ \t\r]*\n\s*\{")
 
 
@@ -99,8 +111,10 @@ def _kind(source: Source) -> Kind:
         raise BadInput("is empty.", source.path)
     if _JSON_LINES.match(head):
         raise _unknown(source, "it holds one JSON object a line")
+    if _SACCT_DUMP.match(head[:2000]):
+        raise BadInput("is sacct's --json or --yaml. Run it with --parsable2.", source.path)
     if head.startswith("{") or '"schemaVersion":' in head[:1000]:
-        return _by_keys(source, set(decode_json(source, dict[str, Raw])), "JSON")
+        return _kind_in_braces(source)
     if is_kickstart(head):
         return "kickstart"
     if head.startswith("<"):
@@ -118,12 +132,10 @@ def _kind(source: Source) -> Kind:
     if find_header(head):
         return "nextflow"
     if _YAML.search(head):
-        root_node = compose_yaml(source.path, source.data)
-        pairs = root_node.value if isinstance(root_node, MappingNode) else ()
-        return _by_keys(source, {k.value for k, _ in pairs if isinstance(k, ScalarNode)}, "YAML")
+        return _by_keys(source, _yaml_keys(source), "YAML")
     if is_dag(head):
         return "nextflow-dag"
-    if _DAGMAN.search(head):
+    if _DAGMAN.search(head) and not is_swf(head):
         return "pegasus-submit"
     if is_job_script(head):
         return "job-script"
@@ -136,6 +148,28 @@ def _kind(source: Source) -> Kind:
     if "\0" not in head and re.search("[\t,;]", head.partition("\n")[0]):
         raise _unknown(source, "no header names a process and its realtime or duration")
     raise _unknown(source, "DAX, WfFormat, Pegasus and Nextflow files are read")
+
+
+def _kind_in_braces(source: Source) -> Kind:
+    """YAML's flow style begins as JSON does."""
+    try:
+        keys = set(decode_json(source, dict[str, Raw]))
+    except BadInput as not_json:
+        if not _YAML.search(source.head):
+            raise
+        if _FLOW_JOBS.search(source.data):
+            return "pegasus"
+        try:
+            return _by_keys(source, _yaml_keys(source), "YAML")
+        except BadInput as not_yaml:
+            raise (not_json if re.match(r'\s*\{\s*"', source.head) else not_yaml) from None
+    return _by_keys(source, keys, "JSON")
+
+
+def _yaml_keys(source: Source) -> set[str]:
+    root = compose_yaml(source.path, source.data)
+    keys = root.keys if isinstance(root, MappingNode) else ()
+    return {key.value for key in keys if isinstance(key, ScalarNode)}
 
 
 def _by_keys(source: Source, keys: set[str], syntax: str) -> Kind:

@@ -9,6 +9,7 @@ import msgspec
 import yaml
 
 from wfxform.formats.yaml_nodes import compose_yaml, convert_yaml
+from wfxform.formats.yaml_tree import MappingNode
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import LABELS_VERSION, Labels, NodeBenchmark
 
@@ -64,7 +65,7 @@ def _render(record: msgspec.Struct) -> bytes:
 
 def _read(path: Path, shape: type[T], key: str, command: str) -> T:
     root = compose_yaml(path)
-    header = convert_yaml(root, _Header, path) if isinstance(root, yaml.MappingNode) else _Header()
+    header = convert_yaml(root, _Header, path) if isinstance(root, MappingNode) else _Header()
     if header.version not in (None, LABELS_VERSION):
         problem = f"is of version {header.version}, and this wfxform reads version {LABELS_VERSION}"
         raise BadInput(f"{problem}. Upgrade wfxform.", path)

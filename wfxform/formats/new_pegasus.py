@@ -4,15 +4,13 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
-from yaml import MappingNode, Node, ScalarNode, SequenceNode
-
 from wfxform.formats.renaming import fit_names, renaming_notes
 from wfxform.formats.yaml_nodes import collector_paused, serialize_yaml
+from wfxform.formats.yaml_tree import TAG, MappingNode, Node, ScalarNode, SequenceNode
 from wfxform.model.workflow import Executable, FileUse, Task, Workflow
 
 _Value = str | int | None | Sequence["_Value"] | Mapping[str, "_Value"]
 _Tool = tuple[str, Executable | None]
-_TAG = "tag:yaml.org,2002:"
 # The planner's YAML library takes more spellings for numbers and booleans than ours does.
 _PLAINLY_TEXT = re.compile(r"(?![yYnN]$)(?:[A-Za-z_/]|--?[A-Za-z])[\w./-]*")
 _NOT_IN_ID = r"[^0-9a-zA-Z_-]"
@@ -133,15 +131,14 @@ def _implied_edges(workflow: Workflow) -> int:
 
 def _node(value: _Value) -> Node:
     if isinstance(value, str):
-        return ScalarNode(
-            f"{_TAG}str", value, style=None if _PLAINLY_TEXT.fullmatch(value) else '"'
-        )
+        return ScalarNode(f"{TAG}str", value, style=None if _PLAINLY_TEXT.fullmatch(value) else '"')
     if isinstance(value, int):
-        return ScalarNode(_TAG + type(value).__name__, str(value).lower())
+        return ScalarNode(TAG + type(value).__name__, str(value).lower())
     if isinstance(value, Mapping):
-        pairs = [(_node(key), _node(item)) for key, item in value.items() if item is not None]
-        return MappingNode(f"{_TAG}map", pairs, flow_style="type" in value and "lfn" in value)
+        kept = {key: item for key, item in value.items() if item is not None}
+        keys, values = tuple(map(_node, kept)), tuple(map(_node, kept.values()))
+        return MappingNode(f"{TAG}map", keys, values, "type" in value and "lfn" in value)
     items = [_node(item) for item in value or ()]
     return SequenceNode(
-        f"{_TAG}seq", items, flow_style=all(isinstance(i, ScalarNode) for i in items)
+        f"{TAG}seq", items, flow_style=all(isinstance(i, ScalarNode) for i in items)
     )

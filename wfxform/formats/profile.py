@@ -11,6 +11,7 @@ import yaml
 
 from wfxform.formats.outputs import move_aside, superseding
 from wfxform.formats.yaml_nodes import compose_yaml, convert_yaml
+from wfxform.formats.yaml_tree import MappingNode
 from wfxform.model.errors import BadInput
 from wfxform.model.flags import hidden
 from wfxform.model.profile import PROFILE_VERSION, Profile
@@ -27,7 +28,7 @@ def read_profile(path: Path) -> Profile:
     if path.is_file() and path.stat().st_size > _MAX_BYTES:
         raise BadInput(f"is over {_MAX_BYTES >> 20} MiB, so it is no profile. {_MOVE_IT}", path)
     root = compose_yaml(path)
-    is_mapping = isinstance(root, yaml.MappingNode)
+    is_mapping = isinstance(root, MappingNode)
     version = convert_yaml(root, _Versioned, path).version if is_mapping else None
     if version is None:
         raise BadInput(f"is no profile: it has no `version`. {_MOVE_IT}", path)

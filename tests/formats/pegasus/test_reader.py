@@ -1,6 +1,10 @@
 import pytest
+import yaml
 
-from tests.formats.pegasus.samples import gather, job, replicas, save, sites, tool, tools
+from tests.formats.pegasus.samples import gather, job, load, replicas, save, sites, tool, tools
+from wfxform.api.convert import convert
+from wfxform.api.inspect import inspect
+from wfxform.api.transform import transform
 from wfxform.formats.pegasus import read_pegasus
 from wfxform.model.errors import BadInput
 from wfxform.model.workflow import Executable, FileUse
@@ -197,3 +201,51 @@ def test_fault_in_a_catalog_names_that_file(read, tmp_path):
     save(tmp_path / "transformations.yml", "transformations:\n- name: t\n  sites: [{name: s}]\n")
     with pytest.raises(BadInput, match=r'transformations.yml:3: .* has no "pfn"'):
         read(gather())
+
+
+@pytest.mark.parametrize("name", ["transformations.yml", "replicas.yml", "sites.yml"])
+@pytest.mark.parametrize("content", ["", "\ufeff\r\n", "# none yet\n", "---\n"])
+def test_an_empty_catalog_file_lists_nothing(read, tmp_path, name, content):
+    save(tmp_path / name, content)
+    workflow = read(gather(transformationCatalog=tools(tool("cat", "/bin/cat"))))
+    assert workflow.tasks["all"].executable == Executable("/bin/cat")
+    assert transform(tmp_path / "w.yml", tmp_path / "out" / "w.yml", split=["cat"]).path.exists()
+
+
+@pytest.mark.parametrize(
+    ("document", "key"),
+    [
+        (gather(jobDependencies=[{"id": "p0", "child": ["p1"]}]), "child"),
+        (gather(jobs=[job("a", uses=[{"lfn": "x", "type": "output", "stageout": 0}])]), "stageout"),
+        (gather(replicaCatalog={"replica": []}), "replica"),
+    ],
+)
+def test_a_misspelt_key_is_refused_not_passed_over(read, document, key):
+    with pytest.raises(BadInput, match=rf"w\.yml:\d+: .* has no key '{key}'"):
+        read(document)
+
+
+def test_a_site_catalog_given_by_reference_holds_wherever_the_workflow_is_written(tmp_path):
+    save(tmp_path / "pool.yml", sites(local={"env": {"SITE": "pool"}}))
+    path = save(tmp_path / "w.yml", gather(siteCatalog={"$ref": "pool.yml"}))
+    for place in (path, transform(path, tmp_path / "out" / "w.yml").path):
+        assert read_pegasus(place).workflow.tasks["all"].environment == (("SITE", "pool"),)
+
+
+def test_what_only_pegasus_acts_on_is_named(tmp_path):
+    assert inspect(save(tmp_path / "w.yml", gather())).notes == ()
+    save(tmp_path / "rc.txt", "a file:///a")
+    hooks = {"shell": [{"_on": "end", "cmd": "true"}]}
+    document = gather(jobs=[job("a", hooks=hooks)], siteCatalog={"$ref": "https://example.org/s"})
+    notes = " ".join(inspect(save(tmp_path / "w.yml", document)).notes)
+    assert all(word in notes for word in ("rc.txt", "example.org", "hooks"))
+
+
+@pytest.mark.parametrize("start", ["", "--- ", "# by hand\n", "\ufeff"])
+@pytest.mark.parametrize("width", [40, 10_000])
+def test_flow_style_converts_as_block_style_does(tmp_path, start, width):
+    flow = start + yaml.safe_dump(gather(), default_flow_style=True, width=width)
+    for name, document in {"block": gather(), "flow": flow}.items():
+        convert(save(tmp_path / f"{name}.yml", document), tmp_path / f"{name}.json")
+    block, flow = (load(tmp_path / f"{name}.json")["workflow"] for name in ("block", "flow"))
+    assert block == flow

@@ -5,12 +5,11 @@ Each may be inline and in a file as well. The two are merged, and an inline entr
 
 import re
 from collections.abc import Iterable, Iterator
-from os.path import normpath
+from os.path import expandvars, normpath
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
-from yaml import Node
 
 from wfxform.formats.pegasus.nodes import Fields, Source
 from wfxform.formats.pegasus.profiles import Profiles, read_profiles
@@ -25,7 +24,9 @@ from wfxform.formats.pegasus.properties import (
     read_properties,
 )
 from wfxform.formats.yaml_nodes import compose_yaml, read_limited
+from wfxform.formats.yaml_tree import NULL, Node, ScalarNode
 
+_NOTHING = ScalarNode(NULL, "")
 _URL = re.compile(r"[A-Za-z][\w+.-]*://")
 _FILE_URL = re.compile(r"file://(?:localhost(?=/))?|file:(?=/)")
 
@@ -82,9 +83,11 @@ class Catalogs:
             path = catalog_path(kind, source.directory, self.properties)
             if path and is_yaml(kind, path, self.properties):
                 content = read_limited(path)
-                self.files[kind] = CatalogFile(Source(path), content, compose_yaml(path, content))
+                root = compose_yaml(path, content, empty=_NOTHING)
+                self.files[kind] = CatalogFile(Source(path), content, root)
             elif path:
                 self.unread[kind] = path
+        self.notes = [f"{path.name} is not read: it is not YAML." for path in self.unread.values()]
         self._source, self._workflow = source, workflow
         self.sites = {
             at.required(fields, "name", node, "a site"): read_profiles(at, fields.get("profiles"))
@@ -128,8 +131,19 @@ class Catalogs:
         file = self.files.get(kind)
         key = kind.lists[0]
         for at, root in [(file.source, file.root), inline] if file else [inline]:
-            for node in at.items(at.fields(root, "a catalog").get(key), key):
+            catalog = at.fields(root, "a catalog")
+            if kind == SITES and "$ref" in catalog:
+                at, catalog = self._referred(at, at.text(catalog["$ref"], "$ref"))
+            at.refuse_unknown(catalog, {"pegasus", *kind.lists}, f"a catalog of {key}")
+            for node in at.items(catalog.get(key), key):
                 yield at, node, at.fields(node, f"an entry of {key}")
+
+    def _referred(self, at: Source, reference: str) -> tuple[Source, Fields]:
+        path = Path(expandvars(locate(reference, at.directory)))
+        if not path.is_file():
+            self.notes.append(f"The site catalog {reference} is not read: it is no file here.")
+            return at, {}
+        return Source(path), Source(path).fields(compose_yaml(path, empty=_NOTHING), "a catalog")
 
     def _add_transformation(self, at: Source, node: Node, fields: Fields) -> None:
         name = tool_name(at, fields, node, "a transformation")

@@ -7,8 +7,6 @@ from io import StringIO
 from pathlib import Path
 from typing import Protocol, TextIO
 
-from yaml import Node
-
 from wfxform.formats.file_scope import file_scope
 from wfxform.formats.outputs import write_outputs
 from wfxform.formats.pegasus.api_object import planned_file_kept
@@ -20,6 +18,7 @@ from wfxform.formats.pegasus.relocate import relocate
 from wfxform.formats.pegasus.writer import edit
 from wfxform.formats.text_diff import unified_diff
 from wfxform.formats.yaml_nodes import collector_paused, compose_yaml, read_limited, serialize_yaml
+from wfxform.formats.yaml_tree import Node
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import Steering
 from wfxform.model.workflow import Workflow
@@ -43,10 +42,7 @@ class PegasusDocument:
     def __init__(self, source: Source, content: bytes) -> None:
         self._source, self._content = source, content
         with collector_paused():
-            self._root = compose_yaml(source.path, content)
-            fields = workflow_fields(source, self._root)
-            self._catalogs = Catalogs(source, fields)
-            self.workflow = read_workflow(source, fields, self._catalogs)
+            self._root, self._catalogs, self.workflow = _read(source, content)
         self.last_edit: Callable[[Source, Node], Node] = lambda _, root: root
         """Made to the tree whenever it is written, after the splits."""
         self.latency_s = 0.0
@@ -56,6 +52,17 @@ class PegasusDocument:
     def steering(self) -> Steering | None:
         """The labels that `transform --labels` left in it."""
         return stored_steering(self._source, self._root)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the planner would act on, and wfxform does not."""
+        at, notes = self._source, list(self._catalogs.notes)
+        jobs = at.items(at.fields(self._root, "the workflow")["jobs"], "jobs")
+        if b"hooks" in self._content and any(
+            "hooks" in at.fields(node, "a job") for node in (self._root, *jobs)
+        ):
+            notes.append("Its hooks are for Pegasus to run. `wfxform run` does not.")
+        return tuple(notes)
 
     def render(self, changed: Workflow) -> bytes:
         """The document with `changed`'s splits and priorities; without any, the bytes as read."""
@@ -95,6 +102,19 @@ class PegasusDocument:
 
     def _bytes(self, root: Node) -> bytes:
         return self._content if root is self._root else serialize_yaml(root)
+
+
+def _read(source: Source, content: bytes) -> tuple[Node, Catalogs, Workflow]:
+    # No `with` may be left before the tree is let go: without memory, CPython 3.11 hangs there.
+    try:
+        root = compose_yaml(source.path, content)
+        fields = workflow_fields(source, root)
+        catalogs = Catalogs(source, fields)
+        return root, catalogs, read_workflow(source, fields, catalogs)
+    except MemoryError:
+        pass
+    problem = "does not fit in the memory allowed. Reading takes up to 25 times a file's size."
+    raise BadInput(problem, source.path)
 
 
 def read_pegasus(source: PegasusSource) -> PegasusDocument:

@@ -11,7 +11,6 @@ from collections.abc import Callable
 from functools import cache
 
 import msgspec
-from yaml import Node
 
 from wfxform.formats.pegasus.build import mapping, sequence, text
 from wfxform.formats.pegasus.catalogs import Catalogs, Installation, ToolName, tool_name
@@ -28,6 +27,7 @@ from wfxform.formats.pegasus.properties import TRANSFORMATIONS
 from wfxform.formats.pegasus.reader import ROLE_KEY
 from wfxform.formats.pegasus.writer import with_entries
 from wfxform.formats.steering import condor, slurm
+from wfxform.formats.yaml_tree import Node
 from wfxform.model.labels import LABELS_VERSION, Steering, labelled_as
 
 KEY = "x-wfxform-labels"

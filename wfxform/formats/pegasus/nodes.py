@@ -1,15 +1,20 @@
 """Take values out of a YAML node tree, naming file and line when its shape is wrong."""
 
+from collections.abc import Set
 from pathlib import Path
 
-from yaml import MappingNode, Node, ScalarNode, SequenceNode
-
-from wfxform.formats.yaml_nodes import line_of
+from wfxform.formats.yaml_tree import (
+    NULL,
+    MappingNode,
+    Node,
+    ScalarNode,
+    SequenceNode,
+    repeated_key,
+)
 from wfxform.model.errors import BadInput
 
 Fields = dict[str, Node]
 
-_NULL = "tag:yaml.org,2002:null"
 _TRUE, _FALSE = ("true", "yes", "on"), ("false", "no", "off")
 
 
@@ -21,45 +26,45 @@ class Source:
         self.directory = directory or path.absolute().parent
 
     def error(self, node: Node, problem: str) -> BadInput:
-        return BadInput(problem, self.path, line_of(node))
+        return BadInput(problem, self.path, node.line)
 
     def fields(self, node: Node | None, what: str) -> Fields:
         if not isinstance(node, MappingNode):
-            if node is None or node.tag == _NULL:
+            if node is None or node.tag == NULL:
                 return {}
             raise self.error(node, f"{what} must be a mapping of keys to values.")
-        try:
-            fields: Fields = {key.value: value for key, value in node.value}
-        except TypeError:
-            raise self.error(node, f"{what} has a key that is not plain text.") from None
-        if len(fields) < len(node.value):
-            seen = set()
-            for key, _ in node.value:
-                if key.value in seen:
-                    raise self.error(key, f"{what} has the key {key.value!r} twice. Keep one.")
-                seen.add(key.value)
+        pairs = zip(node.keys, node.values, strict=True)
+        fields = {key.value: value for key, value in pairs if isinstance(key, ScalarNode)}
+        if len(fields) < len(node.keys):
+            if twice := repeated_key(node):
+                raise self.error(twice, f"{what} has the key {twice.value!r} twice. Keep one.")
+            raise self.error(node, f"{what} has a key that is not plain text.")
         if "<<" in fields:
             merged = fields.pop("<<")
-            for base in merged.value if isinstance(merged, SequenceNode) else [merged]:
+            for base in merged.items if isinstance(merged, SequenceNode) else [merged]:
                 fields = self.fields(base, what) | fields
         return fields
 
+    def refuse_unknown(self, fields: Fields, known: Set[str], what: str) -> None:
+        """A misspelt key would otherwise take an edge or a setting away in silence."""
+        for key in () if fields.keys() <= known else fields:
+            if key not in known and not key.startswith("x-"):
+                raise self.error(fields[key], f"{what} has no key {key!r}. Check its spelling.")
+
     def items(self, node: Node | None, what: str) -> list[Node]:
         if isinstance(node, SequenceNode):
-            items: list[Node] = node.value
-            return items
-        if node is None or node.tag == _NULL:
+            return list(node.items)
+        if node is None or node.tag == NULL:
             return []
         raise self.error(node, f"{what} must be a list.")
 
     def text(self, node: Node, what: str) -> str:
         """As it is spelt: `010` stays `010`."""
-        value = node.value
-        if not isinstance(value, str):
+        if not isinstance(node, ScalarNode):
             raise self.error(node, f"{what} must be a single value. Put it in quotes.")
-        if "\0" in value:
+        if "\0" in node.value:
             raise self.error(node, f"{what} holds a NUL character. Remove it.")
-        return value
+        return node.value
 
     def optional(self, fields: Fields, key: str) -> str | None:
         node = fields.get(key)

@@ -7,11 +7,10 @@ transformation's entry for the site. So catalogs override the job, as in the pla
 import re
 from collections.abc import Mapping
 
-from yaml import Node
-
 from wfxform.formats.pegasus.build import mapping
 from wfxform.formats.pegasus.hooks import is_ours
 from wfxform.formats.pegasus.nodes import Source
+from wfxform.formats.yaml_tree import Node
 
 Profiles = Mapping[tuple[str, str], str]
 """Values by namespace and key. Keys are in lower case, except the names of variables."""

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-from yaml import Node
-
 from wfxform.formats.pegasus.catalogs import Catalogs, ToolName, tool_name
 from wfxform.formats.pegasus.hooks import is_zipapp_input
 from wfxform.formats.pegasus.launch import Launches
@@ -13,7 +11,7 @@ from wfxform.formats.pegasus.nodes import Fields, Source
 from wfxform.formats.pegasus.profiles import read_profiles
 from wfxform.formats.pegasus.properties import KINDS
 from wfxform.formats.pegasus.ties import is_tie
-from wfxform.formats.yaml_nodes import line_of
+from wfxform.formats.yaml_tree import Node
 from wfxform.model.quoting import may_be_misread
 from wfxform.model.workflow import FileUse, Role, Task, TaskId, Workflow
 
@@ -27,6 +25,8 @@ _WORKFLOW_KEYS = {"pegasus", "jobs", "jobDependencies", *_COMMON_KEYS}
 _WORKFLOW_KEYS |= {kind.inline_key for kind in KINDS}
 _JOB_KEYS = {"type", "id", "namespace", "file", "nodeLabel", "arguments", "uses", *_COMMON_KEYS}
 _JOB_KEYS |= {"stdin", "stdout", "stderr"}
+_USE_KEYS = {"lfn", "type", "size", "metadata", "optional", "stageOut", "registerReplica", "bypass"}
+_USE_KEYS |= {"namespace", "version", "executable", "forPlanning"}
 _USABLE_ID = re.compile(r"(?!\.\.?$)[^\s/\x00-\x1f]{1,200}")
 
 
@@ -37,9 +37,7 @@ def workflow_fields(source: Source, root: Node) -> Fields:
     version = source.required(fields, "pegasus", root, "the workflow")
     if version.partition(".")[0] != "5":
         raise source.error(fields["pegasus"], f"is of Pegasus {version!r}; only 5 can be read.")
-    for key, node in fields.items():
-        if key not in _WORKFLOW_KEYS and not key.startswith("x-"):
-            raise source.error(node, f"a workflow has no key {key!r}. Check its spelling.")
+    source.refuse_unknown(fields, _WORKFLOW_KEYS, "a workflow")
     return fields
 
 
@@ -72,10 +70,7 @@ def _read_job(source: Source, node: Node, launches: Launches) -> Task:
     job_id = source.required(job, "id", node, "a job")
     if not _USABLE_ID.fullmatch(job_id):
         raise source.error(job["id"], f"{job_id!r} cannot be an id. Use letters, digits, - and _.")
-    if not _JOB_KEYS.issuperset(job):
-        for key in job:
-            if key not in _JOB_KEYS and not key.startswith("x-"):
-                raise source.error(job[key], f"a job has no key {key!r}. Check its spelling.")
+    source.refuse_unknown(job, _JOB_KEYS, "a job")
     kind = source.optional(job, "type") or "job"
     is_subworkflow = kind in _SUBWORKFLOWS
     if is_subworkflow:
@@ -120,7 +115,7 @@ def _read_job(source: Source, node: Node, launches: Launches) -> Task:
         reducer=reducer,
         is_subworkflow=is_subworkflow,
         unsplittable="it is a sub-workflow" if is_subworkflow else launch.obstacle or obstacle,
-        line=line_of(node),
+        line=node.line,
     )
 
 
@@ -132,6 +127,7 @@ def _read_uses(
     for item in source.items(node, "uses"):
         use = source.fields(item, "an entry of uses")
         name = source.required(use, "lfn", item, "a file")
+        source.refuse_unknown(use, _USE_KEYS, "an entry of uses")
         link = source.required(use, "type", item, "a file").lower()
         if link not in ("input", "output", "inout", "checkpoint", "none"):
             raise source.error(item, f"{name!r} has the type {link!r}. Use input or output.")
@@ -174,6 +170,7 @@ def _stated_parents(
     for item in source.items(node, "jobDependencies"):
         dependency = source.fields(item, "a dependency")
         parent = source.required(dependency, "id", item, "a dependency")
+        source.refuse_unknown(dependency, {"id", "children"}, "a dependency")
         if parent not in tasks:
             raise unknown(item, parent)
         for child_node in source.items(dependency.get("children"), "children"):

@@ -8,8 +8,6 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from yaml import Node
-
 from wfxform.formats.pegasus.build import mapping, sequence
 from wfxform.formats.pegasus.catalogs import (
     Catalogs,
@@ -30,6 +28,7 @@ from wfxform.formats.pegasus.properties import (
 )
 from wfxform.formats.pegasus.writer import with_entries
 from wfxform.formats.yaml_nodes import read_limited, serialize_yaml
+from wfxform.formats.yaml_tree import Node
 from wfxform.model.errors import BadInput
 
 _PLACES = {REPLICAS: "pfns", TRANSFORMATIONS: "sites"}
@@ -95,7 +94,10 @@ def _in_the_way(theirs: Path, ours: Path) -> BadInput:
 def _anchored(at: Source, catalog: Node, kind: Kind) -> Node:
     """The catalog with absolute pfns; the same node if it has no others."""
     if kind not in _PLACES:
-        return catalog
+        reference = at.optional(at.fields(catalog, "a catalog"), "$ref")
+        if not reference or (path := locate(reference, at.directory)) == without_scheme(reference):
+            return catalog
+        return mapping({"$ref": path}, like=catalog)
 
     def replaced(node: Node, key: str, items: list[Node]) -> Node:
         fields = at.fields(node, "a catalog")
@@ -105,7 +107,7 @@ def _anchored(at: Source, catalog: Node, kind: Kind) -> Node:
 
     def place(node: Node) -> Node:
         fields = at.fields(node, "a pfn")
-        pfn = fields["pfn"].value
+        pfn = at.text(fields["pfn"], "pfn")
         path = locate(pfn, at.directory) if kind == REPLICAS else locate_program(pfn, fields, at)
         return node if path == without_scheme(pfn) else mapping({**fields, "pfn": path}, node)
 
@@ -124,7 +126,7 @@ def _inlined(source: Source, workflow: Fields, kind: Kind, at: Source, catalog: 
     def identity(owner: Source, node: Node) -> object:
         fields = owner.fields(node, "an entry")
         if kind == REPLICAS:
-            return fields["lfn"].value
+            return owner.text(fields["lfn"], "lfn")
         return tool_name(owner, fields, node, "an entry")
 
     inline = source.fields(workflow.get(kind.inline_key), "a catalog")

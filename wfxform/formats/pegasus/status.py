@@ -3,11 +3,10 @@
 A job's status is that of pegasus-exitcode, which DAGMan runs after it.
 """
 
-from yaml import Node
-
 from wfxform.formats.pegasus.build import text
 from wfxform.formats.pegasus.nodes import Source
 from wfxform.formats.pegasus.profiles import Profiles, read_profiles, with_profile
+from wfxform.formats.yaml_tree import Node
 from wfxform.model.workflow import Role
 
 _IGNORE_FAILURE = "--return 0 --no-invocations"

@@ -11,11 +11,10 @@ data reuse always drops it. Ties are for the planner alone: the reader leaves th
 
 from collections.abc import Mapping
 
-from yaml import Node
-
 from wfxform.formats.pegasus.build import flag, mapping, text
 from wfxform.formats.pegasus.nodes import Source
 from wfxform.formats.pegasus.profiles import with_profile
+from wfxform.formats.yaml_tree import Node
 from wfxform.model.workflow import TaskId
 from wfxform_wrapper.engines.pegasus_isolation import TIE_VARIABLE
 

@@ -4,13 +4,12 @@ Catalog profiles override a job's own, so each tool gets entries of its own, whi
 what the tool's entry said: its sites, and the profiles that the job's role calls for.
 """
 
-from yaml import Node
-
 from wfxform.formats.pegasus.build import mapping, sequence, text
 from wfxform.formats.pegasus.catalogs import Catalogs, Installation, ToolName
 from wfxform.formats.pegasus.hooks import is_ours
 from wfxform.formats.pegasus.launch import execution_sites
 from wfxform.formats.pegasus.nodes import Source
+from wfxform.formats.yaml_tree import Node, ScalarNode
 from wfxform.model.workflow import Role, Task
 
 NAMESPACE = "wfxform"
@@ -44,7 +43,8 @@ def carried_profiles(source: Source, role: Role, *layers: Node | None) -> Node |
         for namespace, entries in source.fields(layer, "profiles").items():
             values = {} if namespace.startswith("x-") else source.fields(entries, namespace)
             for key, value in values.items():
-                is_hook = role == "start" and is_ours(key, str(value.value))
+                spelt = value.value if isinstance(value, ScalarNode) else ""
+                is_hook = role == "start" and is_ours(key, spelt)
                 if _is_carried(role, namespace.lower(), key.lower()) and not is_hook:
                     kept.setdefault(namespace, {})[key] = value
     return mapping({name: mapping(values) for name, values in kept.items()}) if kept else None

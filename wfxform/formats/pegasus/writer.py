@@ -1,7 +1,6 @@
 """Carry the changes of a transformed workflow over to the document's node tree."""
 
 from msgspec.structs import replace
-from yaml import Node
 
 from wfxform.formats.pegasus import ties
 from wfxform.formats.pegasus.build import mapping, number, sequence, text
@@ -14,6 +13,7 @@ from wfxform.formats.pegasus.properties import REPLICAS, SITES, TRANSFORMATIONS,
 from wfxform.formats.pegasus.reader import FORMAT, FORMAT_KEY, REDUCER_KEY, ROLE_KEY
 from wfxform.formats.pegasus.status import with_status
 from wfxform.formats.pegasus.wrapped import WrapperEntries, carried_profiles
+from wfxform.formats.yaml_tree import Node
 from wfxform.model.workflow import Task, TaskId, Workflow
 
 Changes = dict[str, Node | str | None]
@@ -100,7 +100,7 @@ def _with_children(source: Source, stated: Node | None, new: dict[TaskId, list[N
     dependencies = []
     for node in source.items(stated, "jobDependencies"):
         fields = source.fields(node, "a dependency")
-        if added := new.pop(fields["id"].value, None):
+        if added := new.pop(source.text(fields["id"], "id"), None):
             listed = fields.get("children")
             fields["children"] = sequence([*source.items(listed, "children"), *added], listed)
             node = mapping(fields, like=node)
@@ -217,10 +217,10 @@ class _Jobs:
 
     def _declared_uses(self, reducer_id: TaskId, reducer: Fields) -> dict[str, Node]:
         if reducer_id not in self._uses:
-            uses = self._source.items(reducer.get("uses"), "uses")
-            self._uses[reducer_id] = {
-                self._source.fields(use, "a file")["lfn"].value: use for use in uses
-            }
+            at = self._source
+            uses = at.items(reducer.get("uses"), "uses")
+            names = (at.text(at.fields(use, "a file")["lfn"], "lfn") for use in uses)
+            self._uses[reducer_id] = dict(zip(names, uses, strict=True))
         return self._uses[reducer_id]
 
     def _with_priority(self, job: Changes, priority: int | None) -> Changes:
