@@ -95,4 +95,14 @@ def _stored_paths(runner: str) -> Iterator[str]:
         with suppress(ValueError):
             (place,) = shlex.split(found["place"])
             if not in_task_directory(f"{place}/."):
-                yield from (os.path.normpath(f"{place}/{n}") for n in shlex.split(found["names"]))
+                for pattern in shlex.split(found["names"]):
+                    yield from (os.path.normpath(f"{place}/{n}") for n in _alternatives(pattern))
+
+
+def _alternatives(pattern: str) -> Iterator[str]:
+    """`a.{bam,bai}` is a.bam and a.bai."""
+    if braces := re.search(r"\{([^{}]*,[^{}]*)\}", pattern):
+        for choice in braces[1].split(","):
+            yield from _alternatives(pattern[: braces.start()] + choice + pattern[braces.end() :])
+    else:
+        yield pattern

@@ -5,7 +5,7 @@ params.fail = false
 process STORED {
     storeDir params.store
     input: val x
-    output: path "part${x}.txt"
+    output: path "${x == 1 ? 'part1.txt' : x == 2 ? 'part2.{txt,csv}' : '*3.txt'}"
     script: "sleep 0.2; echo $x > part${x}.txt"
     stub: "touch part${x}.txt"
 }
