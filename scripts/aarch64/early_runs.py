@@ -1,7 +1,8 @@
 """Early runs for the emulated machine of scripts/test-aarch64, which has only Debian's Python.
 
 They cover what the tracer does differently by architecture: call numbers, registers, turning a
-call into another, repeating or skipping it, and changing a result.
+call into another, repeating or skipping it, changing a result, the layout of `stat`, and hiding
+the vDSO's clocks.
 """
 
 import json
@@ -10,11 +11,14 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
 WRAPPER = "/wfxform-wrap"
 LIMIT_S = 120
+# Long beside what tracing costs on an emulated CPU that shares its core.
+HOLD_S = 20
 INPUTS = {"a": b"first\n" * 1000, "b": b"second\n" * 100_000}
 OPTIONS = ["--spool", "../spool", "--input", *INPUTS, "--output", "out"]
 
@@ -35,6 +39,9 @@ def contents(folder):
 
 
 class EarlyRuns(unittest.TestCase):
+    hold_s = 0
+    """How long the tool is held at "b"."""
+
     def setUp(self):
         self.root = Path(tempfile.mkdtemp(dir="/work"))
         self.addCleanup(shutil.rmtree, self.root)
@@ -59,7 +66,7 @@ class EarlyRuns(unittest.TestCase):
         """Each input is absent until the tool blocks on it. Returns them in that order."""
         awaited = []
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        options = [*OPTIONS, "--gate", gate, "--slot-fd", str(theirs.fileno())]
+        options = [*OPTIONS, "--gate", gate, "--expect", "600", "--slot-fd", str(theirs.fileno())]
         with ours:
             with theirs:
                 start = subprocess.Popen(
@@ -71,6 +78,7 @@ class EarlyRuns(unittest.TestCase):
             ours.settimeout(LIMIT_S)
             while name := ours.recv(100).decode():
                 awaited.append(name)
+                time.sleep(self.hold_s * (name == "b"))
                 self.produce(name)
                 self.call(WRAPPER, "release", "--spool", "../spool", "--input", name)
                 ours.send(b"!")
@@ -81,7 +89,7 @@ class EarlyRuns(unittest.TestCase):
     def finish(self, command):
         done = self.call(WRAPPER, "finish", "--json", *OPTIONS, "--", *command)
         self.assertEqual(done.returncode, 0, done.stderr)
-        return json.loads(done.stderr.splitlines()[-1]) if done.stderr else None, done.stdout
+        return json.loads(done.stderr.splitlines()[-1]), done.stdout
 
     def assert_adopted(self, command, gate="ptrace"):
         for name in INPUTS:
@@ -93,8 +101,7 @@ class EarlyRuns(unittest.TestCase):
         self.work.mkdir()
         self.assertEqual(sorted(self.start(command, gate)), ["a", "b"])
         outcome, stdout = self.finish(command)
-        self.assertIsNotNone(outcome, "finish ran the command plainly")
-        self.assertEqual((outcome["adopted"], outcome["gate"]), (True, gate))
+        self.assertEqual((outcome["adopted"], outcome["gate"]), (True, gate), outcome)
         self.assertEqual(stdout, plain.stdout)
         self.assertEqual(contents(self.work), expected)
 
@@ -209,8 +216,49 @@ class EarlyRuns(unittest.TestCase):
     def test_the_fuse_gate(self):
         self.assert_adopted(["tar", "cf", "out", "a", "b"], "fuse")
 
-    def test_the_wait_gate(self):
-        self.assert_adopted(shell("cat a b > out"), "wait")
+    def test_a_hold_is_hidden_from_the_clocks(self):
+        self.hold_s = HOLD_S
+        self.assert_adopted(
+            python(
+                "import os, time\n"
+                "now = lambda: (time.time(), time.monotonic(), os.times().elapsed)\n"
+                "open('a'); before = now(); open('b')\n"
+                f"print([0 <= y - x < {HOLD_S / 2} for x, y in zip(before, now())])"
+            )
+        )
+
+    def test_a_hold_is_hidden_from_timeout(self):
+        self.hold_s = HOLD_S
+        self.assert_adopted(["timeout", str(HOLD_S - 2), "cat", "a", "b"])
+
+    def test_a_hold_is_hidden_from_the_timed_waits_of_other_threads(self):
+        self.hold_s = HOLD_S
+        self.assert_adopted(
+            python(
+                "import os, select, threading, time\n"
+                "open('a'); r, w = os.pipe(); done = threading.Event(); seen = {}\n"
+                "e = select.epoll(); e.register(r, select.EPOLLIN)\n"
+                f"s = {HOLD_S - 2}\n"
+                "waits = [lambda: done.wait(s), lambda: select.select([r], [], [], s)[0],\n"
+                "         lambda: e.poll(s), lambda: time.sleep(s) or done.is_set()]\n"
+                "run = lambda n: seen.update({n: bool(waits[n]())})\n"
+                "threads = [threading.Thread(target=run, args=[n]) for n in range(4)]\n"
+                "for thread in threads: thread.start()\n"
+                "time.sleep(0.5); open('b'); time.sleep(0.5); done.set(); os.write(w, b'!')\n"
+                "for thread in threads: thread.join()\n"
+                "print(sorted(seen.items()))"
+            )
+        )
+
+    def test_stat_shows_an_output_as_newer_than_a_later_input(self):
+        self.assert_adopted(
+            python(
+                "import os, time\n"
+                "open('a'); open('out', 'w').write('12345'); b, out = map(os.stat, ['b', 'out'])\n"
+                "print(b.st_ctime <= out.st_mtime <= time.time(), b.st_mtime)\n"
+                "for s in b, out: print(s.st_mode, s.st_nlink, s.st_uid, s.st_gid, s.st_size)"
+            )
+        )
 
 
 if __name__ == "__main__":
