@@ -1,4 +1,4 @@
-# The mini-cluster: a head and three unequal workers. See docs/cluster.md.
+# The mini-cluster: a head and three unequal workers. See docs/internals/cluster.md.
 #
 #     cluster/demo          HTCondor
 #     cluster/demo slurm    the profile `slurm`

@@ -1,4 +1,4 @@
-"""Regenerate profiles/, and its table in docs/profiles.md, from real runs on Debian or Ubuntu.
+"""Regenerate profiles/, and its table in the manual, from real runs on Debian or Ubuntu.
 
 python scripts/make_catalogue.py                  every entry
 python scripts/make_catalogue.py cat "tar -c"     only these
@@ -49,7 +49,7 @@ def main() -> None:
                 found = replace(bench.measure(entry, options.runs), tool_version=version_of(entry))
                 print(f"{found.name:30} {found.usage.runtime_s:6.2f} s  {found.reason}", flush=True)
                 measured.append(found)
-    directory, page = ROOT / "profiles", ROOT / "docs/profiles.md"
+    directory, page = ROOT / "profiles", ROOT / "docs/reference/profiles.md"
     for stale in () if options.names else directory.glob("*.yml"):
         stale.unlink()
     for found in measured:

@@ -75,7 +75,7 @@ def test_a_source_of_another_type_is_told_what_is_expected(tmp_path):
 @pytest.mark.parametrize("name", wfxform.__all__)
 def test_public_name_is_documented(name, pytestconfig):
     assert getattr(wfxform, name).__doc__
-    assert f"`{name}" in (pytestconfig.rootpath / "docs/api.md").read_text()
+    assert f"`{name}" in (pytestconfig.rootpath / "docs/reference/api.md").read_text()
 
 
 def test_bad_input_is_one_exception_with_its_place(tmp_path):

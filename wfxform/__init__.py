@@ -3,7 +3,7 @@
     import wfxform
     wfxform.transform_workflow(wf, "workflow.yml")   # wf: a Pegasus.api.Workflow, or a path
 
-Each function does what the command of like name does. docs/api.md describes them.
+Each function does what the command of like name does. docs/reference/api.md describes them.
 """
 
 # Ctrl-C is not yet handled while this file loads, so it imports nothing.

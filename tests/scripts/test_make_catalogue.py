@@ -40,7 +40,7 @@ def test_the_catalogue_and_its_manual_are_what_the_script_writes():
     assert len({found.tool for found in CATALOGUE.values()}) >= 20
     assert all(CATALOGUE[entry.name].syntax == entry.syntax for entry in ENTRIES)
     assert all(re.fullmatch(r"\S+ \d\S*", found.tool_version) for found in CATALOGUE.values())
-    assert table(list(CATALOGUE.values())) in (ROOT / "docs/profiles.md").read_text()
+    assert table(list(CATALOGUE.values())) in (ROOT / "docs/reference/profiles.md").read_text()
 
 
 def test_the_catalogue_names_no_place_or_variable_of_the_machine_that_made_it():

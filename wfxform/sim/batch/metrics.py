@@ -1,4 +1,4 @@
-"""The measures of a schedule. docs/batch.md defines each."""
+"""The measures of a schedule. docs/research/batch.md defines each."""
 
 from collections import defaultdict
 from collections.abc import Sequence
