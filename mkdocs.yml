@@ -39,6 +39,9 @@ nav:
       - internals/wrapper.md
       - internals/cluster.md
   - Research models:
+      - research/index.md
+      - research/poster.md
+      - research/tarema.md
       - research/federated.md
       - research/stages.md
       - research/batch.md

@@ -35,7 +35,7 @@ KNOWN_FAULTS = {
     ("WorkflowSim", "heft"): (
         "not reproduced here. WorkflowSim's HEFT files a task that fills a gap at the end of its "
         "machine's list, and then books that machine twice over; whether it does depends on the "
-        "hash order of equal ranks (see docs/reference/simulator.md)"
+        "hash order of equal ranks (see docs/reference/benchmarks.md)"
     )
 }
 
