@@ -21,7 +21,8 @@ from wfxform.formats.records import read_record
 from wfxform.model.cluster import Cluster, equal_machines
 from wfxform.scheduling import heft
 from wfxform.scheduling.timetable import Timetable
-from wfxform.sim.dag import Simulation, workflowsim
+from wfxform.sim.dag import Simulation
+from wfxform.sim.workflowsim import model
 
 MODELS = {
     "ws-shared15": ("shared", 15e6),
@@ -104,7 +105,7 @@ def setting(row, folder):
     cluster = Cluster(equal_machines(int(row["machines"])), *MODELS[row["model"]])
     if peer_of(row) == "SAGA":
         return Simulation(workflow, cluster), SAGA[name]
-    return Simulation(*workflowsim.adapt(workflow, cluster)), workflowsim.STRATEGIES[name]
+    return Simulation(*model.adapt(workflow, cluster)), model.STRATEGIES[name]
 
 
 def error_of(row, folder):

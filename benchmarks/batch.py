@@ -18,13 +18,13 @@ from statistics import fmean
 
 from paired import Spread, alternate, ratio, show
 
-from wfxform.api.batch_log import load_log
 from wfxform.formats.source import load_source
 from wfxform.formats.yaml_nodes import collector_paused
 from wfxform.model.batch import Rules
-from wfxform.sim.batch.metrics import bounded_slowdowns
-from wfxform.sim.batch.model import schedule
-from wfxform.sim.batch.scene import Policy
+from wfxform.sim.job_queue.conditions import load_log
+from wfxform.sim.job_queue.metrics import bounded_slowdowns
+from wfxform.sim.job_queue.model import schedule
+from wfxform.sim.job_queue.observation import Policy
 
 ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 

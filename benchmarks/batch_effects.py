@@ -13,11 +13,11 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
-from wfxform.api.batch import simulate_batch
-from wfxform.api.batch_log import Conditions, load_log
 from wfxform.formats.profile import read_catalogue, write_profile
 from wfxform.model.batch import Generated, JobLog, NodeType, Site
 from wfxform.model.profile import Usage
+from wfxform.sim.job_queue.conditions import Conditions, load_log
+from wfxform.sim.job_queue.experiment import simulate_batch
 
 STRATEGIES = "fcfs", "sjf", "f1", "wfp3", "unicep", "slurm"
 SEEDS = 0, 1, 2

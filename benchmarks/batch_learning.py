@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 import jax
 
-from wfxform.api.batch import USUAL, simulate_batch
-from wfxform.api.batch_log import load_log
-from wfxform.api.batch_training import train_batch
-from wfxform.model.batch_learning import Learning
+from wfxform.learn.batch.experiment import train_batch
 from wfxform.model.training import Schedule
+from wfxform.sim.job_queue.conditions import load_log
+from wfxform.sim.job_queue.experiment import USUAL, simulate_batch
+from wfxform.sim.job_queue.learned.records import Learning
 
 LOGS = {"SDSC-SP2": ("SDSC-SP2-1998-4.2-cln.swf.gz", 128), "Lublin": ("lublin_256.swf.gz", 256)}
 STARTS = 1981, 2756, 4299, 8850, 3316, 2714, 5228, 7762, 4022, 7085

@@ -27,15 +27,15 @@ from wfxform.api.demo import compare_outputs
 from wfxform.api.profile import profile
 from wfxform.api.run import run
 from wfxform.api.transform import transform
-from wfxform.formats.pegasus import read_pegasus
+from wfxform.engines.pegasus import read_pegasus
 from wfxform.model.cluster import Cluster, equal_machines
 from wfxform.model.plan import SplitPlan, Touch
 from wfxform.model.trace import Trace
 from wfxform.model.workflow import Workflow
+from wfxform.planner.cut import cut
+from wfxform.planner.priorities import producer_priorities
 from wfxform.sim.dag.limits import bound_s
 from wfxform.sim.dag.simulation import Simulation
-from wfxform.transform.cut import cut
-from wfxform.transform.priorities import producer_priorities
 from wfxform_workflows import montage
 from wfxform_workflows.builder import Builder
 

@@ -18,20 +18,20 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from wfxform.engines.batch.job_files import BEAT_S
+from wfxform.engines.batch.submission import create
+from wfxform.engines.dagman.scheduler import dag_files
+from wfxform.engines.runs.directory import RunDirectory
+from wfxform.engines.runs.jobs import prepare
+from wfxform.engines.runs.options import RunOptions
 from wfxform.model.cluster import WRAPPER_OVERHEADS, Cluster, equal_machines
 from wfxform.model.plan import SplitPlan
 from wfxform.model.workflow import FileUse, Task, Workflow
-from wfxform.run.batch.dagman import dag_files
-from wfxform.run.batch.ledger import BEAT_S
-from wfxform.run.batch.submission import create
-from wfxform.run.directory import RunDirectory
-from wfxform.run.jobs import prepare
-from wfxform.run.options import RunOptions
+from wfxform.planner.apply import Wrapper, apply_plan
+from wfxform.planner.cut import cut
+from wfxform.planner.priorities import producer_priorities
+from wfxform.planner.reading import even_touches
 from wfxform.sim.dag import Simulation
-from wfxform.transform.apply import Wrapper, apply_plan
-from wfxform.transform.cut import cut
-from wfxform.transform.priorities import producer_priorities
-from wfxform.transform.reading import even_touches
 from wfxform_wrapper.engines import kickstart
 from wfxform_wrapper.protocol.arrivals import _POLL_S
 

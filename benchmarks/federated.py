@@ -25,15 +25,15 @@ from pathlib import Path
 import msgspec
 from paired import Spread, alternate, ratio, show
 
-from wfxform.api.federated import simulate_federated
-from wfxform.api.stages import STRATEGIES as STAGES
-from wfxform.api.stages import simulate_stages
 from wfxform.model.cluster import Cluster, equal_machines
 from wfxform.model.dag_jobs import Workload
-from wfxform.model.federation import Federation
 from wfxform.model.workflow import Task, Workflow
 from wfxform.sim.dag import Simulation
-from wfxform.sim.workloads import invented, poisson
+from wfxform.sim.federated.experiment import simulate_federated
+from wfxform.sim.federated.records import Federation
+from wfxform.sim.job_streams.workloads import invented, poisson
+from wfxform.sim.stages.experiment import STRATEGIES as STAGES
+from wfxform.sim.stages.experiment import simulate_stages
 
 FEDERATION = Federation(global_masters=10, local_masters=10, workers=10_000)
 LOAD = 0.9

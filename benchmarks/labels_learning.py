@@ -19,8 +19,8 @@ from msgspec.structs import replace
 
 from wfxform.formats.history import read_history
 from wfxform.formats.source import load_source
+from wfxform.labels.posterior import Posterior
 from wfxform.model.resources import Consumption
-from wfxform.tarema.posterior import Posterior
 
 SEEDS = range(10)
 NODES = [f"hu-worker-{name}" for name in ("c23", "c43", "c40", "c29")]

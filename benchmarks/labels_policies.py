@@ -20,17 +20,17 @@ from intervals import table, with_interval
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
-from wfxform.api.scenario import plan_for
 from wfxform.formats.history import read_history
 from wfxform.formats.records import read_record
+from wfxform.labels.learner import Learner
 from wfxform.model.cluster import WRAPPER_OVERHEADS, Cluster, Machine
 from wfxform.model.labels import Knowledge
 from wfxform.model.resources import Neighbour, Speeds
+from wfxform.planner.scenario import plan_for
 from wfxform.scheduling.informed import Informed
 from wfxform.scheduling.labelled import Tarema
 from wfxform.scheduling.strategies import INFORMED
 from wfxform.sim.dag import Simulation
-from wfxform.tarema.learner import Learner
 
 TUNING = ("cws/ampliseq", "cws/chipseq", "cws/mag")
 REPORTED = ("cws/atacseq", "cws/rnaseq", "cws/sarek", "cws/viralrecon", "online_tarema/rnaseq")

@@ -21,19 +21,19 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from wfxform.api.estimates import as_written, original_of
-from wfxform.api.predictor import make_predictor
 from wfxform.formats.records import read_record
 from wfxform.model.cluster import WRAPPER_OVERHEADS, Cluster, Overheads, equal_machines
 from wfxform.model.plan import Split, SplitPlan
 from wfxform.model.prediction import gain
 from wfxform.model.workflow import Task, Workflow
+from wfxform.planner.candidates import Eligible, judge_candidates
+from wfxform.planner.estimates import as_written, original_of
+from wfxform.planner.predictor import make_predictor
+from wfxform.planner.priorities import producer_priorities
+from wfxform.planner.reading import predict_reading
+from wfxform.planner.splits import plan_candidates
 from wfxform.sim.dag import Simulation
 from wfxform.sim.dag.limits import idealised
-from wfxform.transform.candidates import Eligible, judge_candidates
-from wfxform.transform.planner import plan_candidates
-from wfxform.transform.priorities import producer_priorities
-from wfxform.transform.reading import predict_reading
 
 NOISE = 0.2
 SHARE_OF_BOUND = 0.9

@@ -24,10 +24,10 @@ from scratch import scratch
 from wfxform.api.demo import EXAMPLES
 from wfxform.api.profile import profile
 from wfxform.api.run import run
-from wfxform.api.scenario import ClusterChoice
 from wfxform.api.simulate import simulate_dag
 from wfxform.api.transform import transform
 from wfxform.model.cluster import WRAPPER_OVERHEADS, Cluster, equal_machines
+from wfxform.planner.scenario import ClusterChoice
 from wfxform.scheduling.validity import violations
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.protocol.spool import Spool

@@ -7,7 +7,7 @@ import pytest
 from Pegasus.api import File, Job, Workflow
 
 import wfxform
-from tests.transform.shapes import profile
+from tests.planner.shapes import profile
 
 
 @pytest.fixture

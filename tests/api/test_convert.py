@@ -16,7 +16,7 @@ from wfxform.formats.records import read_record
 from wfxform.formats.renaming import fit_names
 from wfxform.model.errors import BadInput
 
-SAMPLES = ROOT / "tests/formats/samples"
+SAMPLES = ROOT / "tests/samples"
 CORPUS = [
     "dax/Montage_25.xml",
     "dax/floodplain.xml",

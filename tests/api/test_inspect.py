@@ -9,7 +9,7 @@ from wfxform.formats.profile import write_profile
 from wfxform.model.errors import BadInput
 from wfxform.model.profile import Costs, Profile, ReadOrder, Usage
 
-TILES = ROOT / "tests/formats/samples/tiles.dax"
+TILES = ROOT / "tests/samples/tiles.dax"
 
 
 def test_a_summary_counts_the_graph_and_invents_no_makespan():

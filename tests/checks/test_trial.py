@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.run.support import survivors
+from tests.engines.support import survivors
 from wfxform.checks import trial
-from wfxform.checks.orders import hostile_orders, read_order
-from wfxform.checks.stage import Stage
-from wfxform.checks.subject import of_command
+from wfxform.checks.arrival_orders import hostile_orders, read_order
+from wfxform.checks.isolated_task import of_command
+from wfxform.checks.trial_directory import Stage
 from wfxform_wrapper.protocol.spool import Spool
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wfxform.checks.orders import hostile_orders
+from wfxform.checks.arrival_orders import hostile_orders
 from wfxform.checks.verdicts import judge, settle
 
 

@@ -2,15 +2,15 @@ import shlex
 
 import pytest
 
-from tests.formats.pegasus.samples import gather, save
+from tests.engines.pegasus.samples import gather, save
+from tests.planner.shapes import profile, task, workflow
+from tests.planner.test_search import gather as timed_gather
 from tests.support import wfxform, wfxform_json
-from tests.transform.shapes import profile, task, workflow
-from tests.transform.test_search import gather as timed_gather
 from wfxform.api.advise import advise
-from wfxform.api.scenario import ClusterChoice
 from wfxform.api.simulate import simulate_dag
 from wfxform.formats.profile import write_profile
 from wfxform.model.record import Record, RecordedMachine
+from wfxform.planner.scenario import ClusterChoice
 
 DAX = """<adag version="2.1" name="[red]two[/red]">
 <job id="a" name="part" runtime="2"><uses file="a.out" link="output"/></job>

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 
 from tests.cli.test_label import NODES
 from tests.cli.test_simulate_batch import DAX, SACCT
-from tests.nextflow.support import PIPELINES
+from tests.engines.nextflow.support import PIPELINES
+from tests.engines.support import job, shell, write_workflow
+from tests.planner.shapes import profile
 from tests.report.traces import original
-from tests.run.support import job, shell, write_workflow
 from tests.support import require, wfxform
-from tests.transform.shapes import profile
 from wfxform.cli.main import main
 from wfxform.formats.profile import read_profiles, write_profile
 from wfxform.formats.trace import write_trace

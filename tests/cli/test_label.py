@@ -6,12 +6,12 @@ import os
 import pytest
 from click.testing import CliRunner
 
-from tests.run.support import job, write_workflow
+from tests.engines.support import job, write_workflow
 from tests.support import require, wfxform_json
 from wfxform.api.benchmark import benchmark
 from wfxform.cli.main import main
 from wfxform.formats.labels import read_benchmarks, read_labels
-from wfxform.tarema.scores import MEASURES
+from wfxform.labels.scores import MEASURES
 
 NODES = """version: 1
 nodes:
@@ -35,7 +35,7 @@ CRASH\tFAILED\tnew\t1s\t100%
 def call(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setattr("wfxform.api.steering.slurm_features", lambda: None)
+    monkeypatch.setattr("wfxform.engines.steering.slurm_features", lambda: None)
     (tmp_path / "nodes.yml").write_text(NODES)
     (tmp_path / "trace.txt").write_text(TRACE)
 

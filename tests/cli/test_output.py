@@ -1,6 +1,6 @@
 import pytest
 
-from tests.formats.pegasus.samples import gather, save
+from tests.engines.pegasus.samples import gather, save
 from tests.support import wfxform
 
 

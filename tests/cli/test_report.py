@@ -10,7 +10,7 @@ from wfxform.formats.trace import write_trace
 from wfxform.model.errors import BadInput
 from wfxform.model.trace import Span
 
-SAMPLES = ROOT / "tests/formats/samples"
+SAMPLES = ROOT / "tests/samples"
 
 
 def test_one_command_writes_all_three_formats_and_prints_the_answer(tmp_path):

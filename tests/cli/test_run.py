@@ -4,7 +4,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from tests.run.support import catalog, job, shell, write_workflow
+from tests.engines.support import catalog, job, shell, write_workflow
 from tests.support import wfxform, wfxform_json
 
 

@@ -5,12 +5,12 @@ from Pegasus.api import File, Job, Workflow
 
 from tests.scheduling.test_heft import COSTS
 from tests.support import wfxform, wfxform_json
-from wfxform.api.scenario import ClusterChoice
 from wfxform.api.simulate import simulate_dag
 from wfxform.api.transform import transform
 from wfxform.formats.trace import read_trace
 from wfxform.model.cluster import Cluster, equal_machines
 from wfxform.model.errors import BadInput
+from wfxform.planner.scenario import ClusterChoice
 from wfxform.scheduling.validity import violations
 
 DAX = """<adag version="2.1" name="[red]two[/red]">

@@ -8,7 +8,7 @@ from wfxform.api.report import report
 from wfxform.cli.main import main
 from wfxform.formats.job_traces import write_job_trace
 from wfxform.formats.trace import read_trace
-from wfxform.sim.workloads import invented
+from wfxform.sim.job_streams.workloads import invented
 
 EXAMPLE = "5 M1,J5_3,R2_1,M3_2,J4_3 0 9,155,40,144,158\n"
 DAX = """<adag version="2.1" name="two">

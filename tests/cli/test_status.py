@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from tests.run.batch.support import Submitted
-from tests.run.support import eventually, running, shell, until, write_workflow
+from tests.engines.batch.support import Submitted
+from tests.engines.support import eventually, running, shell, until, write_workflow
 from tests.support import require, wfxform, wfxform_json
 from wfxform.api.run import run
 from wfxform.api.status import status

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.run.support import eventually, job, shell, survivors, write_workflow
+from tests.engines.support import eventually, job, shell, survivors, write_workflow
 from tests.support import wfxform, wfxform_json
 from tests.wrapper.support import need_gate, snapshot
 

@@ -2,9 +2,9 @@ import gzip
 
 import pytest
 
-from wfxform.api.workload import JobChoice, load_workload
 from wfxform.formats.job_traces import write_job_trace
 from wfxform.model.errors import BadInput
+from wfxform.sim.job_streams.load import JobChoice, load_workload
 
 ALIBABA = """R2_1,4.0,j_1,1,Terminated,110,150,100.0,0.39
 M1,2,j_1,1,Terminated,100,109,100.0,0.3

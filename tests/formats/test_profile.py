@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from tests.transform.shapes import profile
+from tests.planner.shapes import profile
 from wfxform.formats.profile import read_profile, read_profiles, write_profile
 from wfxform.model.errors import BadInput
 

@@ -2,17 +2,17 @@
 
 import gzip
 import random
-from pathlib import Path
 
 import pytest
 
+from tests.support import ROOT
 from wfxform.api.convert import convert
 from wfxform.api.inspect import inspect
 from wfxform.formats import source
 from wfxform.formats.records import read_record
 from wfxform.model.errors import BadInput
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = ROOT / "tests/samples"
 NAMES = "tiles.dax flat.json sections.json kickstart.out kickstart.xml"
 EVERY_SAMPLE = [*(SAMPLES / name for name in NAMES.split()), *sorted(SAMPLES.glob("nextflow/*"))]
 each_sample = pytest.mark.parametrize("sample", EVERY_SAMPLE, ids=lambda path: path.name)

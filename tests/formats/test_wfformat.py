@@ -1,15 +1,14 @@
 import gzip
 import json
-from pathlib import Path
 
 import pytest
 
-from tests.support import wfxform, wfxform_json
+from tests.support import ROOT, wfxform, wfxform_json
 from wfxform.formats.records import read_record
 from wfxform.model.errors import BadInput
 from wfxform.model.record import RecordedMachine
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = ROOT / "tests/samples"
 FLAT, SECTIONS = SAMPLES / "flat.json", SAMPLES / "sections.json"
 
 

@@ -5,22 +5,22 @@ import pytest
 from click.testing import CliRunner
 from gymnasium.utils.env_checker import check_env
 
-from tests.sim.batch.jobs import log, played
-from wfxform.api.batch import simulate_batch
-from wfxform.api.batch_training import train_batch
+from tests.sim.job_queue.jobs import log, played
 from wfxform.cli.train import train
-from wfxform.formats.batch.swf import write_swf
+from wfxform.formats.swf import write_swf
 from wfxform.formats.weights import read_weights
-from wfxform.learn.batch import lines, returns
+from wfxform.learn.batch import linear_networks, returns
 from wfxform.learn.batch.environment import BatchEnv
+from wfxform.learn.batch.experiment import train_batch
 from wfxform.learn.batch.learners import learner
 from wfxform.model.batch import Rules, Site
-from wfxform.model.batch_learning import Learning
 from wfxform.model.errors import BadInput
 from wfxform.model.training import Schedule
-from wfxform.sim.batch.generator import generate
-from wfxform.sim.batch.learned.catalogue import AGENTS
-from wfxform.sim.batch.learned.inspector import FEATURES
+from wfxform.sim.job_queue.experiment import simulate_batch
+from wfxform.sim.job_queue.generator import generate
+from wfxform.sim.job_queue.learned.catalogue import AGENTS
+from wfxform.sim.job_queue.learned.inspector import FEATURES
+from wfxform.sim.job_queue.learned.records import Learning
 
 JOBS = generate(1100, 32, load=0.8, seed=3)
 OVER_SJF = {"bases": ["sjf"], "preset": "rlscheduler", "backfill": "none"}
@@ -84,14 +84,14 @@ def test_resumed_evolution_ends_with_the_same_bytes(tmp_path):
 
 
 @pytest.mark.parametrize("preset", [0, 1])
-@pytest.mark.parametrize("model", lines.STARTS)
+@pytest.mark.parametrize("model", linear_networks.STARTS)
 def test_network_scores_as_the_line_that_evolution_tried(model, preset):
     chance, agent = np.random.default_rng(0), AGENTS[model]
-    both = chance.normal(size=(2, lines.STARTS[model].shape[1])).astype(np.float32)
+    both = chance.normal(size=(2, linear_networks.STARTS[model].shape[1])).astype(np.float32)
     rows = chance.uniform(-4, 4, (50, agent.features)).astype(np.float32)
     rows[:, FEATURES.index("fits")], rows[:, -2] = chance.choice([-1, 1], 50), preset
-    expected = lines.summed(model, rows, both[[preset] * 50]).ravel()
-    scores = agent.scores(lines.network(model, both), rows).ravel()
+    expected = linear_networks.summed(model, rows, both[[preset] * 50]).ravel()
+    scores = agent.scores(linear_networks.network(model, both), rows).ravel()
     assert scores == pytest.approx(expected, abs=1e-3)
 
 

@@ -8,15 +8,15 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from tests.support import wfxform_json
-from wfxform.api.stages import simulate_stages
 from wfxform.formats.weights import write_weights
 from wfxform.learn.stages import StagesEnv, mean_actions
 from wfxform.model.dag_jobs import Workload
-from wfxform.model.interleaving import StageCluster
 from wfxform.model.weights import Weights
+from wfxform.sim.job_streams.workloads import invented
 from wfxform.sim.stages import network
-from wfxform.sim.stages.batches import batch_of
-from wfxform.sim.workloads import invented
+from wfxform.sim.stages.experiment import simulate_stages
+from wfxform.sim.stages.job_groups import batch_of
+from wfxform.sim.stages.records import StageCluster
 
 UNSEEN = Workload(name="unseen", kind="invented", jobs=tuple(invented(240, random.Random("test"))))
 

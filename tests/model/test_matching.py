@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.transform.shapes import profile
+from tests.planner.shapes import profile
 from wfxform.model.flags import hidden
 from wfxform.model.matching import flags_of, profile_for
 from wfxform.model.workflow import Executable, FileUse, Task

@@ -5,8 +5,8 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from tests.engines.support import eventually
 from tests.profiling.support import LONG_WORK, profiled, python, shell
-from tests.run.support import eventually
 from tests.wrapper.support import Reducer
 
 # Eligible by its timing, so that only a refusal can make the verdict no.

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.engines.support import shell as job_of
+from tests.engines.support import write_workflow
 from tests.profiling.support import profiled, python, read, shell
-from tests.run.support import shell as job_of
-from tests.run.support import write_workflow
 from wfxform.api.profile import profile
 from wfxform.profiling.launch import command_prefix, read_recording
 

@@ -2,10 +2,10 @@ import pytest
 
 from tests.report.traces import early, original
 from wfxform.model.trace import Span
+from wfxform.model.wording import duration, short_names
 from wfxform.report.comparison import compare
 from wfxform.report.reducers import reducers
 from wfxform.report.runs import Run
-from wfxform.report.wording import duration, short_names
 
 
 def compared(**traces):

@@ -218,7 +218,7 @@ def test_a_failed_run_says_so_and_claims_no_gain(show):
 
 
 def test_a_record_without_edges_shows_its_timeline_and_no_made_up_path(show):
-    page = show([ROOT / "tests/formats/samples/kickstart.out"])
+    page = show([ROOT / "tests/samples/kickstart.out"])
     assert "does not say which task waits for which" in page.inner_text("#paths")
     assert "Critical path" not in page.inner_text("#legend")
     assert PLAIN in dict(map(reversed, picture(page).getcolors(1 << 20)))

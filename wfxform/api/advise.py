@@ -7,26 +7,26 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from wfxform.api.arguments import PathLike
-from wfxform.api.estimates import as_written, original_of
-from wfxform.api.gathers import Appraiser
-from wfxform.api.queued import BusyCluster
-from wfxform.api.scenario import (
-    ClusterChoice,
-    choose_cluster,
-    describe_limits,
-    estimated,
-)
 from wfxform.formats.profile import read_catalogue, read_profiles
 from wfxform.formats.records import read_record
 from wfxform.model.advice import Advice, Forecast, Gather
+from wfxform.model.arguments import PathLike
 from wfxform.model.cluster import MAX_CORES, Cluster, EarlySlot
 from wfxform.model.errors import BadInput
 from wfxform.model.profile import Profile
 from wfxform.model.record import Record
 from wfxform.model.trace import Trace
+from wfxform.planner.appraisal import Appraiser
+from wfxform.planner.estimates import as_written, original_of
+from wfxform.planner.scenario import (
+    ClusterChoice,
+    choose_cluster,
+    describe_limits,
+    estimated,
+)
 from wfxform.report.advice import short_names
 from wfxform.sim.dag import Simulation
+from wfxform.sim.job_queue.queued_workflow import BusyCluster
 
 ASSUMED_SLOTS = 16
 _UNEXPLAINED = 1.25

@@ -13,10 +13,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from wfxform.api.arguments import PathLike
 from wfxform.formats.file_scope import writes_files
 from wfxform.formats.labels import render_benchmarks
 from wfxform.formats.outputs import check_outputs, write_output
+from wfxform.model.arguments import PathLike
 from wfxform.model.errors import BadInput, TaskFailed
 from wfxform.model.labels import HOST_NAME, NodeBenchmark, Scores
 from wfxform.profiling import node_probe
@@ -93,8 +93,8 @@ def _everywhere(
     timeout_s: float,
     progress: Callable[[str], None],
 ) -> Benchmarks:
-    from wfxform.run.batch.nodes import list_nodes
-    from wfxform.run.batch.survey import survey
+    from wfxform.engines.batch.node_scripts import survey
+    from wfxform.engines.batch.nodes import list_nodes
 
     cores = {node.name: node.cores for node in list_nodes(engine, site_options)}
     if not cores:

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from wfxform.run.control import cancel_run
-from wfxform.run.directory import RunDirectory
-from wfxform.run.result import RunStatus
+from wfxform.engines.control import cancel_run
+from wfxform.engines.runs.directory import RunDirectory
+from wfxform.engines.runs.result import RunStatus
 
 
 def cancel(directory: str | os.PathLike[str]) -> RunStatus:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from wfxform.engines.pegasus.new_workflow import render_new_pegasus
 from wfxform.formats.file_scope import writes_files
-from wfxform.formats.new_pegasus import render_new_pegasus
 from wfxform.formats.outputs import write_output
 from wfxform.formats.records import read_record
 from wfxform.formats.wfformat.write import render_wfformat

@@ -3,19 +3,20 @@
 import os
 from pathlib import Path
 
-from wfxform.api import batch_summary, scheduling_summary
+from wfxform.engines.nextflow.dag import read_dag
+from wfxform.engines.nextflow.launch_directory import is_launch_directory
+from wfxform.engines.pegasus.lone_catalog import read_catalog_entries
+from wfxform.formats import scheduling_summary
 from wfxform.formats.kinds import identify
-from wfxform.formats.lone_catalog import read_catalog_entries
-from wfxform.formats.nextflow.dag import read_dag
-from wfxform.formats.nextflow.launch_directory import is_launch_directory
 from wfxform.formats.profile import read_profile
 from wfxform.formats.records import read_record, record_of
 from wfxform.model.summary import Summary, summarise
+from wfxform.sim.job_queue import summary
 
 _WITHOUT_A_RECORD = {
-    "batch-log": batch_summary.summarise_log,
-    "slurm-conf": batch_summary.summarise_slurm_conf,
-    "job-script": batch_summary.summarise_script,
+    "batch-log": summary.summarise_log,
+    "slurm-conf": summary.summarise_slurm_conf,
+    "job-script": summary.summarise_script,
     "cluster-trace": scheduling_summary.summarise_job_trace,
     "cluster-file": scheduling_summary.summarise_cluster,
     "node-benchmark": scheduling_summary.summarise_benchmarks,

@@ -8,17 +8,20 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wfxform.api.arguments import PathLike
-from wfxform.api.knowledge import Paths, paths_of, read_knowledge
-from wfxform.api.steering import slurm_sizes
+from wfxform.engines.dagman import labels as condor
+from wfxform.engines.kubernetes import labels as kubernetes
+from wfxform.engines.nextflow import labels as nextflow
+from wfxform.engines.slurm import labels as slurm
+from wfxform.engines.steering import slurm_sizes
 from wfxform.formats.file_scope import writes_files
 from wfxform.formats.labels import LABELS_FILE, render_labels
 from wfxform.formats.outputs import write_outputs
 from wfxform.formats.source import load_source
-from wfxform.formats.steering import condor, kubernetes, nextflow, slurm
+from wfxform.labels.learner import Learner
+from wfxform.labels.measurements import Paths, paths_of, read_knowledge
+from wfxform.model.arguments import PathLike
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import HOST_NAME, Knowledge, Labels, Steering
-from wfxform.tarema.learner import Learner
 
 _NODE_SIDE = {"condor": condor, "slurm": slurm, "kubernetes": kubernetes}
 

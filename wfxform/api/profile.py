@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from wfxform.api.arguments import Files, PathLike, command_words, file_names
 from wfxform.formats.file_scope import note_inputs, writes_files
 from wfxform.formats.outputs import superseding
+from wfxform.model.arguments import Files, PathLike, command_words, file_names
 from wfxform.model.errors import BadInput, TaskFailed
 from wfxform.model.flags import flags_of
 from wfxform.model.profile import Profile
@@ -22,7 +22,7 @@ from wfxform.profiling.launch import command_prefix, read_recording
 from wfxform.profiling.recording import Recording
 
 if TYPE_CHECKING:
-    from wfxform.formats.pegasus import PegasusSource
+    from wfxform.engines.pegasus import PegasusSource
 
 
 @writes_files
@@ -42,13 +42,13 @@ def profile(
     workflow fails.
     """
     from wfxform.api.run import available_cores, run_in_detail
-    from wfxform.formats.pegasus import read_pegasus
+    from wfxform.engines.pegasus import read_pegasus
+    from wfxform.engines.runs.arguments import Variables
+    from wfxform.engines.runs.options import RunOptions
+    from wfxform.engines.runs.summary import summarise
     from wfxform.formats.profile import write_profile
     from wfxform.profiling.analysis import analyse
-    from wfxform.profiling.setting import survey
-    from wfxform.run.options import RunOptions
-    from wfxform.run.summary import summarise
-    from wfxform.run.words import Variables
+    from wfxform.profiling.run_context import survey
 
     workflow = read_pegasus(source).workflow
     if any(task.role != "plain" for task in workflow.tasks.values()):
@@ -130,7 +130,7 @@ def profile_command(
             # These load while the recorder does.
             from wfxform.formats.profile import write_profile
             from wfxform.profiling.analysis import analyse
-            from wfxform.profiling.setting import survey
+            from wfxform.profiling.run_context import survey
 
             status = recorder.wait()
             if status and not (stored.exists() and read_recording(stored).was_denied):

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from wfxform.api.arguments import PathLike
 from wfxform.formats.file_scope import note_inputs, writes_files
 from wfxform.formats.outputs import write_outputs
 from wfxform.formats.profile import read_profiles
 from wfxform.formats.yaml_nodes import collector_paused
+from wfxform.model.arguments import PathLike
 from wfxform.model.errors import BadInput
 from wfxform.model.profile import Profile
 from wfxform.model.trace import EarlyRun, Measure

@@ -5,21 +5,21 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from wfxform.api.arguments import PathLike
-from wfxform.api.knowledge import Paths
-from wfxform.api.steering import fitted, placed, steering_of
+from wfxform.engines.local.executor import execute
+from wfxform.engines.pegasus import PegasusSource, read_pegasus
+from wfxform.engines.runs.directory import RunDirectory
+from wfxform.engines.runs.options import RunOptions
+from wfxform.engines.runs.progress import progress_display
+from wfxform.engines.runs.result import RunResult
+from wfxform.engines.steering import fitted, placed, steering_of
 from wfxform.formats.file_scope import writes_files
-from wfxform.formats.pegasus import PegasusSource, read_pegasus
+from wfxform.labels.measurements import Paths
+from wfxform.model.arguments import PathLike
 from wfxform.model.errors import BadInput
 from wfxform.model.gates import check_gate
 from wfxform.model.labels import Labels
 from wfxform.model.trace import Trace
 from wfxform.model.workflow import Task, Workflow
-from wfxform.run.directory import RunDirectory
-from wfxform.run.executor import execute
-from wfxform.run.options import RunOptions
-from wfxform.run.progress import progress_display
-from wfxform.run.result import RunResult
 
 _PLACES = ("local", "dagman", "slurm")
 
@@ -81,7 +81,7 @@ def run_in_detail(
     with progress_display() if progress else nullcontext() as watch:
         if options.on == "local":
             return execute(workflow, RunDirectory(Path(directory)), options, watch)
-        from wfxform.run.batch.client import run_on_engine
+        from wfxform.engines.batch.client import run_on_engine
 
         return run_on_engine(workflow, RunDirectory(Path(directory)), options, watch)
 
@@ -91,7 +91,7 @@ def submit(
     source: PegasusSource | Workflow, directory: str | os.PathLike[str], options: RunOptions
 ) -> None:
     """Hand a run to a batch engine, and return without following it."""
-    from wfxform.run.batch.client import submit_to_engine
+    from wfxform.engines.batch.client import submit_to_engine
 
     if options.on == "local":
         raise BadInput("only an engine's run can be left alone. Pass --on, or drop --detach.")

@@ -6,20 +6,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from wfxform.api.arguments import PathLike
-from wfxform.api.knowledge import Paths
-from wfxform.api.scenario import (
-    ClusterChoice,
-    choose_cluster,
-    describe_limits,
-    estimated,
-    plan_for,
-    retimed,
-)
-from wfxform.api.tutor import Tutor
 from wfxform.formats.file_scope import writes_files
 from wfxform.formats.profile import read_catalogue, read_profiles
 from wfxform.formats.records import read_record
+from wfxform.labels.measurements import Paths
+from wfxform.model.arguments import PathLike
 from wfxform.model.cluster import Cluster
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import SplitPlan
@@ -27,10 +18,20 @@ from wfxform.model.prediction import Prediction, Predictions, gain
 from wfxform.model.profile import Profile
 from wfxform.model.record import Record
 from wfxform.model.trace import Trace
+from wfxform.planner.recover import recover_plan
+from wfxform.planner.scenario import (
+    ClusterChoice,
+    choose_cluster,
+    describe_limits,
+    estimated,
+    plan_for,
+    retimed,
+)
 from wfxform.scheduling.policy import Strategy
 from wfxform.scheduling.strategies import BUILT_IN, OWN_NAMES, find_strategy
-from wfxform.sim.dag import Simulation, bound_s, ceiling_s, workflowsim
-from wfxform.transform.recover import recover_plan
+from wfxform.scheduling.strategy_history import Tutor
+from wfxform.sim.dag import Simulation, bound_s, ceiling_s
+from wfxform.sim.workflowsim import model
 
 PRESETS = ("workflowsim",)
 
@@ -90,7 +91,7 @@ def simulate_dag(
             )
     workflow = estimated(workflow, runtimes, own_profiles or (), unknown_runtime_s, notes)
     if preset:
-        workflow, cluster = workflowsim.adapt(workflow, cluster)
+        workflow, cluster = model.adapt(workflow, cluster)
     if not plan.splits and (forced or own_profiles is not None):
         workflow, plan = plan_for(workflow, cluster, forced, own_profiles, notes)
     describe_limits(workflow, cluster, notes)
@@ -115,7 +116,7 @@ def simulate_dag(
 def _strategies(names: Iterable[str], preset: str | None) -> Mapping[str, Strategy]:
     if preset not in (None, *PRESETS):
         raise BadInput(f"there is no preset {preset!r}. Use {', '.join(PRESETS)}.")
-    usual = workflowsim.STRATEGIES if preset else BUILT_IN
+    usual = model.STRATEGIES if preset else BUILT_IN
     spelt = (name.lower() if name.lower() in OWN_NAMES else name for name in names)
     return {name: usual.get(name) or find_strategy(name) for name in spelt} or usual
 

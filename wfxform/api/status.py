@@ -4,10 +4,10 @@ import os
 from contextlib import nullcontext
 from pathlib import Path
 
-from wfxform.run.control import status_of, wait_for
-from wfxform.run.directory import RunDirectory
-from wfxform.run.progress import progress_display
-from wfxform.run.result import RunStatus
+from wfxform.engines.control import status_of, wait_for
+from wfxform.engines.runs.directory import RunDirectory
+from wfxform.engines.runs.progress import progress_display
+from wfxform.engines.runs.result import RunStatus
 
 
 def status(

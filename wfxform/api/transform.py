@@ -8,16 +8,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from wfxform.api.arguments import PathLike
-from wfxform.api.list_files import list_reader
-from wfxform.api.planning import make_plan, target_of
-from wfxform.api.steering import labeller_for, steering_of
+from wfxform.engines.pegasus import PegasusSource, read_pegasus
+from wfxform.engines.pegasus.api_object import plan_from
+from wfxform.engines.steering import labeller_for, steering_of
 from wfxform.formats.file_scope import writes_files
-from wfxform.formats.pegasus import PegasusSource, read_pegasus
-from wfxform.formats.pegasus.api_object import plan_from
 from wfxform.formats.profile import read_profiles
 from wfxform.formats.yaml_nodes import collector_paused
 from wfxform.model.advice import Forecast
+from wfxform.model.arguments import PathLike
 from wfxform.model.cluster import EarlySlot
 from wfxform.model.errors import BadInput
 from wfxform.model.gates import check_gate
@@ -25,8 +23,10 @@ from wfxform.model.labels import Labels
 from wfxform.model.plan import SplitPlan
 from wfxform.model.profile import Profile
 from wfxform.model.workflow import Workflow
-from wfxform.transform.apply import Wrapper, apply_plan
-from wfxform.transform.options import move_long_options
+from wfxform.planner.apply import Wrapper, apply_plan
+from wfxform.planner.list_files import list_reader
+from wfxform.planner.options import move_long_options
+from wfxform.planner.plan import make_plan, target_of
 
 
 class TransformResult(Struct, frozen=True):

@@ -4,24 +4,24 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from wfxform.api.arguments import Files, PathLike, command_words, file_names
 from wfxform.api.run import available_cores
 from wfxform.api.transform import transform
+from wfxform.checks.isolated_task import of_command
 from wfxform.checks.options import VerifyOptions
 from wfxform.checks.scratch import scratch_in
-from wfxform.checks.subject import of_command
 from wfxform.checks.task_check import check_task
 from wfxform.checks.verdicts import Verification
 from wfxform.checks.workflow_check import check_reducers, check_workflow
+from wfxform.engines.pegasus import PegasusSource, read_pegasus
+from wfxform.engines.pegasus.api_object import planned_file_kept
+from wfxform.engines.runs.options import RunOptions
 from wfxform.formats.file_scope import writes_files
-from wfxform.formats.pegasus import PegasusSource, read_pegasus
-from wfxform.formats.pegasus.api_object import planned_file_kept
+from wfxform.model.arguments import Files, PathLike, command_words, file_names
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import Split, SplitPlan
 from wfxform.model.profile import Profile
 from wfxform.model.workflow import TaskId, Workflow
-from wfxform.run.options import RunOptions
-from wfxform.transform.recover import recover_plan
+from wfxform.planner.recover import recover_plan
 
 __all__ = ["Verification", "VerifyOptions", "verify", "verify_command"]
 

@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 
 from wfxform.checks import node as nodes
+from wfxform.checks.arrival_orders import read_order
 from wfxform.checks.findings import Finding
+from wfxform.checks.isolated_task import Subject
 from wfxform.checks.node import Node
-from wfxform.checks.orders import read_order
-from wfxform.checks.stage import Stage
-from wfxform.checks.subject import Subject
 from wfxform.checks.trial import START_LOG, run_early
+from wfxform.checks.trial_directory import Stage
 from wfxform.checks.verdicts import Speculation
 
 _LIMIT_S = 20.0

@@ -7,15 +7,15 @@ from textwrap import indent
 from msgspec.structs import replace
 
 from wfxform.checks import trial
+from wfxform.checks.arrival_orders import Order, hostile_orders, read_order
+from wfxform.checks.isolated_task import Subject
 from wfxform.checks.options import VerifyOptions
-from wfxform.checks.orders import Order, hostile_orders, read_order
 from wfxform.checks.scratch import Scratch
-from wfxform.checks.stage import Stage
-from wfxform.checks.subject import Subject
+from wfxform.checks.trial_directory import Stage
 from wfxform.checks.verdicts import STATUS, Check, Result, Speculation, settle
+from wfxform.engines.runs.progress import printable
+from wfxform.engines.runs.result import tail_of
 from wfxform.model.errors import TaskFailed
-from wfxform.run.progress import printable
-from wfxform.run.result import tail_of
 
 # An early run has hung if it takes this much longer than the first plain run.
 _SLACK_S, _SLOWDOWN = 60.0, 50

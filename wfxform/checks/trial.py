@@ -14,10 +14,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import takewhile
 from urllib.parse import quote
 
-from wfxform.checks.orders import Order
-from wfxform.checks.stage import Stage
+from wfxform.checks.arrival_orders import Order
+from wfxform.checks.trial_directory import Stage
 from wfxform.checks.verdicts import Speculation
-from wfxform.transform.apply import SPOOL_DIRECTORY
+from wfxform.planner.apply import SPOOL_DIRECTORY
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.protocol.spool import Spool
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from wfxform.checks.findings import Diagnosis
 from wfxform.checks.verdicts import Check, OutputVerdict, Verification
-from wfxform.run.progress import printable
+from wfxform.engines.runs.progress import printable
 
 _WORDS = {
     "identical": "identical",

@@ -7,21 +7,21 @@ from collections.abc import Collection, Iterable, Sequence
 from msgspec.structs import replace
 
 from wfxform.checks.digests import digest_of
+from wfxform.checks.isolated_task import Subject, of_reducer
 from wfxform.checks.options import VerifyOptions
 from wfxform.checks.scratch import Scratch
-from wfxform.checks.subject import Subject, of_reducer
 from wfxform.checks.task_check import check_task
 from wfxform.checks.verdicts import STATUS, Check, Result, Speculation, settle
+from wfxform.engines.local.executor import execute
+from wfxform.engines.runs import files
+from wfxform.engines.runs.directory import RunDirectory
+from wfxform.engines.runs.jobs import prepare
+from wfxform.engines.runs.options import RunOptions
+from wfxform.engines.runs.result import RunResult
+from wfxform.engines.runs.summary import summarise
 from wfxform.model.errors import TaskFailed
 from wfxform.model.plan import Split
 from wfxform.model.workflow import TaskId, Workflow
-from wfxform.run import files
-from wfxform.run.directory import RunDirectory
-from wfxform.run.executor import execute
-from wfxform.run.jobs import prepare
-from wfxform.run.options import RunOptions
-from wfxform.run.result import RunResult
-from wfxform.run.summary import summarise
 
 _WHOLE, _TRANSFORMED = "(workflow)", "transformed"
 

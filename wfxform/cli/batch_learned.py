@@ -7,7 +7,7 @@ import click
 from wfxform.cli.job_options import PATH, together
 
 if TYPE_CHECKING:
-    from wfxform.model.batch_learning import Learning
+    from wfxform.sim.job_queue.learned.records import Learning
 
 queue_option = click.option(
     "--inspect-queue",
@@ -31,7 +31,7 @@ learning_options = together(
 
 
 def learning_from(options: dict[str, Any]) -> "Learning":
-    from wfxform.model.batch_learning import Learning
+    from wfxform.sim.job_queue.learned.records import Learning
 
     return Learning(
         weights=options["weights"],

@@ -59,7 +59,7 @@ def demo(
     `animation --nextflow`.
     """
     from wfxform.api.demo import demo
-    from wfxform.api.nextflow.demo import demo_nextflow
+    from wfxform.api.demo_pipeline import demo_nextflow
 
     run_demo = demo_nextflow if under_nextflow or name == "nextflow" else demo
     root = directory or Path(tempfile.mkdtemp(prefix="wfxform-demo-"))

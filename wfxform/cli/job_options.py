@@ -69,8 +69,8 @@ def strategy_option(names: str, default: str = "all") -> Decorator:
 def read_jobs(
     file: Path, choice: dict[str, Any], outputs: Iterable[Path | None] = ()
 ) -> "Workload":
-    from wfxform.api.workload import JobChoice, load_workload
     from wfxform.formats.outputs import check_outputs
+    from wfxform.sim.job_streams.load import JobChoice, load_workload
 
     check_outputs(outputs)
     return load_workload(file, JobChoice(**choice))

@@ -18,7 +18,7 @@ def is_pipeline(path: Path) -> bool:
 
 
 def is_run(path: Path) -> bool:
-    from wfxform.formats.nextflow.launch_directory import is_launch_directory
+    from wfxform.engines.nextflow.launch_directory import is_launch_directory
 
     return is_launch_directory(path) or (path / ".command.run").exists()
 
@@ -31,7 +31,7 @@ def refuse_options(given: Mapping[str, object], why: str) -> None:
 
 
 def profile_run(source: Path, directory: Path) -> list["Profile"]:
-    from wfxform.api.nextflow import profile as api
+    from wfxform.engines.nextflow import profile as api
 
     profiles, notes = api.profile_run(source, directory)
     for note in notes:
@@ -52,7 +52,7 @@ def transform_pipeline(
 ) -> None:
     import shlex
 
-    from wfxform.api.nextflow import transform as api
+    from wfxform.engines.nextflow import transform as api
 
     overlay = api.transform_pipeline(
         pipeline,

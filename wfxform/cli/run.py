@@ -87,10 +87,10 @@ def run(
     Staged-out files end in DIR/output, logs in DIR/logs and timings in DIR/trace.json.
     """
     from wfxform.api.run import available_cores, run_in_detail, submit
-    from wfxform.api.steering import placed, steering_of
-    from wfxform.run.options import RunOptions
-    from wfxform.run.processes import KeeperLost
-    from wfxform.run.summary import summarise
+    from wfxform.engines.local.processes import KeeperLost
+    from wfxform.engines.runs.options import RunOptions
+    from wfxform.engines.runs.summary import summarise
+    from wfxform.engines.steering import placed, steering_of
 
     options = RunOptions(
         slots=slots or available_cores(),

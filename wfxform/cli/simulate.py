@@ -123,11 +123,11 @@ def dag_command(
 
     FILE is any workflow or record that `inspect` reads, or a transformed workflow.
     """
-    from wfxform.api.scenario import ClusterChoice
     from wfxform.api.simulate import simulate_dag
     from wfxform.formats.outputs import check_outputs
     from wfxform.formats.records import read_record
     from wfxform.formats.trace import write_traces
+    from wfxform.planner.scenario import ClusterChoice
 
     check_outputs([trace])
     predictions = simulate_dag(
@@ -197,7 +197,7 @@ def poster(paths: tuple[Path, ...], strategies: tuple[str, ...], seed: int, as_j
 
     Give the Pegasus generator's Montage_25.xml, _50, _100 and _1000, or their folder.
     """
-    from wfxform.api.poster import MODEL, poster_table
+    from wfxform.sim.workflowsim.published_table import MODEL, poster_table
 
     cells = [c for c in poster_table(paths, seed) if not strategies or c.strategy in strategies]
     if as_json:

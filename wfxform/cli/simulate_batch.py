@@ -128,15 +128,15 @@ def batch(
 
     LOG is in the Standard Workload Format, or is the output of `sacct --parsable2`.
     """
-    from wfxform.api.batch import simulate_batch
-    from wfxform.api.batch_log import Conditions
-    from wfxform.formats.batch.rejections import write_rejections
-    from wfxform.formats.batch.swf import write_swf
     from wfxform.formats.outputs import check_outputs
+    from wfxform.formats.swf import write_swf
     from wfxform.formats.trace import write_traces
     from wfxform.model.batch import Generated
     from wfxform.model.errors import BadInput
-    from wfxform.report.batch import print_batch
+    from wfxform.sim.job_queue.conditions import Conditions
+    from wfxform.sim.job_queue.experiment import simulate_batch
+    from wfxform.sim.job_queue.learned.rejections import write_rejections
+    from wfxform.sim.job_queue.report import print_batch
 
     if bool(file) == bool(generate) or (file and load is not None):
         raise BadInput("give either a LOG, or --generate JOBS and perhaps --load.")

@@ -11,7 +11,7 @@ from wfxform.cli import job_options as shared
 from wfxform.cli.output import force_option, print_json
 
 if TYPE_CHECKING:
-    from wfxform.model.interleaving import Batch, SpeedUp
+    from wfxform.sim.stages.records import Batch, SpeedUp
 
 _COUNT = click.IntRange(1)
 _FEDERATED = "megha, fedsort, critical, centralized or sparrow"
@@ -61,10 +61,10 @@ def federated(
 
     TRACE is in Alibaba's, spar's, FedSort's or Megha's layout, or is a workflow.
     """
-    from wfxform.api.federated import simulate_federated
     from wfxform.formats.trace import write_traces
-    from wfxform.model.federation import Federation, Foresight
-    from wfxform.report.job_streams import print_federated
+    from wfxform.sim.federated.experiment import simulate_federated
+    from wfxform.sim.federated.records import Federation, Foresight
+    from wfxform.sim.job_streams.report import print_federated
 
     federation = Federation(global_masters, local_masters, workers, message_delay, heartbeat)
     foresight = Foresight(early_share, noise)
@@ -102,9 +102,9 @@ def fedsort(
 
     They are played on 1,000 jobs of TRACE, scaled to the published peak demand.
     """
-    from wfxform.api.fedsort import fedsort_tables
-    from wfxform.model.federation import Foresight
-    from wfxform.report.job_streams import print_fedsort
+    from wfxform.sim.federated.fedsort_tables import fedsort_tables
+    from wfxform.sim.federated.records import Foresight
+    from wfxform.sim.job_streams.report import print_fedsort
 
     foresight = Foresight(early_share, noise)
     workload = shared.read_jobs(file, choice)
@@ -149,10 +149,10 @@ def stages(
 
     TRACE is in Alibaba's, spar's, FedSort's or Megha's layout, or is a workflow.
     """
-    from wfxform.api.stages import simulate_stages
     from wfxform.formats.trace import write_traces
-    from wfxform.model.interleaving import StageCluster
-    from wfxform.report.job_streams import print_stages
+    from wfxform.sim.job_streams.report import print_stages
+    from wfxform.sim.stages.experiment import simulate_stages
+    from wfxform.sim.stages.records import StageCluster
 
     cluster = StageCluster(
         processors=processors, speed_up=speed_up, fetch_ratio=fetch_ratio, together=together

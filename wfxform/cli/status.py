@@ -9,7 +9,7 @@ import click
 from wfxform.cli.output import json_option, print_json
 
 if TYPE_CHECKING:
-    from wfxform.run.result import RunStatus
+    from wfxform.engines.runs.result import RunStatus
 
 
 @click.command()
@@ -31,7 +31,7 @@ def status(directory: Path, wait: bool, as_json: bool) -> None:
 def print_status(found: "RunStatus", as_json: bool) -> None:
     from msgspec.structs import asdict
 
-    from wfxform.run.summary import describe_status
+    from wfxform.engines.runs.summary import describe_status
 
     if as_json:
         print_json(asdict(found))

@@ -59,7 +59,7 @@ def run_training(
 ) -> None:
     from msgspec.structs import asdict
 
-    from wfxform.api import train as api
+    from wfxform.learn import launch as api
     from wfxform.model.training import Schedule
 
     schedule = Schedule(rounds=rounds, seed=seed, time_limit_s=60 * minutes, resume=resume)
@@ -129,7 +129,7 @@ _algorithm_option = click.option(
 
 
 def _run_batch_training(model: str, procs: int | None, **options: Any) -> None:
-    from wfxform.api.batch_training import train_batch
+    from wfxform.learn.batch.experiment import train_batch
 
     run_training(model, trainer=train_batch, site=procs, **options)
 

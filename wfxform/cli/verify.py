@@ -67,8 +67,8 @@ def verify(
     """
     from wfxform.api import verify as api
     from wfxform.checks.wording import describe_verification
+    from wfxform.engines.runs.progress import printable
     from wfxform.model.errors import BadInput
-    from wfxform.run.progress import printable
 
     command = ctx.meta.get("command")
     if bool(command) == bool(workflow) or (workflow and (inputs or outputs or stdin)):

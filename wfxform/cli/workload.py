@@ -36,9 +36,9 @@ def workload(
 
     TRACE is in Alibaba's, spar's, FedSort's or Megha's layout, or is a workflow.
     """
-    from wfxform.api.workload import write_workload
-    from wfxform.report.job_streams import describe
     from wfxform.report.summary import print_remarks
+    from wfxform.sim.job_streams.load import write_workload
+    from wfxform.sim.job_streams.report import describe
 
     jobs = shared.read_jobs(file, choice, (output, curve))
     demand = write_workload(jobs, output, curve)

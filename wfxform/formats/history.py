@@ -6,11 +6,11 @@ from pathlib import Path
 
 import msgspec
 
+from wfxform.engines.nextflow.trace_table import read_rows
 from wfxform.formats.atomic import write_atomically
 from wfxform.formats.authorship import mark_as_own
 from wfxform.formats.json_values import decode_json
 from wfxform.formats.kinds import identify
-from wfxform.formats.nextflow.table import read_rows
 from wfxform.formats.profile import read_profiles
 from wfxform.formats.records import record_of
 from wfxform.formats.source import Source, load_source

@@ -19,7 +19,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from wfxform.formats.nextflow.table import find_header
+from wfxform.engines.nextflow.trace_table import find_header
 from wfxform.formats.outputs import write_output
 from wfxform.formats.source import Source
 from wfxform.formats.yaml_nodes import collector_paused

@@ -6,17 +6,17 @@ from typing import Literal
 
 from msgspec import Raw
 
-from wfxform.formats.batch.sacct import is_sacct
-from wfxform.formats.batch.script import is_job_script
-from wfxform.formats.batch.slurm_conf import is_slurm_conf
-from wfxform.formats.batch.swf import is_swf
+from wfxform.engines.nextflow.dag import is_dag
+from wfxform.engines.nextflow.trace_table import find_header
+from wfxform.engines.pegasus.kickstart import is_kickstart
+from wfxform.engines.pegasus.submit_directory import find_dag
+from wfxform.engines.slurm.job_script import is_job_script
+from wfxform.engines.slurm.sacct import is_sacct
+from wfxform.engines.slurm.slurm_conf import is_slurm_conf
 from wfxform.formats.job_traces import is_job_trace
 from wfxform.formats.json_values import decode_json
-from wfxform.formats.kickstart import is_kickstart
-from wfxform.formats.nextflow.dag import is_dag
-from wfxform.formats.nextflow.table import find_header
 from wfxform.formats.source import Source, load_source
-from wfxform.formats.submit_directory import find_dag
+from wfxform.formats.swf import is_swf
 from wfxform.formats.trace import TRACE_FILE
 from wfxform.formats.xml_nodes import stream_xml
 from wfxform.formats.yaml_nodes import compose_yaml

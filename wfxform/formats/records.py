@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from wfxform.formats.dax import read_dax
-from wfxform.formats.kickstart import read_kickstart
+from wfxform.engines.nextflow.launch_directory import is_launch_directory, read_launch_directory
+from wfxform.engines.nextflow.trace import read_nextflow
+from wfxform.engines.pegasus import PegasusDocument
+from wfxform.engines.pegasus.dax import read_dax
+from wfxform.engines.pegasus.kickstart import read_kickstart
+from wfxform.engines.pegasus.nodes import Source as YamlSource
+from wfxform.engines.pegasus.submit_directory import read_submit_directory
 from wfxform.formats.kinds import Kind, identify
-from wfxform.formats.nextflow.launch_directory import is_launch_directory, read_launch_directory
-from wfxform.formats.nextflow.read import read_nextflow
-from wfxform.formats.pegasus import PegasusDocument
-from wfxform.formats.pegasus.nodes import Source as YamlSource
 from wfxform.formats.run_record import read_run
 from wfxform.formats.source import Source
-from wfxform.formats.submit_directory import read_submit_directory
 from wfxform.formats.wfformat.read import read_wfformat
 from wfxform.formats.yaml_nodes import collector_paused
 from wfxform.model.errors import BadInput

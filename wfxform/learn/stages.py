@@ -15,13 +15,13 @@ import numpy as np
 
 from wfxform.learn.environment import ModelEnv
 from wfxform.model.dag_jobs import DagJob
-from wfxform.model.interleaving import Batch, StageCluster, StagePlan
 from wfxform.model.weights import Arrays, Setting
 from wfxform.scheduling.layers import Parameters, Tensor
+from wfxform.sim.job_streams.workloads import invented, invented_workflow, stretched
 from wfxform.sim.stages import network
-from wfxform.sim.stages.batches import batch_of
+from wfxform.sim.stages.job_groups import batch_of
 from wfxform.sim.stages.model import Play, Timetable, follow, play
-from wfxform.sim.workloads import invented, invented_workflow, stretched
+from wfxform.sim.stages.records import Batch, StageCluster, StagePlan
 
 MAX_STAGES = 64
 _BATCHES_A_ROUND = 16

@@ -9,9 +9,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from wfxform.model.batch_learning import Rejection
 from wfxform.model.errors import BadInput
 from wfxform.model.trace import Trace
+from wfxform.sim.job_queue.learned.records import Rejection
 
 MAX_JOBS = 5_000_000
 MAX_PROCS = 100_000_000

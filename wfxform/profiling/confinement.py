@@ -11,8 +11,8 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 
+from wfxform.profiling.private_copies import Shadow
 from wfxform.profiling.recording import lineage
-from wfxform.profiling.shadow import Shadow
 from wfxform_wrapper import processes
 from wfxform_wrapper.sandbox import guards, sockets
 from wfxform_wrapper.sandbox.temporaries import Temporaries

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter
 
+from wfxform.profiling.byte_counts import Opening, Openings
 from wfxform.profiling.confinement import Confinement
-from wfxform.profiling.openings import Opening, Openings
 from wfxform.profiling.recording import FileEvents
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol.observations import is_replaceable

@@ -14,8 +14,8 @@ from contextlib import suppress
 
 from wfxform.profiling.confinement import Confinement
 from wfxform.profiling.file_tracker import FileTracker
+from wfxform.profiling.private_copies import Shadow
 from wfxform.profiling.recording import SHADOW_FOLDER, Recording
-from wfxform.profiling.shadow import Shadow
 from wfxform.profiling.usage import UsageMeter
 from wfxform_wrapper import linux
 from wfxform_wrapper.errors import Unavailable

@@ -6,10 +6,10 @@ from rich.table import Column, Table
 
 from wfxform.model.advice import Advice, Gather, QueueAdvice
 from wfxform.model.text import printable
+from wfxform.model.wording import counted, distinct_endings
 from wfxform.report.console import plain_console
-from wfxform.report.job_streams import print_table
 from wfxform.report.summary import print_remarks
-from wfxform.report.wording import counted, distinct_endings
+from wfxform.sim.job_streams.report import print_table
 
 _SHOWN = 10
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from wfxform.model.prediction import gain
+from wfxform.model.wording import counted, duration, figure, percent
 from wfxform.report.runs import Run
-from wfxform.report.wording import counted, duration, figure, percent
 
 
 class Case(Struct, frozen=True):

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from rich.table import Column, Table
 
+from wfxform.labels.scores import MEASURES
 from wfxform.model.labels import Label, Labels, NodeBenchmark
 from wfxform.model.resources import RESOURCES
 from wfxform.report.console import plain_console
-from wfxform.tarema.scores import MEASURES
 
 _SHOWN = 40
 _HEADS = ("CPU/s", "Memory MiB/s", "Read MiB/s", "Write MiB/s", "Reads/s", "Writes/s")

@@ -14,12 +14,7 @@ from markupsafe import Markup
 
 from wfxform.model.errors import BadInput
 from wfxform.model.profile import Profile
-from wfxform.report.comparison import Comparison
-from wfxform.report.critical_path import Stage, critical_path, stages
-from wfxform.report.page_data import page_data
-from wfxform.report.reducers import adopted_types, reducers, refusals
-from wfxform.report.runs import Run
-from wfxform.report.wording import (
+from wfxform.model.wording import (
     counted,
     duration,
     figure,
@@ -28,6 +23,11 @@ from wfxform.report.wording import (
     short_names,
     visible,
 )
+from wfxform.report.comparison import Comparison
+from wfxform.report.critical_path import Stage, critical_path, stages
+from wfxform.report.page_data import page_data
+from wfxform.report.reducers import adopted_types, reducers, refusals
+from wfxform.report.runs import Run
 
 PAGE_VERSION = 1
 MOST_SPANS = 500_000

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from wfxform.model.profile import Profile
 from wfxform.model.trace import Span
+from wfxform.model.wording import visible
 from wfxform.report.critical_path import Step
 from wfxform.report.lanes import Row, by_machine, by_type, type_rows
 from wfxform.report.reducers import Reducer
 from wfxform.report.runs import Run
-from wfxform.report.wording import visible
 
 KINDS = ("plain", "early", "discarded", "release", "finish", "failed")
 

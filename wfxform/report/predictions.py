@@ -8,9 +8,9 @@ from rich.table import Column, Table
 
 from wfxform.model.cluster import Cluster
 from wfxform.model.prediction import PosterCell, Prediction, Predictions
+from wfxform.model.wording import counted
 from wfxform.report.console import plain_console
 from wfxform.report.summary import print_remarks
-from wfxform.report.wording import counted
 
 _SHOWN = 5
 _STORAGE = {"shared": "shared storage", "link": "links", "local": "copies to local disks"}

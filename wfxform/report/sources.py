@@ -6,15 +6,15 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from wfxform.engines.pegasus.submit_directory import find_dag
 from wfxform.formats.records import read_record
-from wfxform.formats.submit_directory import find_dag
 from wfxform.formats.trace import TRACE_FILE
 from wfxform.model.errors import BadInput
 from wfxform.model.record import Record
 from wfxform.model.trace import Trace
+from wfxform.model.wording import duration
 from wfxform.report.perfetto import OPENING
 from wfxform.report.runs import Run
-from wfxform.report.wording import duration
 
 LONGEST_S = 1e9
 _ROUNDING_S = 1e-5

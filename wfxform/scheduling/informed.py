@@ -2,13 +2,13 @@
 
 import random
 
+from wfxform.labels.learner import Learner
 from wfxform.model.labels import Knowledge, Observation, observation
 from wfxform.model.resources import Speeds
 from wfxform.scheduling.jobs import Jobs
 from wfxform.scheduling.labelled import ShortestOnFastest, Tarema
 from wfxform.scheduling.policy import Policy
 from wfxform.scheduling.predictive import Predictive
-from wfxform.tarema.learner import Learner
 
 
 class Informed:

@@ -7,13 +7,13 @@ These policies read no estimate and no machine's speed from `Jobs`. They know wh
 import random
 from heapq import heappop, heappush
 
+from wfxform.labels.learner import Learner
 from wfxform.model.labels import Labels, observation
 from wfxform.scheduling.baselines import HostQueue, Hosts, chain_lengths, size_fraction
 from wfxform.scheduling.capacity import Capacity
 from wfxform.scheduling.jobs import Jobs
 from wfxform.scheduling.policy import Decision, Placement
 from wfxform.scheduling.queues import LOOKAHEAD
-from wfxform.tarema.learner import Learner
 
 
 def tell(learner: Learner, jobs: Jobs, decision: Decision) -> None:

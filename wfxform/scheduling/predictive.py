@@ -19,6 +19,7 @@ from heapq import heappop, heappush
 from itertools import chain
 from statistics import median
 
+from wfxform.labels.learner import Learner
 from wfxform.model.labels import input_bytes
 from wfxform.scheduling.baselines import Hosts
 from wfxform.scheduling.capacity import Capacity
@@ -26,7 +27,6 @@ from wfxform.scheduling.jobs import Jobs
 from wfxform.scheduling.labelled import tell
 from wfxform.scheduling.policy import Decision, Placement
 from wfxform.scheduling.queues import LOOKAHEAD
-from wfxform.tarema.learner import Learner
 
 SLACK = 0.7
 """A job may be slowed until its path takes this share of the critical one."""

@@ -23,7 +23,7 @@ def main() -> None:
         return
     try:
         if argv[:1] == ["nextflow"]:
-            from wfxform_wrapper.engines.nextflow.verbs import dispatch
+            from wfxform_wrapper.engines.nextflow.commands import dispatch
 
             os._exit(dispatch(argv[1:]))
         if argv[:1] == ["kickstart"]:

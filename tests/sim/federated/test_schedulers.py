@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.sim.dag_jobs import job, streams
-from wfxform.model.federation import Federation, Foresight
 from wfxform.scheduling.validity import violations
+from wfxform.sim.federated.records import Federation, Foresight
 from wfxform.sim.federated.strategies import STRATEGIES, schedule
 
 ONE_WORKER = Federation(1, 1, 1, message_s=0)

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.sim.dag_jobs import graphs, job, streams
-from wfxform.model.interleaving import Batch, StageCluster, StagePlan
 from wfxform.scheduling.validity import violations
 from wfxform.sim.stages import network
-from wfxform.sim.stages.batches import batch_of
 from wfxform.sim.stages.heuristics import default, delaystage, johnson
+from wfxform.sim.stages.job_groups import batch_of
 from wfxform.sim.stages.model import COMPUTE, FETCH, follow
+from wfxform.sim.stages.records import Batch, StageCluster, StagePlan
 from wfxform.sim.stages.tracing import trace_of
 
 

@@ -14,10 +14,10 @@ from typing import TypeVar
 from msgspec import Raw
 
 from wfxform.formats.assembly import Assembly, recorded_trace, timestamp_s
+from wfxform.formats.command_text import first_command
 from wfxform.formats.json_values import decode_json, decode_part
 from wfxform.formats.source import Source
 from wfxform.formats.wfformat import schema
-from wfxform.formats.words import first_command
 from wfxform.model.errors import BadInput
 from wfxform.model.record import Record, RecordedMachine
 from wfxform.model.trace import Span, Trace

@@ -11,10 +11,10 @@ from wfxform.learn.batch.episodes import Asks, Course, synthetic
 from wfxform.learn.environment import ModelEnv
 from wfxform.model.batch import Run
 from wfxform.model.errors import BadInput
-from wfxform.sim.batch.heuristics import HEURISTICS
-from wfxform.sim.batch.learned.agent import Ask
-from wfxform.sim.batch.learned.catalogue import AGENTS
-from wfxform.sim.batch.metrics import bounded_slowdowns
+from wfxform.sim.job_queue.heuristics import HEURISTICS
+from wfxform.sim.job_queue.learned.agent import Ask
+from wfxform.sim.job_queue.learned.catalogue import AGENTS
+from wfxform.sim.job_queue.metrics import bounded_slowdowns
 
 _REACH = 8.0
 _TRIES = 100

@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from wfxform.learn.batch.returns import Payments, capability, slowdown, urgencies
 from wfxform.model.batch import Job, Request, Rules, Run, Site
-from wfxform.sim.batch.generator import generate
-from wfxform.sim.batch.learned.agent import Agent, Ask
-from wfxform.sim.batch.learned.catalogue import CHOOSERS
-from wfxform.sim.batch.learned.inspector import REJECT, Inspector
-from wfxform.sim.batch.model import play
-from wfxform.sim.batch.scene import Policy, Scene
+from wfxform.sim.job_queue.generator import generate
+from wfxform.sim.job_queue.learned.agent import Agent, Ask
+from wfxform.sim.job_queue.learned.catalogue import CHOOSERS
+from wfxform.sim.job_queue.learned.inspector import REJECT, Inspector
+from wfxform.sim.job_queue.model import play
+from wfxform.sim.job_queue.observation import Policy, Scene
 
 EPISODE_JOBS = 512
 SCORED_EPISODES = 8

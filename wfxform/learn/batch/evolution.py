@@ -12,13 +12,13 @@ from statistics import fmean
 import numpy as np
 
 from wfxform.learn.batch.episodes import SCORED_EPISODES, Course, Episode
-from wfxform.learn.batch.lines import STARTS, network, summed
+from wfxform.learn.batch.linear_networks import STARTS, network, summed
 from wfxform.learn.batch.rollouts import play_greedily
 from wfxform.model.batch import Run
 from wfxform.model.weights import Arrays, Setting
-from wfxform.sim.batch.learned.agent import Floats
-from wfxform.sim.batch.learned.catalogue import AGENTS
-from wfxform.sim.batch.metrics import SHORTEST_S, bounded_slowdowns
+from wfxform.sim.job_queue.learned.agent import Floats
+from wfxform.sim.job_queue.learned.catalogue import AGENTS
+from wfxform.sim.job_queue.metrics import SHORTEST_S, bounded_slowdowns
 
 _EPISODE_JOBS = 1024
 """Shorter ones soon run out of new jobs, and so hide what starving a job costs."""

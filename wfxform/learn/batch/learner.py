@@ -18,9 +18,9 @@ from wfxform.learn.batch.rollouts import Decisions, Integers, greedy, play_toget
 from wfxform.model.batch import Run
 from wfxform.model.weights import Arrays, Setting
 from wfxform.scheduling.layers import Parameters, Tensor, layers
-from wfxform.sim.batch.learned.agent import Floats
-from wfxform.sim.batch.learned.catalogue import AGENTS, untrained
-from wfxform.sim.batch.metrics import bounded_slowdowns
+from wfxform.sim.job_queue.learned.agent import Floats
+from wfxform.sim.job_queue.learned.catalogue import AGENTS, untrained
+from wfxform.sim.job_queue.metrics import bounded_slowdowns
 
 _EPISODES = 4
 _PLAYS = 4

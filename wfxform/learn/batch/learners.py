@@ -9,14 +9,14 @@ import msgspec
 from wfxform.learn.batch.episodes import ALL_RULES, EPISODE_JOBS, Course, Stretch, synthetic
 from wfxform.learn.batch.evolution import Evolution
 from wfxform.learn.batch.learner import BatchLearner
-from wfxform.learn.batch.lines import STARTS
+from wfxform.learn.batch.linear_networks import STARTS
 from wfxform.learn.batch.policy_gradient import PolicyGradient
 from wfxform.learn.batch.q_learning import QLearning
 from wfxform.model.batch import Job, Priorities, Rules, Site
 from wfxform.model.errors import BadInput
-from wfxform.sim.batch.heuristics import HEURISTICS
-from wfxform.sim.batch.multifactor import Multifactor
-from wfxform.sim.batch.scene import Policy
+from wfxform.sim.job_queue.heuristics import HEURISTICS
+from wfxform.sim.job_queue.multifactor import Multifactor
+from wfxform.sim.job_queue.observation import Policy
 
 _HELD_BACK = 0.1
 

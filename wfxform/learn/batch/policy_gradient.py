@@ -6,7 +6,7 @@ import numpy as np
 
 from wfxform.learn.batch.learner import Batch, BatchLearner
 from wfxform.scheduling.layers import Parameters, Tensor
-from wfxform.sim.batch.learned.agent import Floats
+from wfxform.sim.job_queue.learned.agent import Floats
 
 _CLIP = 0.2
 _CRITIC_SHARE = 0.1

@@ -13,7 +13,7 @@ from wfxform.learn.batch.returns import HORIZON_S, Doubles
 from wfxform.learn.batch.rollouts import Decisions, greedy
 from wfxform.model.weights import Arrays
 from wfxform.scheduling.layers import Parameters, Tensor, layers
-from wfxform.sim.batch.learned.agent import Floats
+from wfxform.sim.job_queue.learned.agent import Floats
 
 _EXPLORED = 0.2
 _LAMBDA = 0.9

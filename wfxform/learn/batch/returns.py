@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wfxform.model.batch import Job, Run
-from wfxform.sim.batch.metrics import SHORTEST_S
+from wfxform.sim.job_queue.metrics import SHORTEST_S
 
 HORIZON_S = 24 * 3600.0
 _LONG_WAIT_S = 6 * 3600.0

@@ -10,8 +10,8 @@ from wfxform.learn.batch.episodes import Asks, Course, Episode
 from wfxform.learn.batch.returns import Doubles
 from wfxform.model.batch import Run
 from wfxform.model.weights import Arrays
-from wfxform.sim.batch.learned.agent import Ask, Floats
-from wfxform.sim.batch.learned.catalogue import AGENTS
+from wfxform.sim.job_queue.learned.agent import Ask, Floats
+from wfxform.sim.job_queue.learned.catalogue import AGENTS
 
 Integers = NDArray[np.int_]
 Behaviour = Callable[[Floats], Floats]

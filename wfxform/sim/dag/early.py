@@ -13,7 +13,8 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from wfxform.sim.dag.ground import (
+from wfxform.sim.dag.splitting import Cut
+from wfxform.sim.dag.state import (
     EARLY_JOB_ENDED,
     EARLY_STOP,
     EARLY_TIMEOUT,
@@ -21,7 +22,6 @@ from wfxform.sim.dag.ground import (
     NOWHERE,
     Ground,
 )
-from wfxform.sim.dag.splitting import Cut
 
 
 class Phase(Enum):

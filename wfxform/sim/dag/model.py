@@ -10,8 +10,8 @@ from collections.abc import Generator, Sequence
 from wfxform.model.errors import BadInput
 from wfxform.scheduling.policy import Decision, Placement
 from wfxform.sim.dag.early import EarlyRuns
-from wfxform.sim.dag.ground import ENDED, READY, Ground
 from wfxform.sim.dag.splitting import Cut
+from wfxform.sim.dag.state import ENDED, READY, Ground
 from wfxform.sim.dag.transfers import Fetch
 
 Play = Generator[Decision, Placement | None, Ground]

@@ -15,10 +15,10 @@ from wfxform.model.workflow import TaskId, Workflow
 from wfxform.scheduling.jobs import Jobs
 from wfxform.scheduling.policy import Strategy
 from wfxform.scheduling.strategies import find_strategy
-from wfxform.sim.dag.ground import Ground
 from wfxform.sim.dag.model import Play, play
 from wfxform.sim.dag.numbering import input_sizes, number_jobs
 from wfxform.sim.dag.splitting import Cut, add_splits
+from wfxform.sim.dag.state import Ground
 from wfxform.sim.dag.transfers import Fetch, over_links, to_local_disks
 from wfxform.sim.kernel import drive
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from wfxform.sim.dag.ground import Ground
+from wfxform.sim.dag.state import Ground
 
 Fetch = Callable[[int, int], tuple[float, float]]
 """For a job placed on a machine now: when it can begin, and how long it then copies."""

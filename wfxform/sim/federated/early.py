@@ -6,7 +6,7 @@ deadlock, and only so late that by the estimates it will not have to wait.
 
 from collections.abc import Iterator
 
-from wfxform.sim.federated.ledger import NOT_STARTED, Ledger
+from wfxform.sim.federated.outcomes import NOT_STARTED, Ledger
 
 
 class EarlyStarts:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from heapq import heappop, heappush
 
-from wfxform.model.federation import Federation
+from wfxform.sim.federated.records import Federation
 
 Request = tuple[int, list[tuple[int, int]]]
 """A cluster, and for each task the bit of the worker that it should have there."""

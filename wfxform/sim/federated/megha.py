@@ -13,11 +13,11 @@ last, which changes no view and keeps a long, quiet trace cheap.
 import math
 from typing import Any
 
-from wfxform.model.federation import Federation
 from wfxform.sim.federated.early import EarlyStarts
-from wfxform.sim.federated.ledger import Ledger
 from wfxform.sim.federated.masters import GlobalMaster
 from wfxform.sim.federated.numbering import Tasks
+from wfxform.sim.federated.outcomes import Ledger
+from wfxform.sim.federated.records import Federation
 from wfxform.sim.kernel import Kernel
 
 _REQUEST, _END, _COMPLETION, _ARRIVAL, _REFUSAL, _BEAT, _HEARD, _EARLY, _RELEASE = range(9)

@@ -10,9 +10,9 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
-from wfxform.model.federation import Federation
-from wfxform.sim.federated.ledger import Ledger
 from wfxform.sim.federated.numbering import Tasks
+from wfxform.sim.federated.outcomes import Ledger
+from wfxform.sim.federated.records import Federation
 from wfxform.sim.kernel import Kernel
 
 PROBES_A_TASK = 2

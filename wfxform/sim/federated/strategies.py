@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from wfxform.formats.yaml_nodes import collector_paused
 from wfxform.model.dag_jobs import DagJob
-from wfxform.model.federation import Federation, Foresight
 from wfxform.sim.federated import megha, sparrow
-from wfxform.sim.federated.ledger import Ledger
 from wfxform.sim.federated.numbering import Tasks
+from wfxform.sim.federated.outcomes import Ledger
+from wfxform.sim.federated.records import Federation, Foresight
 
 STRATEGIES = ("megha", "fedsort", "critical", "centralized", "sparrow")
 

@@ -2,8 +2,8 @@
 
 import math
 
-from wfxform.model.interleaving import Batch, StagePlan
 from wfxform.sim.stages.model import FETCH, follow
+from wfxform.sim.stages.records import Batch, StagePlan
 
 DELAY_STEPS = 6
 DELAYED_STAGES = 32

@@ -13,8 +13,8 @@ from heapq import heappop, heappush
 
 from msgspec import Struct
 
-from wfxform.model.interleaving import Batch, StagePlan
 from wfxform.sim.kernel import Kernel
+from wfxform.sim.stages.records import Batch, StagePlan
 from wfxform.sim.stages.sharing import Shared
 
 FETCH, COMPUTE, _HELD = range(3)

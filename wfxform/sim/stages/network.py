@@ -9,9 +9,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from wfxform.model.interleaving import Batch, StagePlan
 from wfxform.model.weights import Arrays
 from wfxform.scheduling.layers import Parameters, Tensor, layers, new_layers, relu
+from wfxform.sim.stages.records import Batch, StagePlan
 
 MODEL = "stages"
 FEATURES = 19

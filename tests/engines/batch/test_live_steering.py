@@ -1,0 +1,64 @@
+"""Steering on Slurm leaves every job a node to run on."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from tests.engines.label_samples import labels_for
+from wfxform.engines.batch import live_steering
+from wfxform.engines.batch.nodes import EngineNode
+from wfxform.engines.batch.plan import BatchJob
+from wfxform.engines.batch.scheduler import Busy, Queue
+from wfxform.engines.batch.submission import Submission
+from wfxform.engines.runs.options import RunOptions
+from wfxform.model.labels import Steering
+
+
+class Controller:
+    """`fates` says what becomes of the first calls."""
+
+    def __init__(self, *fates):
+        self.fates, self.excluded = list(fates), ""
+
+    def __call__(self, words, folder):
+        fate = self.fates.pop(0) if self.fates else "answered"
+        if fate != "dropped":
+            self.excluded = words[-1].removeprefix("ExcNodeList=")
+        if fate != "answered":
+            raise Busy("Socket timed out")
+
+
+def pilot_of(controller, monkeypatch, tmp_path, site_options=()):
+    nodes = [EngineNode(name, 1, frozenset()) for name in ("fast", "slow")]
+    monkeypatch.setattr(live_steering, "call", controller)
+    monkeypatch.setattr(live_steering, "list_nodes", lambda *_: nodes)
+    submission = Submission(
+        engine="slurm",
+        token="t",
+        request="",
+        workflow="w",
+        parents={},
+        site_options=site_options,
+        jobs=(BatchJob(task="a", name="heavy"), BatchJob(task="b", name="heavy", after=(0,))),
+        steering=Steering(labels_for(["fast"], ["slow"], heavy=2), by_host=True),
+    )
+    ledger = SimpleNamespace(folder=str(tmp_path), owner=str, numbers=lambda _: {0})
+    directory = SimpleNamespace(root=tmp_path)
+    return live_steering.Pilot(submission, ledger, None, directory, RunOptions(slots=1))
+
+
+@pytest.mark.parametrize("fates", [["unanswered"], ["answered", "dropped"]])
+def test_a_busy_controller_leaves_no_job_kept_from_a_node(fates, monkeypatch, tmp_path):
+    controller = Controller(*fates)
+    steering = pilot_of(controller, monkeypatch, tmp_path)
+    with steering.on_duty({}):
+        steering.steer({}, Queue(True, {1: "Dependency"}))
+        assert controller.excluded == "slow"
+    assert controller.excluded == ""
+
+
+@pytest.mark.parametrize("option", ["exclude=fast", "nodelist=slow", "constraint=old"])
+def test_nothing_is_excluded_where_the_site_chooses_nodes(option, monkeypatch, tmp_path):
+    controller = Controller()
+    pilot_of(controller, monkeypatch, tmp_path, (option,)).steer({}, Queue(True, {1: "Dependency"}))
+    assert controller.excluded == ""

@@ -1,0 +1,35 @@
+"""The example pipelines under real Nextflow."""
+
+import pytest
+
+from tests.engines.nextflow.support import nextflow
+from tests.support import require, wfxform_json
+from wfxform.api.demo import compare_outputs
+from wfxform.api.run import run
+from wfxform_workflows.nextflow import generate
+
+pytestmark = pytest.mark.timeout(600)
+
+
+def test_the_demo_profiles_transforms_and_gets_the_same_bytes():
+    require("nextflow")
+    result = wfxform_json("demo nextflow", "--size", "8", "--pixels", "160", timeout=550)
+    assert [(v["name"], v["eligible"]) for v in result["verdicts"]] == [("ENCODE", True)]
+    assert (result["identical"], result["adopted"]) == (True, ["ENCODE"])
+
+
+@pytest.mark.parametrize(
+    ("name", "tools", "options"),
+    [
+        ("montage", ["mAdd", "mDiffFit"], {"grid": 2, "pixels": 100}),
+        ("alignment", ["bowtie2", "samtools"], {"shards": 2, "reads": 50}),
+    ],
+)
+def test_a_pipeline_makes_what_its_pegasus_workflow_does(tmp_path, name, tools, options):
+    require("nextflow", *tools)
+    generate(tmp_path, name, **options)
+    nextflow(tmp_path, tmp_path / "nextflow")
+    assert not run(tmp_path / "workflow.yml", tmp_path / "pegasus", slots=2).failed
+    outputs = compare_outputs(tmp_path / "nextflow", tmp_path / "pegasus")
+    assert len(outputs) >= 2
+    assert all(outputs.values()), outputs

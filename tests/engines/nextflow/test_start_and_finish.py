@@ -1,0 +1,366 @@
+"""From the early run to the task, with the real gate. A few lines of shell stand in for the JVM."""
+
+import bz2
+import gzip
+import io
+import json
+import lzma
+import os
+import shlex
+import subprocess
+import sys
+import time
+import zlib
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from tests.cluster.support import eventually
+from wfxform_wrapper.cli import command_prefix
+from wfxform_wrapper.engines.nextflow import coordinator, path_leaks
+from wfxform_wrapper.engines.nextflow.commands import hook
+from wfxform_wrapper.engines.nextflow.early_directory import StandIn
+from wfxform_wrapper.engines.nextflow.forecast import forecast_of, write_forecast
+from wfxform_wrapper.engines.nextflow.launch import Launch
+from wfxform_wrapper.engines.nextflow.task_files import read_task
+from wfxform_wrapper.errors import Discard
+from wfxform_wrapper.protocol.job import inherited_environment
+from wfxform_wrapper.protocol.spool import Outcome
+
+TOKEN = "e" * 30
+RUNNER = """\
+#!/bin/bash{header}
+### name: '{name}'
+set -e
+NXF_ENTRY=nxf_main
+nxf_launch() {{
+    /bin/bash -ue {directory}/.command.sh
+}}
+nxf_stage() {{
+    true
+{links}
+}}
+nxf_main() {{
+    NXF_SCRATCH=''
+    touch {directory}/.command.begin
+    set +u
+{before}
+    set -u
+    export NXF_TASK_WORKDIR="$PWD"
+    nxf_stage
+    set +e
+    nxf_launch
+}}
+$NXF_ENTRY
+"""
+PYTHON = f"{shlex.quote(sys.executable)} -I -S"
+PACK = "sys.stdout.buffer.write(zlib.compress({}.encode()))"
+
+
+def write_task(work, digit, name, script="", before="", inputs=(), header=""):
+    directory = work / (digit * 2) / (digit * 30)
+    directory.mkdir(parents=True)
+    links = "\n".join(f"    ln -s {source} {source.name}" for source in inputs)
+    runner = RUNNER.format(
+        header=header, name=name, directory=directory, links=links, before=before
+    )
+    (directory / ".command.run").write_text(runner)
+    (directory / ".command.sh").write_text(f"#!/bin/bash -ue\n{script}\n")
+    return directory
+
+
+def run_task(directory):
+    command = ["/bin/bash", "-ue", ".command.run"]
+    options = {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": 100}
+    done = subprocess.run(command, cwd=directory, env=inherited_environment(), **options)
+    assert done.returncode == 0, done.stderr
+
+
+def hand_over(tmp_path, script, before="", activation=""):
+    """Run a task early and then really. Returns its directory, and the reason if not adopted."""
+    run = tmp_path / "wf" / "run.1"
+    run.mkdir(parents=True)
+    set_up = f"{hook(str(run), shlex.join(command_prefix()))}{before}\n{activation}"
+    directory = write_task(tmp_path, "a", "GATHER", script, set_up)
+    stand_in = StandIn(str(run), TOKEN)
+    launch = Launch(stand_in.create(read_task(str(directory)), [], command_prefix(), 60), "local")
+    try:
+        eventually(lambda: not launch.is_running_here(), "the end of the early run")
+    finally:
+        launch.end()
+    run_task(directory)
+    outcome = stand_in.spool.outcome()
+    return directory, "" if outcome.adopted else outcome.reason
+
+
+def hand_over_link(tmp_path, script, mode="symlink", is_released=True, scratch=False):
+    """The same with an input b.txt, whose producer is in the gather's own folder."""
+    run, source = tmp_path / "wf" / "run.1", tmp_path / "aa" / ("b" * 30) / "b.txt"
+    deep = tmp_path / "one" / "two" / "scratch"
+    for folder in run, source.parent, deep:
+        folder.mkdir(parents=True)
+    source.write_text("b\n")
+    link = Path("..", source.parent.name, "b.txt") if mode == "rellink" else source
+    set_up = hook(str(run), shlex.join(command_prefix()))
+    directory = write_task(tmp_path, "a", "GATHER", script, set_up, [link])
+    if scratch:
+        runner = (directory / ".command.run").read_text().replace("SCRATCH=''", "SCRATCH=")
+        (directory / ".command.run").write_text(
+            runner.replace("    export NXF", f"cd {deep}; export NXF")
+        )
+    stand_in = StandIn(str(run), TOKEN)
+    control = stand_in.create(read_task(str(directory)), ["b.txt"], command_prefix(), 60)
+    if is_released:
+        stand_in.release({"b.txt": str(source)}, mode)
+    launch = Launch(control, "local")
+    try:
+        eventually(stand_in.spool.sandbox(0).gate, "the start of the early run")
+        run_task(directory)
+    finally:
+        launch.end()
+    outcome = stand_in.spool.outcome()
+    return deep if scratch else directory, "" if outcome.adopted else outcome.reason
+
+
+def test_a_before_script_gives_the_early_run_its_variables_functions_and_limits(tmp_path):
+    before = """export A='1 "2' B=$(echo b); unset HOME; umask 027; ulimit -S -n 99
+    nxf_module_load() { export LOADED=$1; }"""
+    script = 'echo "$A $B ${HOME:-none} $(umask) $(ulimit -n) $LOADED" > out'
+    directory, reason = hand_over(tmp_path, script, before, "    nxf_module_load tool")
+    assert reason == ""
+    assert (directory / "out").read_text() == '1 "2 b none 0027 99 tool\n'
+
+
+@pytest.mark.parametrize("template", ["echo once >> {}", "set -u\necho once >> {}\nset +u"])
+def test_a_before_script_writes_once(tmp_path, template):
+    _, reason = hand_over(tmp_path, "true", template.format(tmp_path / "count"))
+    assert (tmp_path / "count").read_text() == "once\n"
+    assert reason.startswith("its beforeScript cannot run early: the tool would write to")
+
+
+def test_a_tool_never_lacks_the_temporary_directory_that_its_before_script_made(tmp_path):
+    before = "export TMPDIR=$(mktemp -d)"
+    script = '(echo kept > "$TMPDIR/x"; cat "$TMPDIR/x"; rm -r "$TMPDIR") > out || true'
+    directory, reason = hand_over(tmp_path, script, before)
+    assert (directory / "out").read_text() == "kept\n"
+    assert "it makes" in reason
+
+
+@pytest.mark.parametrize(
+    "tool",
+    [
+        f"{PYTHON} -c 'import os, sys, zlib; {PACK.format('os.getcwd()')}'",
+        f"""{PYTHON} -c 'import os, sys, zlib; {PACK.format('os.readlink("/proc/self/cwd")')}'""",
+        f"""{PYTHON} -c 'import os, sys, zlib; {PACK.format('os.environ["PWD"]')}'""",
+        f"pwd | {PYTHON} -c 'import sys, zlib; {PACK.format('input()')}'",
+    ],
+    ids=["getcwd", "proc", "variable", "shell"],
+)
+def test_a_path_in_a_format_that_cannot_be_searched_is_the_tasks_own(tmp_path, tool):
+    (tmp_path / "tool").write_text(tool)
+    directory, reason = hand_over(tmp_path, f"sh {tmp_path}/tool > out")
+    assert zlib.decompress((directory / "out").read_bytes()).decode() == str(directory)
+    assert reason.endswith('asked for it, and "out" is in a format that cannot be searched')
+
+
+@pytest.mark.parametrize(
+    "script", [r"printf '\0\377' | cat > out", "realpath . > /dev/null; seq 99 | gzip > out"]
+)
+def test_a_tool_that_never_asks_or_whose_output_can_be_searched_is_adopted(tmp_path, script):
+    assert hand_over(tmp_path, script)[1] == ""
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize("head", [b"text", b"BAM\1\0"])
+def test_a_path_is_found_across_the_blocks_and_members_of_a_packed_file(tmp_path, pack, head):
+    (tmp_path / "out").write_bytes(pack(head.ljust(2**20 - 9)) + pack(TOKEN.encode()))
+    with pytest.raises(Discard, match='is in its output "out"'):
+        path_leaks.Whereabouts(TOKEN, "pwd").check(str(tmp_path), [])
+
+
+def test_a_search_that_would_outlast_a_plain_run_is_given_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(path_leaks, "_SEARCH_S", -1e9)
+    (tmp_path / "out").write_bytes(gzip.compress(b"text"))
+    with pytest.raises(Discard, match="would take too long"):
+        path_leaks.Whereabouts(TOKEN, "pwd").check(str(tmp_path), [])
+
+
+@pytest.mark.parametrize("is_released", [True, False], ids=["released", "last"])
+@pytest.mark.parametrize(
+    ("tool", "expected", "reason"),
+    [
+        ("cat", "b\n", ""),
+        ("readlink", f"../{'b' * 30}/b.txt\n", 'the link "b.txt" changed since the early run'),
+        ("stat -c %s", "39\n", 'the link "b.txt" changed since the early run'),
+    ],
+    ids=["cat", "readlink", "stat"],
+)
+def test_a_relative_link_may_be_spelt_otherwise_unless_the_tool_looks(
+    tmp_path, is_released, tool, expected, reason
+):
+    """One producer in 256 shares the gather's folder, and its `rellink` is then shorter."""
+    directory, found = hand_over_link(tmp_path, f"{tool} b.txt > out", "rellink", is_released)
+    assert ((directory / "out").read_text(), found) == (expected, reason)
+
+
+@pytest.mark.parametrize(
+    ("listing", "is_timed"),
+    [
+        ("ls b.txt", False),
+        ("ls -tr b.txt", True),
+        ("busybox ls -1 b.txt", False),
+        ("busybox ls -ltr b.txt | cut -d'>' -f2", True),
+        ("busybox stat -c '%Y %n' b.txt | cut -d' ' -f2", True),
+        ("find b.txt -type l", False),
+        ("find b.txt -mmin -60", True),
+        ("find b.txt -printf '%T@ %p' | cut -d' ' -f2", True),
+    ],
+)
+def test_the_time_of_a_link_is_never_the_early_runs(tmp_path, listing, is_timed):
+    reason = 'the tool asks when the link "b.txt" was made' if is_timed else ""
+    directory, found = hand_over_link(tmp_path, f"cat $({listing}) > out")
+    assert ((directory / "out").read_text(), found) == ("b\n", reason)
+
+
+@pytest.mark.parametrize(
+    "tool", ["ln -sr b.txt out", "cd . && ln -s $(realpath --relative-to=. b.txt) out"]
+)
+@pytest.mark.parametrize("scratch", [False, True])
+def test_a_way_to_an_input_leads_there_from_the_tasks_own_directory(tmp_path, tool, scratch):
+    directory, reason = hand_over_link(tmp_path, tool, scratch=scratch)
+    assert (directory / "out").read_text() == "b\n"
+    assert reason.endswith("which scratch would change") if scratch else not reason
+
+
+@pytest.mark.parametrize("text", [b"plain", b"../x"])
+def test_under_scratch_a_relative_path_counts_only_once_unpacked(tmp_path, text):
+    with gzip.GzipFile(tmp_path / "packed", "wb", mtime=int.from_bytes(b"../a", "little")) as file:
+        file.write(text)
+    script = f"realpath . > /dev/null; cat b.txt; cat {tmp_path}/packed > out"
+    directory, reason = hand_over_link(tmp_path, script, scratch=True)
+    assert b"../" in (directory / "out").read_bytes()
+    assert reason.endswith("which scratch would change") if text == b"../x" else not reason
+
+
+def test_a_tool_that_never_asks_where_it_is_may_write_a_relative_path_under_scratch(tmp_path):
+    (tmp_path / "text").write_text("../x")
+    directory, reason = hand_over_link(tmp_path, f"cat {tmp_path}/text b.txt > out", scratch=True)
+    assert ((directory / "out").read_text(), reason) == ("../xb\n", "")
+
+
+@pytest.mark.parametrize("wrapper", ["/no/such/wrapper", "false"])
+def test_a_task_runs_plainly_where_the_wrapper_is_missing_or_broken(tmp_path, wrapper):
+    directory = write_task(tmp_path, "a", "GATHER", "echo > out", hook(str(tmp_path), wrapper))
+    run_task(directory)
+    assert (directory / "out").exists()
+
+
+class Shards:
+    """Two producers and their gather, and a conductor that is told of them and launches nothing."""
+
+    def __init__(self, root, monkeypatch, header=""):
+        self.root, self.launches = root, []
+        self.tasks = {n: write_task(root, n, f"PART ({n})", header=header) for n in "ab"}
+        parts = [directory / f"{n}.txt" for n, directory in self.tasks.items()]
+        for path in (*parts, self.tasks["b"] / ".command.begin"):
+            path.touch()
+        self.tasks["c"] = write_task(root, "c", "GATHER", "cat *.txt", inputs=parts, header=header)
+        write_forecast(str(root / "forecasts"), forecast_of(str(self.tasks["c"])), 0)
+        monkeypatch.setattr(coordinator, "Launch", self.launch)
+
+    def launch(self, control, executor):
+        self.launches.append(StandIn(str(self.root / "wf" / "run.1"), os.path.basename(control)))
+        return SimpleNamespace(is_running_here=lambda: True, end=lambda: None)
+
+    def conduct(self, *steps):
+        """A step is called, or is a task's letter and + for its submission or - for its end."""
+        log, steps = io.BytesIO(), list(steps)
+
+        def lives():
+            step, place = steps.pop(0), log.tell()
+            log.write(self.line(*step).encode() if isinstance(step, str) else step() or b"")
+            log.seek(place)
+            return bool(steps)
+
+        run = self.root / "wf" / "run.1"
+        run.mkdir(parents=True)
+        settings = coordinator.Settings(
+            *[str(self.root)] * 2, command_prefix(), 2, False, {"GATHER": False}, 60
+        )
+        coordinator.Conductor(settings, str(run)).follow(log, lives)
+        return [
+            o["reason"] for o in json.loads((self.root / "outcomes.json").read_text())["gathers"]
+        ]
+
+    def line(self, letter, sign):
+        name = read_task(str(self.tasks[letter])).name
+        if sign == "+":
+            return f" - [{letter * 2}/{letter * 6}] Submitted process > {name}\n"
+        return (
+            f" - Task completed > TaskHandler[name: {name}; status: COMPLETED; exit: 0; "
+            f"error: -; workDir: {self.tasks[letter]}]\n"
+        )
+
+
+def test_a_batch_job_gives_up_its_slot_when_its_last_producer_is_not_recognised(
+    tmp_path, monkeypatch
+):
+    shards = Shards(tmp_path, monkeypatch, header="\n#SBATCH -J x")
+    (shards.tasks["b"] / "b.txt").unlink()
+    alive = []
+
+    def look():
+        alive.append(os.path.exists(shards.launches[0].home))
+
+    shards.conduct("a+", "b+", "a-", look, "b-", look, "c+")
+    assert alive == [True, False]
+
+
+@pytest.mark.parametrize(("producer_s", "lead_s"), [(10, 30), (800, 1030)])
+def test_the_tools_clock_leads_by_the_time_that_the_other_producers_should_need(
+    tmp_path, monkeypatch, producer_s, lead_s
+):
+    shards = Shards(tmp_path, monkeypatch)
+    (shards.tasks["c"] / ".command.sh").write_text("#!/bin/bash -ue\ndate +%s >now; cat *.txt\n")
+    write_forecast(str(tmp_path / "forecasts"), forecast_of(str(shards.tasks["c"])), 0)
+    monkeypatch.setattr(coordinator, "Launch", Launch)
+    for name, moment in (".command.begin", 0), (".exitcode", producer_s):
+        (shards.tasks["a"] / name).touch()
+        os.utime(shards.tasks["a"] / name, (moment, moment))
+    began, leads = time.time(), []
+
+    def printed():
+        return "".join(path.read_text() for path in (tmp_path / "wf").rglob("now"))
+
+    def look():
+        eventually(printed, "the tool's date")
+        leads.extend(int(printed()) - moment for moment in (time.time(), began))
+
+    shards.conduct("a+", "b+", "a-", look)
+    assert leads[0] - 2 <= lead_s <= leads[1] + 2
+
+
+def test_a_script_whose_result_held_its_path_is_not_started_early_again(tmp_path, monkeypatch):
+    shards = Shards(tmp_path, monkeypatch)
+    reason = 'the path of its directory is in its output "out"'
+
+    def discard():
+        spool = shards.launches[0].spool
+        spool.close(Outcome(False, None, reason, 0))
+
+    assert shards.conduct("a+", "b+", "a-", "b-", "c+", discard, "c-") == [reason]
+    steps = ("a+", "b+", "a-", "b-", "c+", "c-")
+    assert shards.conduct(*steps) == [reason]
+    (shards.tasks["c"] / ".command.sh").write_text("#!/bin/bash -ue\ncat ?.txt\n")
+    shards.conduct(*steps)
+    assert len(shards.launches) == 1
+    shards.conduct(*steps)
+    assert len(shards.launches) == 2
+
+
+def test_a_gather_of_htcondor_is_never_run_on_the_head_node(tmp_path, monkeypatch):
+    gather = Shards(tmp_path, monkeypatch).tasks["c"]
+    (gather / ".command.condor").touch()
+    with pytest.raises(OSError, match="neither local nor Slurm"):
+        forecast_of(str(gather))

@@ -1,0 +1,1 @@
+"""A package an engine, with its readers, writers, submission and labels."""

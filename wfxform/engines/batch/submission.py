@@ -1,0 +1,139 @@
+"""One handing-over of a workflow to an engine: all that a client needs to come back to it."""
+
+import os
+import secrets
+import shlex
+import sys
+from collections.abc import Mapping
+from hashlib import blake2b
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+import wfxform
+import wfxform_wrapper
+from wfxform.engines.batch.job_files import FOLDERS, Ledger
+from wfxform.engines.batch.plan import BatchJob, plan_jobs, removable
+from wfxform.engines.runs.directory import Logs, RunDirectory
+from wfxform.engines.runs.jobs import Jobs
+from wfxform.engines.runs.journal import Finished
+from wfxform.engines.runs.options import RunOptions
+from wfxform.model.errors import BadInput
+from wfxform.model.labels import Steering
+from wfxform.model.workflow import TaskId
+
+SUBMISSION_VERSION = 1
+# HTCondor sets these for each job, and a task should see its values rather than the user's.
+_HTCONDORS_VARIABLES = (
+    "_CONDOR_",
+    "TMPDIR=",
+    "TMP=",
+    "TEMP=",
+    "HOSTNAME=",
+    "CUDA_VISIBLE_DEVICES=",
+)
+
+
+class _Header(Struct):
+    version: int
+
+
+class Submission(Struct, frozen=True, kw_only=True):
+    version: int = SUBMISSION_VERSION
+    engine: str
+    token: str
+    """Tells this submission's jobs from all others in the queue."""
+    request: str
+    """A digest of the workflow and the options, by which a second `run` knows that it is its."""
+    site_options: tuple[str, ...] = ()
+    steering: Steering | None = None
+    learns: bool = False
+    """Whether a client will edit the jobs' preferences as it learns."""
+    workflow: str
+    jobs: tuple[BatchJob, ...]
+    parents: Mapping[TaskId, tuple[TaskId, ...]]
+    releases: tuple[BatchJob, ...] = ()
+    """Never submitted. They are in the trace, as under the local executor."""
+    reused: tuple[TaskId, ...] = ()
+    removable: Mapping[str, list[TaskId]] = {}
+
+
+def request_of(jobs: Jobs, options: RunOptions) -> str:
+    recipes = sorted((task, job.recipe, job.wrapper_words) for task, job in jobs.by_id.items())
+    choices = (options.on, options.site_options, options.retries, options.gate, options.cleanup)
+    return blake2b(ascii((recipes, choices)).encode(), digest_size=16).hexdigest()
+
+
+def create(
+    jobs: Jobs, reused: Mapping[TaskId, Finished], directory: RunDirectory, options: RunOptions
+) -> tuple[Submission, Ledger]:
+    """Write everything, and only then make it the directory's current submission."""
+    planned = plan_jobs(jobs, reused, directory, options, Logs(directory.logs))
+    started = {job.reducer for job, _ in planned if job.role == "start"}
+    submission = Submission(
+        engine=options.on,
+        token=secrets.token_hex(5),
+        request=request_of(jobs, options),
+        site_options=options.site_options,
+        steering=options.steering,
+        learns=options.learns_from is not None,
+        workflow=jobs.workflow.name,
+        jobs=tuple(job for job, _ in planned),
+        parents=dict(jobs.workflow.parents),
+        releases=tuple(
+            BatchJob(task=task.id, name=task.name, role="release", reducer=task.reducer, cores=0)
+            for task in jobs.workflow.tasks.values()
+            if task.role == "release" and task.reducer in started
+        ),
+        reused=tuple(reused),
+        removable=removable(jobs) if options.cleanup else {},
+    )
+    folder = directory.submission.with_name(f"{options.on}-{submission.token}")
+    folder.mkdir(0o700)
+    for name in FOLDERS:
+        (folder / name).mkdir()
+    ledger = Ledger(str(folder))
+    for number, (_, order) in enumerate(planned):
+        ledger.write(f"orders/{number}", order)
+    if options.on == "dagman":
+        # `getenv` would show it to every user of the pool, and many pools forbid it.
+        items = jobs.environment.items()
+        users = {k: v for k, v in items if not f"{k}=".startswith(_HTCONDORS_VARIABLES)}
+        ledger.write("environment", users)
+    # Engines hand it to /bin/sh, since a scratch filesystem may be mounted noexec.
+    (folder / "engine/job.sh").write_bytes(os.fsencode(f'exec {_worker_command(folder)} "$@"\n'))
+    ledger.write("submission", submission)
+    directory.submission.symlink_to(folder.name)
+    return submission, ledger
+
+
+def current(directory: RunDirectory) -> tuple[Submission, Ledger] | None:
+    """The directory's latest submission, unless a local run has come after it."""
+    if not directory.submission.exists():
+        return None
+    ledger = Ledger(os.path.realpath(directory.submission))
+    header = ledger.read("submission", _Header)
+    if header and header.version > SUBMISSION_VERSION:
+        raise BadInput(
+            f"holds a version {header.version} submission, and this wfxform reads up to version "
+            f"{SUBMISSION_VERSION}. Upgrade wfxform.",
+            directory.root,
+        )
+    submission = ledger.read("submission", Submission)
+    if not submission:
+        raise BadInput(
+            "is damaged. Remove its jobs with the engine's own command, then delete this link.",
+            directory.submission,
+        )
+    return submission, ledger
+
+
+def _worker_command(folder: Path) -> str:
+    """This very installation, whatever the worker's PATH and PYTHONPATH."""
+    packages = (wfxform, wfxform_wrapper, msgspec)
+    roots = [*dict.fromkeys(os.path.dirname(package.__path__[0]) for package in packages)]
+    code = (
+        f"import sys; sys.path += {roots!a}; from wfxform.engines.batch.worker import main; main()"
+    )
+    return shlex.join([sys.executable, "-I", "-S", "-c", code, str(folder)])

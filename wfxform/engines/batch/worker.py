@@ -1,0 +1,213 @@
+"""What every engine job runs: one task's attempts, its stage-out, and its releases.
+
+Releases and retries happen here, in the task's own slot, so neither costs an engine round trip,
+and an early run cannot take the slot that a producer needs for its next attempt.
+"""
+
+import os
+import re
+import select
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, suppress
+
+from msgspec.structs import replace
+
+from wfxform.engines.batch.job_files import Attempt, Ledger, Order, Story, Verdict
+from wfxform.engines.batch.producer_monitor import Lookout
+from wfxform.engines.runs import files
+from wfxform.engines.runs.failures import missing_output, undelivered, why_failed
+from wfxform_wrapper import linux, processes
+from wfxform_wrapper.protocol.job import inherited_environment
+from wfxform_wrapper.protocol.spool import Spool
+
+_GRACE_S = 2.0
+_LONGEST_PATH_BYTES = 4096
+
+
+def main() -> None:
+    """Arguments: the submission's folder, the job's number, and on Slurm the job's id."""
+    ledger, number = Ledger(sys.argv[1]), int(sys.argv[2])
+    order = ledger.read(f"orders/{number}", Order)
+    if not order:
+        sys.exit(f"wfxform: {ledger.folder}/orders/{number} is missing or damaged")
+    if sys.argv[3:] and ledger.own(number, sys.argv[3]) != sys.argv[3]:
+        return  # A controller that seemed to have lost this job's submission had accepted it.
+    problem = _Worker(ledger, number, order).work()
+    if problem:
+        print(f"wfxform: {problem}", file=sys.stderr)
+    sys.exit(1 if problem and order.role != "start" else 0)
+
+
+class _Worker:
+    def __init__(self, ledger: Ledger, number: int, order: Order) -> None:
+        self._ledger, self._number, self._order = ledger, number, order
+        self._story = Story(())
+        self._lookout = Lookout(ledger, order)
+        self._is_stopped = False
+        self._woken, waker = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.signal(signal.SIGTERM, self._stop)
+        linux.become_subreaper()
+
+    def work(self) -> str:
+        """Returns why the job failed, if it did."""
+        ledger, order = self._ledger, self._order
+        # Engines run a job again after preemption or the loss of its machine.
+        if earlier := ledger.story(self._number):
+            if earlier.succeeded or order.role == "start":
+                return ""
+            self._story = earlier
+        if ledger.has("cancelled") or ledger.has("collected"):
+            return "the run is over"
+        if not all(map(ledger.has_succeeded, order.parents)):
+            return "a parent has not succeeded"
+        ledger.remove(f"ended/{self._number}")
+        os.chdir(order.work)
+        for _ in range(order.retries + 1):
+            self._attempt()
+            if self._story.succeeded or self._is_stopped:
+                break
+        is_evicted = self._is_stopped and not self._story.succeeded
+        ledger.write(f"{'begun' if is_evicted else 'ended'}/{self._number}", self._story)
+        for spool in () if is_evicted or self._story.succeeded else order.releases:
+            with suppress(OSError):  # The early run then steps aside by itself.
+                Spool(spool).cancel()
+        return self._story.attempts[-1].reason
+
+    def _stop(self, *_: object) -> None:
+        self._is_stopped = True
+
+    def _attempt(self) -> None:
+        order, attempts, now = self._order, self._story.attempts, time.time()
+        attempt = Attempt(order.first_attempt + len(attempts), _machine(), now, now)
+        self._story = replace(self._story, attempts=(*attempts, attempt))
+        self._ledger.write(f"begun/{self._number}", self._story)
+        try:
+            for output in order.outputs:
+                if not output.is_input:
+                    files.remove(output.name)
+            status, reason = self._run(f"{order.log}.{attempt.number}")
+        except OSError as error:
+            status, reason = 127, why_failed(127, f"{error.filename}: {error.strerror}")
+        if order.role == "finish" and not self._story.verdict:
+            self._note_verdict()
+        reason = reason or self._collect()
+        status = status or int(bool(reason) and order.role != "start")
+        self._update(status=status, reason=reason, waits=tuple(self._lookout.waits))
+
+    def _update(self, **changes: object) -> None:
+        *earlier, last = self._story.attempts
+        last = replace(last, seen=max(last.began, time.time()), **changes)
+        self._story = replace(self._story, attempts=(*earlier, last))
+
+    def _run(self, log: str) -> tuple[int, str]:
+        order, argv = self._order, list(self._order.argv)
+        stdout, stderr = order.stdout or f"{log}.out", order.stderr or f"{log}.err"
+        with ExitStack() as opened:
+            line, lent = None, []
+            if order.role == "start":
+                line, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+                lent.append(opened.enter_context(theirs).fileno())
+                argv.insert(argv.index("--"), f"--slot-fd={lent[0]}")
+            out = opened.enter_context(open(stdout, "wb"))
+            # It stays in the job's process group, by which some Slurm sites track a job.
+            tool = subprocess.Popen(
+                argv,
+                executable=order.program,
+                env=self._environment(),
+                stdin=opened.enter_context(open(order.stdin or os.devnull, "rb")),
+                stdout=out,
+                stderr=out if stderr == stdout else opened.enter_context(open(stderr, "wb")),
+                pass_fds=lent,
+            )
+        reason = self._watch(tool, line)
+        if reason:
+            tool.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                tool.wait(_GRACE_S)
+            tool.kill()
+        status = tool.wait()
+        processes.kill_descendants()
+        if self._is_stopped:
+            # A tool may answer TERM with status 0 and half an output.
+            return -signal.SIGTERM.value, "was stopped by the engine"
+        return status, reason or why_failed(status)
+
+    def _watch(self, tool: "subprocess.Popen[bytes]", line: socket.socket | None) -> str:
+        """Returns when the tool has ended, or with a reason to end it."""
+        beat_s = self._order.beat_s
+        next_beat = time.monotonic() + beat_s
+        while tool.poll() is None:
+            if self._is_stopped:
+                return "it was told to end"
+            watched = [self._woken, *([line.fileno()] if line else [])]
+            ready = select.select(watched, [], [], beat_s)[0]
+            if self._woken in ready:
+                os.read(self._woken, 4096)
+            if line and line.fileno() in ready:
+                if not (file := _answer(line)):
+                    line = None
+                elif reason := self._lookout.blocked_on(file):
+                    return reason
+            if self._order.releases and time.monotonic() >= next_beat:
+                next_beat = time.monotonic() + beat_s
+                self._update()
+                with suppress(OSError):
+                    self._ledger.write(f"begun/{self._number}", self._story)
+        return ""
+
+    def _environment(self) -> dict[str, str]:
+        engines = {os.fsdecode(k): os.fsdecode(v) for k, v in inherited_environment().items()}
+        users = self._ledger.read("environment", dict[str, str]) or {}
+        return {**engines, **users, "PWD": self._order.work, **dict(self._order.environment)}
+
+    def _note_verdict(self) -> None:
+        verdict = Verdict(False, None, "the finish ended before it could decide")
+        if found := Spool(self._order.spool).outcome():
+            verdict = Verdict(found.adopted, found.gate, found.reason)
+            self._update(waited_s=found.waited_s)
+        self._story = replace(self._story, verdict=verdict)
+
+    def _collect(self) -> str:
+        """Stamp, release and stage out what the task wrote. Returns why that failed, if it did."""
+        order = self._order
+        stamps = {output.name: files.stamp(output.name) for output in order.outputs}
+        for output in order.outputs:
+            if not stamps[output.name] and not output.optional:
+                return missing_output(output.name)
+        # Before staging out, which can take long. If that fails, the finish sees any new file.
+        for spool, names in order.releases.items():
+            with suppress(OSError):
+                Spool(spool).release(order.work, names)
+        for output in order.outputs:
+            if stamps[output.name] and output.delivery:
+                deliver = files.copy if output.delivery == "copy" else files.link_or_copy
+                try:
+                    deliver(output.name, f"{order.output}/{output.name}")
+                except OSError as error:
+                    return undelivered(error)
+        self._story = replace(self._story, outputs=stamps)
+        return ""
+
+
+def _answer(line: socket.socket) -> str:
+    """The input that the start waits for. Its slot is not lent out, so it has it back at once."""
+    try:
+        name = line.recv(_LONGEST_PATH_BYTES)
+        line.send(b"\1", socket.MSG_NOSIGNAL)
+    except OSError:
+        return ""
+    return os.fsdecode(name)
+
+
+def _machine() -> str:
+    """The engine's name for this machine, which need not be its host name."""
+    with suppress(KeyError, OSError), open(os.environ["_CONDOR_MACHINE_AD"], "rb") as ad:
+        if name := re.search(rb'^Machine = "([^"]+)"', ad.read(), re.MULTILINE):
+            return os.fsdecode(name[1])
+    return os.environ.get("SLURMD_NODENAME") or socket.gethostname()

@@ -1,0 +1,163 @@
+"""HTCondor DAGMan: one DAG, with a node for each job and a submit file for each kind of job.
+
+DAGMan has no edge for "has begun", so a start's PRE script looks in the ledger, and is deferred
+meanwhile; that takes no slot. All paths are relative, so none needs quoting.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from wfxform.engines.batch.job_files import Ledger
+from wfxform.engines.batch.job_options import submit_commands
+from wfxform.engines.batch.scheduler import Queue, Refused, call, patiently
+from wfxform.engines.batch.submission import Submission
+from wfxform.engines.dagman import labels as condor
+
+_DAG = "workflow.dag"
+_DEFER, _SKIP = 75, 76
+_CHECKED_SUBMIT_FILES = 20
+_DAGMAN = -1
+"""Stands for DAGMan's own job, which can be held like any other."""
+_RUNNING, _HELD = "2", "5"
+# By default DAGMan looks at its jobs every 5 s, and takes a log on NFS for a fatal fault.
+_CONFIGURATION = "DAGMAN_USER_LOG_SCAN_INTERVAL = 1\nDAGMAN_USE_STRICT = 0\n"
+# After a failure some producer may never begin. Opening the folder makes NFS look again.
+_AWAIT_PRODUCERS = f"""\
+start=$1 reducer=$2 failed_nodes=$3 looks=0
+[ "$failed_nodes" = 0 ] || exit {_SKIP}
+while read -r producer; do
+    until true < ../begun && [ -e "../begun/$producer" ]; do
+        looks=$((looks + 1))
+        [ $looks -le 15 ] || exit {_DEFER}
+        sleep 0.2
+    done
+done < "$start.producers"
+[ ! -e "../begun/$reducer" ] || exit {_SKIP}
+"""
+_EVENT = re.compile(r"^(000|009|012) \((\d+)\..*\n\s+(?:DAG Node: n(\d+)\S*|(.*))$", re.MULTILINE)
+
+
+class Dagman:
+    commands = ("condor_submit_dag", "condor_submit", "condor_q", "condor_rm")
+
+    def __init__(self, submission: Submission, ledger: Ledger) -> None:
+        self._submission = submission
+        self._folder = Path(ledger.folder, "engine")
+        self._ours = f'WfxformRun == "{submission.token}"'
+
+    def submit(self, is_wanted: Callable[[], bool]) -> None:
+        if not (self._folder / f"{_DAG}.condor.sub").exists():
+            self._write()
+        if is_wanted():
+            patiently(self._submit_once)
+
+    def poll(self) -> Queue:
+        rows = self._rows()
+        waiting = {
+            int(job) if job.isdecimal() else _DAGMAN: f"held: {why}" if status == _HELD else "idle"
+            for job, _, status, why in rows
+            if status != _RUNNING
+        }
+        is_live = any(is_start != "true" for _, is_start, _, _ in rows)
+        return Queue(is_live, waiting, {} if is_live else self._endings())
+
+    def cancel(self, *, only_starts: bool = False) -> None:
+        constraint = f"{self._ours} && WfxformStart" if only_starts else self._ours
+        with suppress(Refused):  # None is left.
+            self._call("condor_rm", "-constraint", constraint)
+
+    def _submit_once(self) -> None:
+        """A DAGMan that has already come and gone has left its log. Should a second one ever be
+        accepted, the first one's lock file ends it.
+        """
+        if not self._rows() and not (self._folder / f"{_DAG}.dagman.out").exists():
+            self._call("condor_submit", f"{_DAG}.condor.sub")
+
+    def _write(self) -> None:
+        texts = dag_files(self._submission)
+        for name, text in texts.items():
+            (self._folder / name).write_text(text, errors="surrogateescape")
+        # DAGMan would try a faulty submit file for minutes, and say why only in its log.
+        for name in [name for name in texts if name.endswith(".sub")][:_CHECKED_SUBMIT_FILES]:
+            self._call("condor_submit", "-dry-run", "-", "number=0", name)
+        mark = f'+WfxformRun = "{self._submission.token}"'
+        name = f"wfxform-{self._submission.token}"
+        self._call("condor_submit_dag", "-no_submit", "-batch-name", name, "-append", mark, _DAG)
+
+    def _rows(self) -> list[list[str]]:
+        fields = ("WfxformJob", "WfxformStart", "JobStatus", "HoldReason")
+        answer = self._call("condor_q", "-constraint", self._ours, "-af:t", *fields)
+        rows = (line.split("\t", len(fields) - 1) for line in answer.splitlines())
+        return [row for row in rows if len(row) == len(fields)]
+
+    def _endings(self) -> dict[int, str]:
+        """Why jobs were held or removed. They have left the queue, so only the log knows."""
+        numbers: dict[str, int] = {}
+        endings: dict[int, str] = {}
+        with suppress(FileNotFoundError):
+            log = (self._folder / f"{_DAG}.nodes.log").read_text(errors="replace")
+            for _, cluster, number, reason in _EVENT.findall(log):
+                if number:
+                    numbers[cluster] = int(number)
+                elif cluster in numbers:
+                    endings.setdefault(numbers[cluster], f"HTCondor says: {reason.rstrip('.')}")
+        return endings
+
+    def _call(self, *words: str) -> str:
+        return call(words, str(self._folder))
+
+
+def dag_files(submission: Submission) -> dict[str, str]:
+    """The DAG and the files that it names."""
+    jobs, kinds = submission.jobs, dict[str, str]()
+    nodes = [f"n{n}_{re.sub('[^A-Za-z0-9_-]', '_', job.task)[:60]}" for n, job in enumerate(jobs)]
+    numbers = {job.task: number for number, job in enumerate(jobs)}
+    lowest = max(min((job.priority for job in jobs), default=0) - 1, -(2**31) + 1)
+    files = {"dagman.config": _CONFIGURATION, "await-producers.sh": _AWAIT_PRODUCERS}
+    lines = ["CONFIG dagman.config"]
+    if submission.steering or submission.learns:
+        # Otherwise a child inherits its parent's slot, whatever its rank says.
+        files["dagman.config"] += "DAGMAN_HOLD_CLAIM_TIME = 0\n"
+    for number, (node, job) in enumerate(zip(nodes, jobs, strict=True)):
+        text = "".join(f"{key} = {value}\n" for key, value in _commands(submission, number))
+        kind = kinds.setdefault(f"{text}queue\n", f"kind{len(kinds)}.sub")
+        priority = lowest if job.role == "start" else max(lowest + 1, min(job.priority, 2**31 - 1))
+        lines += [f"JOB {node} {kind}", f'VARS {node} number="{number}"']
+        if priority:
+            lines.append(f"PRIORITY {node} {priority}")
+        if job.role == "start" and job.reducer:
+            files[f"{number}.producers"] = "".join(f"{other}\n" for other in job.after_begun)
+            arguments = f"{number} {numbers[job.reducer]} $FAILED_COUNT"
+            lines += [
+                f"SCRIPT DEFER {_DEFER} 0 PRE {node} /bin/sh await-producers.sh {arguments}",
+                f"PRE_SKIP {node} {_SKIP}",
+                f"SCRIPT POST {node} /bin/true",
+            ]
+        if job.after:
+            lines.append(f"PARENT {' '.join(nodes[other] for other in job.after)} CHILD {node}")
+    files[_DAG] = "".join(f"{line}\n" for line in lines)
+    return files | {name: text for text, name in kinds.items()}
+
+
+def _commands(submission: Submission, number: int) -> Iterator[tuple[str, str]]:
+    job = submission.jobs[number]
+    commands = submit_commands(job, submission.site_options)
+    if submission.learns:
+        commands |= condor.steerable(submission.steering, job.labelled_as, commands)
+    elif submission.steering:
+        commands |= condor.commands(submission.steering, job.labelled_as, commands)
+    yield from commands.items()
+    yield from {
+        "universe": "vanilla",
+        "executable": "/bin/sh",
+        "arguments": "job.sh $(number)",
+        "output": "$(number).log",
+        "error": "$(number).log",
+        "should_transfer_files": "NO",
+        "transfer_executable": "false",
+        "+WfxformRun": f'"{submission.token}"',
+        "+WfxformJob": "$(number)",
+        "+WfxformStart": str(job.role == "start").lower(),
+    }.items()

@@ -1,0 +1,1 @@
+"""Kubernetes: place pods by label."""

@@ -1,0 +1,1 @@
+"""Nextflow: read a pipeline and the records of its runs, and write an overlay for it."""

@@ -1,0 +1,140 @@
+"""Write the overlay for a Nextflow pipeline, whose own files stay as they are."""
+
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from wfxform.engines.nextflow.dataflow import find_calls
+from wfxform.engines.nextflow.definitions import Library
+from wfxform.engines.nextflow.launch_directory import Finished, finished_tasks
+from wfxform.engines.nextflow.overlay import CONFIG, overlay_text
+from wfxform.engines.nextflow.syntax import parse_pipeline
+from wfxform.formats.file_scope import note_inputs, writes_files
+from wfxform.formats.outputs import write_output
+from wfxform.formats.profile import read_catalogue, read_profiles
+from wfxform.model.arguments import PathLike
+from wfxform.model.errors import BadInput
+from wfxform.model.profile import Profile
+from wfxform.planner.pipeline import Decision, decide
+from wfxform_wrapper.cli import command_prefix
+from wfxform_wrapper.engines.nextflow.coordinator import FORECASTS
+from wfxform_wrapper.engines.nextflow.forecast import Forecast, forecast_of, write_forecast
+
+
+class Overlay(Struct, frozen=True):
+    config: Path
+    decisions: list[Decision]
+    forecasts: int
+    """How many gather tasks of an earlier run were learned."""
+    notes: list[str]
+
+
+@writes_files
+def transform_pipeline(
+    pipeline: PathLike,
+    output: PathLike,
+    *,
+    profiles: PathLike | Iterable[Profile] | None = None,
+    split: Sequence[str] = (),
+    earlier_run: PathLike | None = None,
+    wrapper: PathLike | None = None,
+    timeout_s: int | None = None,
+    labels: PathLike | None = None,
+    force: bool = False,
+) -> Overlay:
+    """`pipeline` is a script, or the folder of a main.nf. `earlier_run` is a launch directory.
+
+    `labels` is what `label` wrote. The overlay includes its config for Slurm, or the one named.
+    """
+    if timeout_s is not None and timeout_s < 1:
+        raise BadInput(f"the timeout must be at least 1 s, not {timeout_s}.")
+    steering = _labels_config(Path(os.path.abspath(labels))) if labels else None
+    main = Path(os.path.abspath(pipeline))
+    main = main / "main.nf" if main.is_dir() else main
+    if not main.is_file():
+        raise BadInput("there is no such file. Give the pipeline's main script.", main)
+    directory = Path(os.path.abspath(output))
+    if directory.exists() and not directory.is_dir():
+        raise BadInput("is a file. An overlay is a directory.", directory)
+    note_inputs(main)
+    own = read_profiles(Path(profiles)) if isinstance(profiles, str | os.PathLike) else profiles
+    notes: list[str] = []
+    earlier = finished_tasks(Path(earlier_run), notes) if earlier_run else []
+    syntax = parse_pipeline(main)
+    if error := syntax.errors.get(str(main)):
+        raise BadInput(f"Groovy cannot parse this: {_one_line(error[1])}", main, error[0])
+    library = Library(syntax)
+    if not any(found.kind == "workflow" for found in library.defined_in(str(main)).values()):
+        raise BadInput("has no `workflow` block. Give the main script of a DSL2 pipeline.", main)
+    root = str(main.parent)
+    calls = find_calls(library, str(main))
+    decisions = decide(calls, root, list(own or ()), read_catalogue(), split)
+    decisions, forecasts = _learn(decisions, earlier)
+
+    program = [os.path.abspath(shutil.which(wrapper) or wrapper)] if wrapper else command_prefix()
+    orders = {found.task: found.by_completion for found in decisions if found.is_split}
+    text = overlay_text(directory, orders, program, timeout_s, steering)
+    write_output(directory / CONFIG, os.fsencode(text))
+    seen: Counter[str] = Counter()
+    for forecast in forecasts:
+        write_forecast(str(directory / FORECASTS), forecast, seen[forecast.task.name])
+        seen[forecast.task.name] += 1
+    notes += [
+        f"{os.path.relpath(file, root)}:{line}: left as it is: {_one_line(problem)}"
+        for file, line, problem in library.problems
+    ]
+    if not shutil.which(program[0]):
+        notes.append(f"{program[0]} is no program here. Without it, nothing starts early.")
+    if any(orders.values()):
+        notes.append(
+            "Some gathers list their files as the tasks end. If many end at once, run with "
+            "NXF_ENABLE_ASYNC_FINALIZER=false, or that order cannot be foreseen."
+        )
+    if steering:
+        notes.append(f"It includes {steering}, so pass it after any other config.")
+    if orders and not (directory / FORECASTS).is_dir():
+        notes.append(
+            "The gathers' commands are not known yet. The first run with the overlay learns them, "
+            "and so does one with -stub; or name an earlier run with --from."
+        )
+    return Overlay(directory / CONFIG, decisions, len(forecasts), notes)
+
+
+def _learn(
+    decisions: Sequence[Decision], earlier: Sequence[Finished]
+) -> tuple[list[Decision], list[Forecast]]:
+    """A process is kept if none of its earlier tasks could have run early."""
+    revised, forecasts = [], []
+    for decision in decisions:
+        learned, obstacle = [], ""
+        for task in earlier if decision.is_split else ():
+            if task.files.process == decision.task:
+                try:
+                    learned.append(forecast_of(task.directory))
+                except OSError as error:
+                    obstacle = str(error)
+        if obstacle and not learned:
+            decision = replace(decision, cause="run", reason=f"in the earlier run, {obstacle}")
+        revised.append(decision)
+        forecasts += learned
+    return revised, forecasts
+
+
+def _labels_config(labels: Path) -> Path:
+    """Only `label` knows the site's own options, which its configs repeat."""
+    if not labels.exists():
+        raise BadInput("there is no such file. Give what `wfxform label` wrote.", labels)
+    folder = labels if labels.is_dir() else labels.parent
+    config = labels if labels.suffix == ".config" else folder / "nextflow-slurm.config"
+    if not config.is_file():
+        raise BadInput("is missing. `wfxform label` writes it beside the labels.", config)
+    return config
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())[:200]

@@ -1,0 +1,200 @@
+"""The replica, transformation and site catalogs of one workflow.
+
+Each may be inline and in a file as well. The two are merged, and an inline entry wins.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from os.path import expandvars, normpath
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from wfxform.engines.pegasus.nodes import Fields, Source
+from wfxform.engines.pegasus.profiles import Profiles, read_profiles
+from wfxform.engines.pegasus.properties import (
+    KINDS,
+    REPLICAS,
+    SITES,
+    TRANSFORMATIONS,
+    Kind,
+    catalog_path,
+    is_yaml,
+    read_properties,
+)
+from wfxform.formats.yaml_nodes import compose_yaml, read_limited
+from wfxform.formats.yaml_tree import NULL, Node, ScalarNode
+
+_NOTHING = ScalarNode(NULL, "")
+_URL = re.compile(r"[A-Za-z][\w+.-]*://")
+_FILE_URL = re.compile(r"file://(?:localhost(?=/))?|file:(?=/)")
+
+
+class ToolName(NamedTuple):
+    namespace: str | None
+    name: str
+    version: str | None
+
+    @classmethod
+    def parse(cls, text: str) -> "ToolName":
+        namespace, _, rest = text.rpartition("::")
+        name, _, version = rest.partition(":")
+        return cls(namespace or None, name, version or None)
+
+    def __str__(self) -> str:
+        prefix = f"{self.namespace}::" if self.namespace else ""
+        return prefix + self.name + (f":{self.version}" if self.version else "")
+
+
+class Installation(Struct, frozen=True):
+    """A transformation's entry for one site."""
+
+    site: str
+    path: str
+    stageable: bool
+    container: str | None
+    profiles: Profiles
+    node: Node
+    common_profiles: Node | None
+    """Those of the transformation that this entry was listed under."""
+
+
+class Transformation(Struct, frozen=True):
+    installations: tuple[Installation, ...]
+    requires: tuple[ToolName, ...]
+    source: Source
+    node: Node
+
+
+class CatalogFile(NamedTuple):
+    source: Source
+    content: bytes
+    root: Node
+
+
+class Catalogs:
+    def __init__(self, source: Source, workflow: Fields) -> None:
+        self.properties = read_properties(source.directory)
+        self.files: dict[Kind, CatalogFile] = {}
+        self.unread: dict[Kind, Path] = {}
+        """Catalogs in the older text and XML forms."""
+        for kind in KINDS:
+            path = catalog_path(kind, source.directory, self.properties)
+            if path and is_yaml(kind, path, self.properties):
+                content = read_limited(path)
+                root = compose_yaml(path, content, empty=_NOTHING)
+                self.files[kind] = CatalogFile(Source(path), content, root)
+            elif path:
+                self.unread[kind] = path
+        self.notes = [f"{path.name} is not read: it is not YAML." for path in self.unread.values()]
+        self._source, self._workflow = source, workflow
+        self.sites = {
+            at.required(fields, "name", node, "a site"): read_profiles(at, fields.get("profiles"))
+            for at, node, fields in self._entries(SITES)
+        }
+        self.transformations: dict[ToolName, Transformation] = {}
+        for at, node, fields in self._entries(TRANSFORMATIONS):
+            self._add_transformation(at, node, fields)
+
+    def replicas(self, wanted: Iterable[str]) -> dict[str, str]:
+        """Every listed file's place, and those of the `wanted` that a pattern covers."""
+        listed: dict[str, str] = {}
+        patterns: list[tuple[re.Pattern[str], str]] = []
+        for at, node, fields in self._entries(REPLICAS):
+            name = at.required(fields, "lfn", node, "a replica")
+            places = [
+                locate(at.required(at.fields(pfn, "a pfn"), "pfn", pfn, "a replica"), at.directory)
+                for pfn in at.items(fields.get("pfns"), "pfns")
+            ]
+            if not places:
+                continue
+            place = min(places, key=lambda place: bool(_URL.match(place)))
+            if not at.flag(fields, "regex", False):
+                listed[name] = place
+                continue
+            try:
+                patterns.insert(0, (re.compile(name), place))
+            except re.error as error:
+                raise at.error(node, f"{name!r} is not a regular expression: {error}.") from None
+        for name in wanted if patterns else ():
+            for pattern, place in patterns:
+                if name not in listed and (match := pattern.fullmatch(name)):
+                    for group in range(pattern.groups + 1):
+                        place = place.replace(f"[{group}]", match[group] or "")
+                    listed[name] = place
+        return listed
+
+    def _entries(self, kind: Kind) -> Iterator[tuple[Source, Node, Fields]]:
+        """The file's entries, then the inline ones."""
+        inline = self._source, self._workflow.get(kind.inline_key)
+        file = self.files.get(kind)
+        key = kind.lists[0]
+        for at, root in [(file.source, file.root), inline] if file else [inline]:
+            catalog = at.fields(root, "a catalog")
+            if kind == SITES and "$ref" in catalog:
+                at, catalog = self._referred(at, at.text(catalog["$ref"], "$ref"))
+            at.refuse_unknown(catalog, {"pegasus", *kind.lists}, f"a catalog of {key}")
+            for node in at.items(catalog.get(key), key):
+                yield at, node, at.fields(node, f"an entry of {key}")
+
+    def _referred(self, at: Source, reference: str) -> tuple[Source, Fields]:
+        path = Path(expandvars(locate(reference, at.directory)))
+        if not path.is_file():
+            self.notes.append(f"The site catalog {reference} is not read: it is no file here.")
+            return at, {}
+        return Source(path), Source(path).fields(compose_yaml(path, empty=_NOTHING), "a catalog")
+
+    def _add_transformation(self, at: Source, node: Node, fields: Fields) -> None:
+        name = tool_name(at, fields, node, "a transformation")
+        common = read_profiles(at, fields.get("profiles"))
+        by_site = {}
+        for site_node in at.items(fields.get("sites"), "sites"):
+            site, what = at.fields(site_node, "a site"), f"a site of {str(name)!r}"
+            entry = Installation(
+                site=at.required(site, "name", site_node, what),
+                path=locate_program(at.required(site, "pfn", site_node, what), site, at),
+                stageable=_is_stageable(site, at),
+                container=at.optional(site, "container"),
+                profiles={**common, **read_profiles(at, site.get("profiles"))},
+                node=site_node,
+                common_profiles=fields.get("profiles"),
+            )
+            by_site[entry.site] = entry
+        if not by_site:
+            raise at.error(node, f"the transformation {str(name)!r} has no sites. Add one.")
+        needs = (at.text(item, "requires") for item in at.items(fields.get("requires"), "requires"))
+        if earlier := self.transformations.get(name):
+            by_site = {entry.site: entry for entry in earlier.installations} | by_site
+        self.transformations[name] = Transformation(
+            tuple(by_site.values()), tuple(map(ToolName.parse, needs)), at, node
+        )
+
+
+def tool_name(at: Source, fields: Fields, node: Node, what: str) -> ToolName:
+    name = at.required(fields, "name", node, what)
+    return ToolName(at.optional(fields, "namespace"), name, at.optional(fields, "version"))
+
+
+def locate(pfn: str, directory: Path) -> str:
+    """An absolute path, unless `pfn` is a remote URL or begins with a variable."""
+    path = without_scheme(pfn)
+    return path if path.startswith(("/", "${")) or _URL.match(path) else normpath(directory / path)
+
+
+def locate_program(pfn: str, site: Fields, at: Source) -> str:
+    """An installed program that is named without any directory is left to PATH."""
+    on_path = "/" not in pfn and not _is_stageable(site, at) and not (at.directory / pfn).is_file()
+    return pfn if on_path else locate(pfn, at.directory)
+
+
+def without_scheme(pfn: str) -> str:
+    # Pegasus does not percent-decode file URLs.
+    return pfn[url.end() :] if (url := _FILE_URL.match(pfn)) else pfn
+
+
+def _is_stageable(site: Fields, at: Source) -> bool:
+    kind = (at.optional(site, "type") or "installed").lower()
+    if kind not in ("installed", "stageable"):
+        raise at.error(site["type"], f"the type {kind!r} is unknown. Use installed or stageable.")
+    return kind == "stageable"

@@ -1,0 +1,138 @@
+"""Keep a workflow's catalogs in force when it is written to another directory.
+
+A catalog file is copied there. If a different one is in the way, its entries go inline, where
+they win. Either way, a relative pfn becomes absolute.
+"""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from wfxform.engines.pegasus.catalogs import (
+    Catalogs,
+    locate,
+    locate_program,
+    tool_name,
+    without_scheme,
+)
+from wfxform.engines.pegasus.new_nodes import mapping, sequence
+from wfxform.engines.pegasus.nodes import Fields, Source
+from wfxform.engines.pegasus.properties import (
+    KINDS,
+    PROPERTIES,
+    REPLICAS,
+    TRANSFORMATIONS,
+    Kind,
+    catalog_path,
+    read_properties,
+)
+from wfxform.engines.pegasus.writer import with_entries
+from wfxform.formats.yaml_nodes import read_limited, serialize_yaml
+from wfxform.formats.yaml_tree import Node
+from wfxform.model.errors import BadInput
+
+_PLACES = {REPLICAS: "pfns", TRANSFORMATIONS: "sites"}
+
+
+def relocate(
+    source: Source, root: Node, catalogs: Catalogs, directory: Path
+) -> tuple[Node, dict[Path, bytes]]:
+    """The tree to write in `directory`, the same one if it serves, and the files to add there."""
+    if directory.resolve() == source.directory.resolve():
+        return root, {}
+    stated = source.fields(root, "the workflow")
+    fields = dict(stated)
+    properties, files = _carry_properties(source.directory, catalogs.properties, directory)
+    for kind in KINDS:
+        if kind.inline_key in fields:
+            fields[kind.inline_key] = _anchored(source, fields[kind.inline_key], kind)
+        file = catalogs.files.get(kind)
+        here = file.source.path if file else catalogs.unread.get(kind)
+        there = catalog_path(kind, directory, properties)
+        if here is None or "${" in str(here) or (there and there.resolve() == here.resolve()):
+            continue
+        if file:
+            anchored = _anchored(file.source, file.root, kind)
+            content = file.content if anchored is file.root else serialize_yaml(anchored)
+        else:
+            content = read_limited(here)
+        if there is None:
+            files[directory / (kind.file_name if file else kind.older_file_name)] = content
+        elif there.is_file() and read_limited(there) == content:
+            continue
+        elif file:
+            fields = _inlined(source, fields, kind, file.source, anchored)
+        else:
+            raise _in_the_way(there, here)
+    return (root if fields == stated else mapping(fields, like=root)), files
+
+
+def _carry_properties(
+    origin: Path, properties: Mapping[str, str], directory: Path
+) -> tuple[Mapping[str, str], dict[Path, bytes]]:
+    """The properties that will hold in `directory`, and the file for them if it is new."""
+    target = directory / PROPERTIES
+    paths = [kind.file_setting for kind in KINDS]
+    if target.exists() or not properties:
+        present = read_properties(directory)
+        if any(present.get(key) != value for key, value in properties.items() if key not in paths):
+            raise _in_the_way(target, origin / PROPERTIES)
+        return present, {}
+    text = read_limited(origin / PROPERTIES).decode("utf-8-sig", "surrogateescape")
+    moved = {key: locate(properties[key], origin) for key in paths if properties.get(key)}
+    for key, path in moved.items():
+        line = re.compile(rf"^[ \t]*{re.escape(key)}[ \t=:](?:.*\\\r?\n)*.*$", re.MULTILINE)
+        text = line.sub(f"{key} = {path}".replace("\\", "\\\\"), text)
+    return {**properties, **moved}, {target: text.encode("utf-8", "surrogateescape")}
+
+
+def _in_the_way(theirs: Path, ours: Path) -> BadInput:
+    problem = f"differs from {ours}, which the workflow needs. Write to another directory."
+    return BadInput(problem, theirs)
+
+
+def _anchored(at: Source, catalog: Node, kind: Kind) -> Node:
+    """The catalog with absolute pfns; the same node if it has no others."""
+    if kind not in _PLACES:
+        reference = at.optional(at.fields(catalog, "a catalog"), "$ref")
+        if not reference or (path := locate(reference, at.directory)) == without_scheme(reference):
+            return catalog
+        return mapping({"$ref": path}, like=catalog)
+
+    def replaced(node: Node, key: str, items: list[Node]) -> Node:
+        fields = at.fields(node, "a catalog")
+        if items == at.items(fields.get(key), key):
+            return node
+        return mapping(fields | {key: sequence(items, fields[key])}, like=node)
+
+    def place(node: Node) -> Node:
+        fields = at.fields(node, "a pfn")
+        pfn = at.text(fields["pfn"], "pfn")
+        path = locate(pfn, at.directory) if kind == REPLICAS else locate_program(pfn, fields, at)
+        return node if path == without_scheme(pfn) else mapping({**fields, "pfn": path}, node)
+
+    def entry(node: Node) -> Node:
+        places = at.items(at.fields(node, "an entry").get(_PLACES[kind]), _PLACES[kind])
+        return replaced(node, _PLACES[kind], list(map(place, places)))
+
+    key = kind.lists[0]
+    entries = at.items(at.fields(catalog, "a catalog").get(key), key)
+    return replaced(catalog, key, list(map(entry, entries)))
+
+
+def _inlined(source: Source, workflow: Fields, kind: Kind, at: Source, catalog: Node) -> Fields:
+    """Add the catalog's entries, except those that an inline one overrides."""
+
+    def identity(owner: Source, node: Node) -> object:
+        fields = owner.fields(node, "an entry")
+        if kind == REPLICAS:
+            return owner.text(fields["lfn"], "lfn")
+        return tool_name(owner, fields, node, "an entry")
+
+    inline = source.fields(workflow.get(kind.inline_key), "a catalog")
+    for key in kind.lists:
+        taken = {identity(source, node) for node in source.items(inline.get(key), key)}
+        listed = at.items(at.fields(catalog, "a catalog").get(key), key)
+        if entries := [node for node in listed if identity(at, node) not in taken]:
+            workflow = with_entries(source, workflow, kind, key, entries)
+    return workflow

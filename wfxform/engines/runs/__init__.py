@@ -1,0 +1,1 @@
+"""What every engine that runs a workflow for wfxform shares: the run directory and its journal."""

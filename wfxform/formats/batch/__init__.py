@@ -1,1 +1,0 @@
-"""Logs, settings and job scripts of batch systems."""

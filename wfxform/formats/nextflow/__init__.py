@@ -1,1 +1,0 @@
-"""Nextflow's records: the trace gives the tasks, and the process DAG gives their edges."""

@@ -1,5 +1,0 @@
-"""Pegasus 5 workflows in YAML, with their catalogs."""
-
-from wfxform.formats.pegasus.document import PegasusDocument, PegasusSource, read_pegasus
-
-__all__ = ["PegasusDocument", "PegasusSource", "read_pegasus"]

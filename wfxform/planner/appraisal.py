@@ -1,0 +1,181 @@
+"""Appraise a workflow's gathers on one cluster: all together, and each task type alone."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from wfxform.model.advice import Basis, Forecast, Gather
+from wfxform.model.plan import Kept, SplitPlan
+from wfxform.model.prediction import gain
+from wfxform.model.profile import Profile
+from wfxform.model.workflow import Task, TaskId, Workflow
+from wfxform.planner.candidates import Eligible, ProfileIndex, judge_candidates
+from wfxform.planner.list_files import list_reader
+from wfxform.planner.no_gain_reasons import Causes, slot_time_s
+from wfxform.planner.predictor import forecast, make_predictor
+from wfxform.planner.reading import predict_reading
+from wfxform.planner.search import EFFORT, LEAST_GAIN
+from wfxform.planner.splits import LOCAL_LATENCY_S, plan_candidates
+from wfxform.report.advice import short_names
+from wfxform.sim.dag import Simulation
+
+# A type alone costs a dozen simulations at the least, so a huge workflow gets fewer of them.
+_LEAST_SIMULATIONS = 12
+_LEAST_TYPES = 3
+
+
+class Appraisal(NamedTuple):
+    plan: SplitPlan
+    forecast: Forecast
+    ceiling: float
+    gain_by_order: float
+    slot_cost_s: float
+
+
+def _refusals(catalogue: Sequence[Profile]) -> dict[str, str]:
+    """Why each tool cannot start early that the catalogue refuses whatever its flags.
+
+    A trace holds no commands, but its MULTIQC is surely multiqc, and promises no gain.
+    """
+    named = [(_plain_name(profile.name.partition(" -")[0]), profile) for profile in catalogue]
+    hopeful = {name for name, profile in named if profile.eligible}
+    return {
+        name: f"{profile.reason} (by its name, from the catalogue's profile of {profile.name})"
+        for name, profile in named
+        if name not in hopeful
+    }
+
+
+def _plain_name(task_type: str) -> str:
+    return re.sub(r"[_-]", " ", re.split(r"[:.]", task_type)[-1]).lower()
+
+
+class Appraiser:
+    """`written` is the simulation's workflow as the planner should see it."""
+
+    def __init__(
+        self,
+        simulation: Simulation,
+        written: Workflow,
+        profiles: Sequence[Profile],
+        catalogue: Sequence[Profile],
+    ) -> None:
+        self._simulation, self._workflow = simulation, written
+        self._profiles, self._read_list = (
+            ProfileIndex(profiles, catalogue),
+            list_reader(written, None),
+        )
+        self._judged: dict[TaskId, Eligible | Kept] = {}
+        self._refused_by_name: set[TaskId] = set()
+        refusals = _refusals(catalogue)
+        for one in judge_candidates(written, profiles, catalogue, assume=True):
+            if isinstance(one, Kept):
+                self._judged[one.task] = one
+            elif not one.profile and (reason := refusals.get(_plain_name(one.task.name))):
+                self._judged[one.task.id] = Kept(one.task.id, reason)
+                self._refused_by_name.add(one.task.id)
+            else:
+                self._judged[one.task.id] = one
+        original = simulation.trace()
+        self._causes = Causes(simulation, original)
+        self._original_s, self.slot_time_s = original.makespan_s, slot_time_s(original)
+
+    def whole(self) -> Appraisal:
+        return self._appraise(self._judged, EFFORT, self._ceiling(self._judged))
+
+    def gathers(self, whole: SplitPlan) -> tuple[Gather, ...]:
+        types: dict[str, list[Task]] = {}
+        tasks = (self._workflow.tasks[task_id] for task_id in self._judged)
+        for task in sorted(tasks, key=lambda task: -(task.runtime_s or 0.0)):
+            types.setdefault(task.name, []).append(task)
+        size = _LEAST_SIMULATIONS * (len(self._workflow.tasks) + 1)
+        affordable = min(len(types), max(_LEAST_TYPES, 2 * EFFORT // size))
+        split = {one.reducer for one in whole.splits}
+        gathers = [
+            self._gather(alike, split, EFFORT // max(4, affordable) if rank < affordable else None)
+            for rank, alike in enumerate(types.values())
+        ]
+        return tuple(
+            sorted(gathers, key=lambda g: (-(g.gain or 0), not g.split, -(g.ceiling or 0)))
+        )
+
+    def why_nothing(self, gathers: Sequence[Gather]) -> str:
+        if not gathers:
+            cause = "no task gathers the outputs of several others"
+        elif not (cause := self._causes.for_all() or ""):
+            named = zip(short_names(gathers), gathers, strict=True)
+            name, best = max(named, key=lambda pair: pair[1].ceiling or 0.0)
+            which = "only gather" if len(gathers) == 1 else "gather with the highest ceiling"
+            cause = f"{name}, the {which}, cannot gain: {best.reason}"
+        return f"Nothing to gain here, because {cause}."
+
+    def _gather(self, alike: list[Task], split: Collection[TaskId], effort: int | None) -> Gather:
+        ids = dict.fromkeys(task.id for task in alike)
+        verdicts = [self._judged[task_id] for task_id in ids]
+        eligible = [one.task for one in verdicts if isinstance(one, Eligible)]
+        profile, from_catalogue = self._profiles.find((eligible or alike)[0])
+        from_catalogue |= not eligible and alike[0].id in self._refused_by_name
+        basis: Basis = "catalogue" if from_catalogue else "yours" if profile else "assumed"
+        row = Gather(
+            name=alike[0].name,
+            tasks=len(alike),
+            longest_s=alike[0].runtime_s or 0.0,
+            profile=basis,
+            ceiling=None,
+            gain=None,
+            slot_cost_s=None,
+            split=sum(task_id in split for task_id in ids),
+            reason="not simulated alone: there are too many types with longer tasks",
+        )
+        if effort is None:
+            return row
+        ceiling = self._ceiling(ids)
+        alone = self._appraise(ids if ceiling >= LEAST_GAIN else (), effort, ceiling)
+        if alone.plan.splits:
+            reason = max(alone.plan.splits, key=lambda one: one.runtime_s or 0.0).reason
+            if not row.split:
+                reason = "gains alone, but the best plan that was found does without it"
+        elif row.split:
+            reason = "gains only together with other splits"
+        elif not eligible:
+            reason = next(one.reason for one in verdicts if isinstance(one, Kept))
+        else:
+            reading = predict_reading(self._workflow, eligible[0], profile, self._read_list)
+            reason = self._causes.for_all() or self._causes.for_type(
+                eligible, reading.touches, ceiling
+            )
+        return replace(
+            row,
+            ceiling=alone.ceiling,
+            gain=alone.forecast.gain,
+            slot_cost_s=alone.slot_cost_s,
+            reason=reason,
+        )
+
+    def _appraise(self, ids: Collection[TaskId], effort: int, ceiling: float) -> Appraisal:
+        simulation, plan = self._simulation, SplitPlan()
+        if ids and not self._causes.for_all():
+            plan = plan_candidates(
+                self._workflow,
+                [one for task_id, one in self._judged.items() if task_id in ids],
+                simulation.cluster.latency_s or LOCAL_LATENCY_S,
+                self._read_list,
+                make_predictor(simulation, effort),
+            )
+        if not plan.splits:
+            nothing = Forecast(simulation.cluster.slots, self._original_s, self._original_s, 0.0)
+            return Appraisal(plan, nothing, ceiling, 0.0, 0.0)
+        order = SplitPlan(priorities=plan.priorities)
+        return Appraisal(
+            plan,
+            forecast(simulation, plan),
+            max(ceiling, self._ceiling(ids, order)),
+            gain(self._original_s, simulation.makespan_s(order)),
+            slot_time_s(simulation.trace(plan)) - self.slot_time_s,
+        )
+
+    def _ceiling(self, ids: Collection[TaskId], order: SplitPlan | None = None) -> float:
+        instant = Simulation(self._simulation.workflow, self._simulation.cluster, ids)
+        return max(0.0, gain(self._original_s, instant.makespan_s(order)))

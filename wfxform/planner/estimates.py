@@ -1,0 +1,46 @@
+"""Make a workflow fit to simulate: its original form, with a runtime for every task."""
+
+from msgspec.structs import replace
+
+from wfxform.model.record import Record
+from wfxform.model.workflow import Workflow
+from wfxform.planner.candidates import ProfileIndex
+from wfxform.planner.reading import profiled_runtime_s
+from wfxform.planner.recover import recover_plan
+from wfxform.sim.dag.edge_files import with_edge_files
+
+
+def with_profiled_runtimes(workflow: Workflow, profiles: ProfileIndex) -> tuple[Workflow, int]:
+    """The workflow, and how many of its tasks state no runtime and got their profile's."""
+    timed = {}
+    for task in workflow.tasks.values():
+        profile = profiles.find(task)[0] if task.runtime_s is None else None
+        if profile and (runtime_s := profiled_runtime_s(workflow, task, profile)) is not None:
+            timed[task.id] = replace(task, runtime_s=runtime_s)
+    return (replace(workflow, tasks={**workflow.tasks, **timed}) if timed else workflow), len(timed)
+
+
+def original_of(record: Record, notes: list[str]) -> Workflow:
+    """The workflow before any split, with files on the edges into its gathers."""
+    workflow = record.graph()
+    if any(task.role != "plain" for task in workflow.tasks.values()):
+        workflow, _ = recover_plan(workflow)
+        notes.append("This workflow is transformed already. The figures are for its original.")
+    gathers = [task_id for task_id, parents in workflow.parents.items() if len(parents) > 1]
+    workflow, changed = with_edge_files(workflow, gathers)
+    if changed:
+        notes.append(
+            f"For {changed:,} of the gathers the record does not tell the parents' files apart. "
+            "Each is taken to read one file from every parent."
+        )
+    return workflow
+
+
+def as_written(workflow: Workflow, record: Record) -> Workflow:
+    """The workflow for the planner. Priorities in the record of a run are taken to be the engine's
+    defaults, which `transform` replaces, and not the user's own, which it keeps.
+    """
+    if record.kind in ("pegasus", "dax"):
+        return workflow
+    tasks = {task_id: replace(task, priority=None) for task_id, task in workflow.tasks.items()}
+    return replace(workflow, tasks=tasks)

@@ -1,0 +1,53 @@
+"""RLScheduler (Zhang and others, 2020): one small network, the kernel, scores each queued job.
+
+As every job meets the same weights, a job's place in the queue cannot sway its score. The paper's
+kernel is given a user's number, which means nothing in another log; this one gets their habit.
+"""
+
+from collections.abc import Sequence
+from math import inf, log
+
+import numpy as np
+
+from wfxform.model.batch import Request, Rules
+from wfxform.model.weights import Arrays
+from wfxform.sim.job_queue.learned.agent import (
+    JOB_FEATURES,
+    RULE_FEATURES,
+    Ask,
+    Chooser,
+    Floats,
+    scaled_s,
+)
+from wfxform.sim.job_queue.learned.user_runtime_history import Habits
+from wfxform.sim.job_queue.observation import Scene
+
+
+class RlScheduler(Chooser):
+    window = 128
+    features = JOB_FEATURES + 4 + 2 + RULE_FEATURES
+
+    def __init__(self, arrays: Arrays, rules: Rules, patience_s: float = inf) -> None:
+        """The paper backfills by arrival. Outside its simulator a heuristic's own order decides,
+        and so does the kernel's, which could otherwise not even match them.
+        """
+        super().__init__(arrays, rules, patience_s)
+        self.backfills = not rules.preset
+        self._habits = Habits()
+
+    def context(self, scene: Scene) -> Sequence[float]:
+        return 4 * scene.free / scene.site.procs, log(min(len(scene.queue), self.window)) - 2
+
+    def usual_s(self, scene: Scene, jobs: Sequence[Request]) -> Sequence[float]:
+        return self._habits.usual_s(scene, jobs)
+
+    @staticmethod
+    def rows(asks: Sequence[Ask]) -> Floats:
+        """Adds the usual runtime, at most the estimate; and the wait, estimate and width once more
+        for a job that fits, since starting one is another matter than reserving for one.
+        """
+        rows = Chooser.rows(asks)
+        usual_s = np.array([time_s for ask in asks for time_s in ask.usual_s], np.float32)
+        usual = np.minimum(scaled_s(usual_s), rows[:, 1])[:, None]
+        if_it_fits = rows[:, :3] * (rows[:, 5:6] > 0)
+        return np.hstack([rows[:, :JOB_FEATURES], usual, if_it_fits, rows[:, JOB_FEATURES:]])

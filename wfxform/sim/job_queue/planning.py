@@ -1,0 +1,105 @@
+"""Backfill in which every job has a reservation, in two kinds.
+
+Conservative backfill (Mu'alem and Feitelson, 2001) keeps its word: when a job ends early, each
+reservation in turn moves up if it can, and never back. Slurm forgets its plan after every pass,
+so a job that has gained priority takes the place of others. On nodes it has rules of its own:
+see `node_map`.
+"""
+
+from collections.abc import Generator, Sequence
+from math import inf
+from typing import Any
+
+from wfxform.model.batch import Request, Run
+from wfxform.sim.job_queue.node_map import start_by_passes
+from wfxform.sim.job_queue.nodes import NodeScene
+from wfxform.sim.job_queue.observation import REJECTION_S, Answer, Scene
+from wfxform.sim.job_queue.state import Ground
+from wfxform.sim.job_queue.timeline import NodeTimeline, PoolTimeline, Timeline
+
+DEPTH = 100
+"""The most jobs that hold reservations. A pass costs the square of it."""
+
+_Plan = dict[int, tuple[float, Any, Request]]
+"""By id: the start, what the job takes then, and the job."""
+
+
+def planning(ground: Ground, keeps: bool) -> Generator[Scene, Answer, list[Run]]:
+    scene = ground.scene
+    scene.asks, widths = "order", scene.waiting.widths
+    plan: _Plan = {}
+    ended = 0
+    ground.expect()
+    while ground.left:
+        ground.advance()
+        if not widths or widths[0] > scene.free:
+            continue
+        answer = yield scene
+        order = answer if isinstance(answer, Sequence) else ()
+        gaps, ended = len(scene.ended) > ended, len(scene.ended)
+        waiting_s, passed, withheld = [], False, len(order) < len(scene.queue)
+        if keeps:
+            plan = _compressed(scene, plan, order, gaps)
+        elif isinstance(scene, NodeScene):
+            start_by_passes(ground, scene, order[:DEPTH])
+        else:
+            plan = _afresh(scene, order)
+        for start_s, need, job in list(plan.values()):
+            if start_s > scene.now_s:
+                ground.promised_s.setdefault(job.id, start_s)
+                waiting_s.append(start_s)
+                passed = True
+                continue
+            if isinstance(scene, NodeScene):
+                scene.pinned = need
+            ground.start(job, backfilled=passed)
+            del plan[job.id]
+        next_s = min(waiting_s) if keeps and waiting_s else inf
+        if withheld and next_s > scene.now_s + REJECTION_S:
+            ground.reject()
+        elif next_s < inf:
+            ground.wake(next_s)
+    return ground.runs
+
+
+def _timeline(scene: Scene) -> Timeline[Any]:
+    return NodeTimeline(scene) if isinstance(scene, NodeScene) else PoolTimeline(scene)
+
+
+def _booked(timeline: Timeline[Any], job: Request) -> tuple[float, Any, Request]:
+    start_s, need = timeline.earliest(job)
+    timeline.book(job, start_s, need)
+    return start_s, need, job
+
+
+def _afresh(scene: Scene, order: Sequence[Request]) -> _Plan:
+    """A reservation matters only if a job behind it might start now."""
+    jobs, timeline = list(order[:DEPTH]), _timeline(scene)
+    while jobs and not scene.fits(jobs[-1]):
+        jobs.pop()
+    return {job.id: _booked(timeline, job) for job in jobs}
+
+
+def _compressed(scene: Scene, old: _Plan, order: Sequence[Request], gaps: bool) -> _Plan:
+    """Only with `gaps`, which jobs leave when they end, is it worth a try to move any up."""
+    kept = {job.id: old[job.id] for job in order if job.id in old}
+    timeline = _timeline(scene)
+    late = any(start_s < scene.now_s for start_s, _, _ in kept.values())
+    for start_s, need, job in () if late else kept.values():
+        timeline.book(job, start_s, need)
+    if late or timeline.overbooked():  # A job has outlasted its estimate.
+        timeline = _timeline(scene)
+        in_turn = sorted(kept.values(), key=lambda booking: booking[0])
+        moved = {job.id: _booked(timeline, job) for _, _, job in in_turn}
+    else:
+        moved = dict(kept)
+        for start_s, need, job in kept.values() if gaps else ():
+            timeline.book(job, start_s, -need)
+            moved[job.id] = _booked(timeline, job)
+    plan, room = {}, DEPTH - len(moved)
+    for job in order:
+        if job.id in moved:
+            plan[job.id] = moved[job.id]
+        elif (room := room - 1) >= 0:
+            plan[job.id] = _booked(timeline, job)
+    return plan

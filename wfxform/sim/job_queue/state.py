@@ -1,0 +1,88 @@
+"""The side of the model that knows true runtimes: jobs arrive, start and end here."""
+
+from collections.abc import Sequence
+
+from wfxform.model.batch import Job, Request, Run, Site
+from wfxform.sim.job_queue.nodes import NodeScene
+from wfxform.sim.job_queue.observation import REJECTION_S, Scene
+from wfxform.sim.job_queue.queue import Order
+from wfxform.sim.kernel import Kernel
+
+ARRIVE, END, WAKE = range(3)
+_MOST_WAKES = 100_000
+
+
+class Ground:
+    def __init__(self, jobs: Sequence[Job], site: Site, order: Order | None) -> None:
+        self.scene = (NodeScene if site.node_types else Scene)(site, order)
+        self.kernel: Kernel[Job | None] = Kernel()
+        self.runs: list[Run] = []
+        self.promised_s: dict[int, float] = {}
+        self.queued: dict[int, Job] = {}
+        self.left = len(jobs)
+        """The jobs that have not ended."""
+        self._coming = iter(jobs)
+        self._wake_s = -1.0
+        self._wakes = 0
+
+    def expect(self, everything: bool = False) -> None:
+        """Put the next arrival on the agenda; or all, which sets them before any end."""
+        for job in self._coming:
+            self.kernel.at(job.request.submit_s, ARRIVE, job)
+            if not everything:
+                return
+
+    def advance(self, singly: bool = False) -> None:
+        """Take events, an instant's at a time or singly, until there is a job in the queue."""
+        kernel, scene, wake_s = self.kernel, self.scene, self._wake_s
+        happened = False
+        while self.left and not (happened and scene.queue):
+            for time_s, _, kind, job in kernel.advance():
+                scene.now_s = time_s
+                if job is None:
+                    happened = happened or time_s == wake_s
+                elif kind == ARRIVE:
+                    self.submit(job)
+                    if following := next(self._coming, None):
+                        kernel.at(following.request.submit_s, ARRIVE, following)
+                    happened = True
+                elif self.end(job):
+                    happened = True
+                if singly and happened:
+                    break
+        if scene.now_s != wake_s:
+            self._wakes = 0
+        self._wake_s = -1.0
+
+    def wake(self, time_s: float) -> None:
+        """Make an event of this time, unless another comes first."""
+        self._wake_s = time_s
+        self.kernel.at(time_s, WAKE, None)
+
+    def reject(self) -> None:
+        if (wakes := self._wakes + 1) > _MOST_WAKES:
+            raise RuntimeError("the policy goes on picking no job")
+        self._wakes = wakes
+        self.wake(self.scene.now_s + REJECTION_S)
+
+    def submit(self, job: Job) -> None:
+        self.queued[job.request.id] = job
+        self.scene.waiting.add(job.request)
+
+    def start(self, request: Request, backfilled: bool = False) -> None:
+        scene = self.scene
+        run = Run(request, scene.now_s, backfilled, self.promised_s.pop(request.id, None))
+        scene.occupy(run)
+        self.runs.append(run)
+        if scene.reserved is request:
+            scene.reserved = None
+        self.begin(self.queued.pop(request.id))
+
+    def begin(self, job: Job) -> None:
+        self.kernel.at(self.scene.now_s + job.runtime_s, END, job)
+
+    def end(self, job: Job) -> bool:
+        """Whether the event changed what a policy sees."""
+        self.scene.vacate(job.request).io_mb_per_s = job.io_mb_per_s
+        self.left -= 1
+        return True

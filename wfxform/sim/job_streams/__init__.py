@@ -1,0 +1,1 @@
+"""Streams of graph jobs, which the federated and stages models play."""

@@ -1,0 +1,75 @@
+"""Compare ways to interleave the fetching and computing of jobs' stages."""
+
+import statistics
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from wfxform.formats.weights import read_weights
+from wfxform.formats.yaml_nodes import collector_paused
+from wfxform.model.arguments import PathLike
+from wfxform.model.dag_jobs import Workload
+from wfxform.sim.job_streams.load import chosen_strategies, load_workload
+from wfxform.sim.kernel import drive
+from wfxform.sim.stages import heuristics, network
+from wfxform.sim.stages.job_groups import batch_of, groups
+from wfxform.sim.stages.model import play
+from wfxform.sim.stages.records import Batch, StageCluster, StagePlan, StagesOutcome, StagesResult
+from wfxform.sim.stages.tracing import trace_of
+
+Planner = Callable[[Batch], StagePlan]
+
+_HEURISTICS: dict[str, Planner] = {
+    "default": heuristics.default,
+    "johnson": heuristics.johnson,
+    "delaystage": heuristics.delaystage,
+}
+STRATEGIES = (*_HEURISTICS, "rl")
+
+
+def simulate_stages(
+    source: PathLike | Workload,
+    cluster: StageCluster | None = None,
+    *,
+    strategies: Iterable[str] = (),
+    weights: PathLike | None = None,
+    keep_traces: bool = False,
+    watch: Callable[[str, list[Batch]], Iterable[Batch]] = lambda _, batches: batches,
+) -> StagesOutcome:
+    """Play a cluster trace or a workflow as stages that fetch and compute; by default under
+    every strategy. `watch` may wrap a strategy's batches, to show progress.
+    """
+    names, cluster = chosen_strategies(strategies, STRATEGIES), cluster or StageCluster()
+    planners = dict(_HEURISTICS)
+    if "rl" in names or weights:
+        like = network.untrained(np.random.default_rng(0))
+        arrays = read_weights(Path(weights) if weights else None, network.MODEL, like).arrays
+        planners["rl"] = partial(network.learned, arrays)
+    workload = source if isinstance(source, Workload) else load_workload(source)
+    grouped = list(groups(workload.jobs, cluster))
+    with collector_paused():
+        batches = [batch_of(jobs, cluster) for jobs in grouped]
+    fetch_s = sum(sum(batch.fetch_s) for batch in batches)
+    compute_s = sum(sum(batch.work_s) for batch in batches) / cluster.processors
+    results, traces = [], {}
+    for name in names:
+        with collector_paused():
+            timetables = drive(play(watch(name, batches)), planners[name])
+        total_s = sum(timetable.makespan_s for timetable in timetables)
+        over_bound = statistics.fmean(
+            timetable.makespan_s / batch.bound_s if batch.bound_s else 1.0
+            for timetable, batch in zip(timetables, batches, strict=True)
+        )
+        shares = compute_s / (total_s or 1), fetch_s / (total_s or 1)
+        results.append(StagesResult(name, total_s, *shares, over_bound))
+        if keep_traces:
+            traces[name] = trace_of(zip(grouped, timetables, strict=True), workload.name, name)
+    return StagesOutcome(
+        cluster=cluster,
+        batches=len(batches),
+        bound_s=sum(batch.bound_s for batch in batches),
+        results=tuple(results),
+        traces=traces,
+    )

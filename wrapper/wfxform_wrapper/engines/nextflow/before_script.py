@@ -1,0 +1,60 @@
+"""Learn what a `beforeScript` does to a task's environment, without letting it do anything else.
+
+Nextflow runs it once for the task, and it may count, fetch or delete something. So for an
+early run it runs behind the gate, which stops such a step, and only its shell's state is kept.
+"""
+
+from __future__ import annotations
+
+import os
+import shlex
+
+from wfxform_wrapper.engines.nextflow.early_directory import StandIn
+from wfxform_wrapper.engines.nextflow.task_files import read_text
+from wfxform_wrapper.options import Options
+from wfxform_wrapper.protocol import records
+from wfxform_wrapper.protocol.job import Job
+from wfxform_wrapper.protocol.spool import Outcome, Spool
+from wfxform_wrapper.protocol.start import start
+from wfxform_wrapper.sandbox.directory import Sandbox
+
+_STATE = ".command.state"
+# The functions are for `module` and `conda`, which Nextflow calls next.
+_SCRIPT = """\
+wfxform_before() {{
+{before}
+{{
+    echo 'unset $(compgen -e)'
+    export -p
+    declare -f
+    umask -p
+    for limit in d f n s t v; do echo "ulimit -S -$limit $(ulimit -S -$limit)"; done
+}} >{state}
+}}
+wfxform_before
+"""
+
+
+def rehearse(stand_in: StandIn, before: str) -> str | None:
+    """Shell code that has the same effect on the environment. None ends the early run."""
+    script = _SCRIPT.format(before=before, state=shlex.quote(f"{os.getcwd()}/{_STATE}"))
+    spool = Spool(f"{stand_in.home}/rehearsal")
+    try:
+        job = Job(["/bin/bash", "-ec", script], (), ())
+        problem = start(spool, job, Options("start")) or _flaw(spool.sandbox(0))
+        if not problem:
+            return read_text(f"{spool.sandbox(0).work}/{_STATE}")
+    finally:
+        spool.cancel()
+    reason = f"its beforeScript cannot run early: {problem}"
+    stand_in.spool.secure()
+    stand_in.spool.close(Outcome(False, None, reason, 0.0))
+    return None
+
+
+def _flaw(sandbox: Sandbox) -> str:
+    """The tool could miss a file that was made here, as in a new $TMPDIR, and still exit 0."""
+    made = records.read(sandbox.manifest)
+    if other := next((name for name in made if name != _STATE), None):
+        return f'it makes "{other}"'
+    return "" if made else "it ends its shell"
