@@ -13,7 +13,7 @@ from pathlib import Path
 
 from wfxform.api.advise import advise
 from wfxform.formats.records import read_record
-from wfxform.report.advice import short_names
+from wfxform.model.advice import short_names
 
 
 def row(path: Path, slots: int) -> str:
@@ -22,13 +22,13 @@ def row(path: Path, slots: int) -> str:
     names = short_names(advice.gathers)
     if advice.split:
         name, first = next(p for p in zip(names, advice.gathers, strict=True) if p[1].split)
-        more = sum(gather.split > 0 for gather in advice.gathers) - 1
+        more = sum(reducer.split > 0 for reducer in advice.gathers) - 1
         says = f"{name} ({first.profile}) {first.gain:.1%}" + f", and {more} more" * (more > 0)
     elif advice.gathers:
         name, best = max(zip(names, advice.gathers, strict=True), key=lambda p: p[1].ceiling or 0)
         says = f"Nothing. {name}: {best.reason}"
     else:
-        says = "Nothing: no gathers"
+        says = "Nothing: no reducers"
     cells = (
         path.name.partition(".json")[0],
         f"{advice.tasks:,}",
@@ -54,7 +54,7 @@ def main() -> None:
         parser.error(f"{options.folder} holds no records")
     print(
         "| Record | Tasks | Slots | Simulated, s | Recorded, s | Ceiling | Gain | Slot time "
-        "| Best gather and its gain alone, or the cause |"
+        "| Best reducer and its gain alone, or the cause |"
     )
     print("|---|--:|--:|--:|--:|--:|--:|--:|---|")
     with ProcessPoolExecutor(options.jobs) as pool:

@@ -20,7 +20,7 @@ from paired import Spread, alternate, ratio, show
 
 from wfxform.formats.source import load_source
 from wfxform.formats.yaml_nodes import collector_paused
-from wfxform.model.batch import Rules
+from wfxform.model.batch import QueueRules
 from wfxform.sim.job_queue.conditions import load_log
 from wfxform.sim.job_queue.metrics import bounded_slowdowns
 from wfxform.sim.job_queue.model import schedule
@@ -53,7 +53,7 @@ def play(log: str, preset: bool) -> None:
     loaded, site = load_log(log, preset=preset)
     began_s = time.process_time()
     with collector_paused():
-        runs = schedule(loaded.jobs, site, Rules("easy", preset), Policy())
+        runs = schedule(loaded.jobs, site, QueueRules("easy", preset), Policy())
         mean_bsld = fmean(bounded_slowdowns(runs))
     play_s = time.process_time() - began_s
     print(json.dumps({"jobs": len(runs), "mean_bsld": mean_bsld, "play_s": play_s}))

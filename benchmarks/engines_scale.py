@@ -2,7 +2,7 @@
 
     python benchmarks/engines_scale.py
 
-Every gather is split, which is the dearest case. Under Pegasus (`held`) and under `wfxform run
+Every reducer is split, which is the dearest case. Under Pegasus (`held`) and under `wfxform run
 --on` (`deferred`) only the start is a job, unless Pegasus's producers can have no hooks. Polls
 follow from the simulated waits and the wrapper's own pauses, and the file calls of one poll are
 counted with strace. The submission is really written, though no engine gets it.
@@ -49,7 +49,7 @@ for _ in range(int(sys.argv[1])):
 """
 
 
-def gathers(count, width, runtime_s):
+def reducers(count, width, runtime_s):
     """Runtimes are log-normal around `runtime_s`."""
     chance, tasks, parents = random.Random(0), {}, {}
 
@@ -64,7 +64,7 @@ def gathers(count, width, runtime_s):
         for part in parts:
             add(part, "true", [])
         add(f"g{group}", "cat", parts)
-    return Workflow("gathers", tasks, parents)
+    return Workflow("reducers", tasks, parents)
 
 
 def split_all(workflow, latency_s):
@@ -140,14 +140,14 @@ def write_submission(workflow):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--gathers", type=int, default=1000)
-    parser.add_argument("--width", type=int, default=99, help="producers of each gather")
+    parser.add_argument("--reducers", type=int, default=1000)
+    parser.add_argument("--width", type=int, default=99, help="producers of each reducer")
     parser.add_argument("--runtime", type=float, default=300, help="a typical task's seconds")
     parser.add_argument("--nodes", type=int, default=1000)
     parser.add_argument("--cores", type=int, default=16, help="of each node")
     parser.add_argument("--latency", type=float, default=10, help="the engine's, in seconds")
     options = parser.parse_args()
-    workflow = gathers(options.gathers, options.width, options.runtime)
+    workflow = reducers(options.reducers, options.width, options.runtime)
     print(f"SIMULATION: {len(workflow.tasks):,} tasks on {options.nodes:,} nodes of ", end="")
     print(f"{options.cores} cores, latency {options.latency:g} s")
     simulate(workflow, options, "held")

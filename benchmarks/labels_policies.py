@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 
 from wfxform.formats.history import read_history
 from wfxform.formats.records import read_record
-from wfxform.labels.learner import Learner
+from wfxform.labels.learner import LabelLearner
 from wfxform.model.cluster import WRAPPER_OVERHEADS, Cluster, Machine
 from wfxform.model.labels import Knowledge
 from wfxform.model.resources import Neighbour, Speeds
@@ -75,14 +75,14 @@ class Experiment:
         self.split, self.simulation = cache(self._split), cache(self._simulation)
 
     def _split(self, name: str):
-        """Gathers of four or more but MultiQC, as if their tools read their inputs in turn. As in
+        """Reducers of four or more but MultiQC, as if their tools read their inputs in turn. As in
         `transform`, a type is split only where a simulation says that it pays.
         """
         workflow, cluster = self.workflows[name], cluster_of(SETTINGS[0], 0)
-        gathers: dict[str, list[str]] = {}
+        reducers: dict[str, list[str]] = {}
         for task in workflow.tasks.values():
             if len(workflow.parents[task.id]) >= 4 and "MULTIQC" not in task.name:
-                gathers.setdefault(task.name, []).append(task.id)
+                reducers.setdefault(task.name, []).append(task.id)
 
         def predicted_s(tasks: list[str]) -> float:
             edited, plan = plan_for(workflow, cluster, tasks, None, [])
@@ -90,7 +90,7 @@ class Experiment:
 
         chosen: list[str] = []
         best_s = predicted_s(chosen)
-        for tasks in gathers.values():
+        for tasks in reducers.values():
             if (makespan_s := predicted_s(chosen + tasks)) < 0.995 * best_s:
                 chosen, best_s = chosen + tasks, makespan_s
         return plan_for(workflow, cluster, chosen, None, [])
@@ -143,7 +143,9 @@ def crossed(knows_speeds: bool, knows_tasks: bool, history):
 
     def strategy(jobs, chance):
         speeds = {m.name: m.resource_speeds for m in jobs.machines if knows_speeds}
-        learner = Learner({m.name: m.cores for m in jobs.machines}, Knowledge(speeds), strict=True)
+        learner = LabelLearner(
+            {m.name: m.cores for m in jobs.machines}, Knowledge(speeds), strict=True
+        )
         if knows_tasks:
             learner.fix_task_labels(history)
         return Tarema(jobs, chance, learner, least_finished_first=True)
@@ -153,7 +155,7 @@ def crossed(knows_speeds: bool, knows_tasks: bool, history):
 
 def learning_in_order_of_arrival(jobs, chance):
     """Online Tarema without its order, so that only the knowledge differs from Tarema."""
-    learner = Learner({m.name: m.cores for m in jobs.machines}, Knowledge())
+    learner = LabelLearner({m.name: m.cores for m in jobs.machines}, Knowledge())
     return Tarema(jobs, chance, learner, least_finished_first=False)
 
 

@@ -4,7 +4,7 @@
     python benchmarks/nextflow.py cost [--pace SECONDS]
 
 `gain` compares the seconds that each engine saves. `cost` forces a split that cannot gain: the
-gather waits for its last input before it does anything. Nextflow's times are of the whole command.
+reducer waits for its last input before it does anything. Nextflow's times are of the whole command.
 
 --pace is for a machine whose speed wanders by more than the effect. Stand-ins for the animation's
 tools then spend that long on each frame: in CPU time for `gain`, so that they compete for the

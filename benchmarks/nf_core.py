@@ -1,10 +1,10 @@
 """wfxform on checkouts of nf-core pipelines, under real Nextflow. Neither command reads a clock.
 
     python benchmarks/nf_core.py survey CHECKOUT...
-    python benchmarks/nf_core.py gather CHECKOUT [--reads FASTQ FASTQ]
+    python benchmarks/nf_core.py reducer CHECKOUT [--reads FASTQ FASTQ]
 
-`survey` counts each pipeline's gathers, and gives its overlay to both of Nextflow's config
-parsers. `gather` runs the checkout's CAT_FASTQ module, unmodified, on trimmed lanes of paired
+`survey` counts each pipeline's reducers, and gives its overlay to both of Nextflow's config
+parsers. `reducer` runs the checkout's CAT_FASTQ module, unmodified, on trimmed lanes of paired
 reads: plainly, and then early. Checkouts are only read. nf-core/rnaseq has that module.
 """
 
@@ -78,7 +78,7 @@ def accepts(config: Path, parser: str) -> bool:
 
 
 def survey(root: Path, checkouts: list[Path]) -> bool:
-    print("| Pipeline | Gathers | Split | Refused, by cause | Files left alone | Parsers passed |")
+    print("| Pipeline | Reducers | Split | Refused, by cause | Files left alone | Parsers passed |")
     is_sound = True
     for number, checkout in enumerate(checkouts):
         overlay = transform_pipeline(checkout, root / str(number))
@@ -93,7 +93,7 @@ def survey(root: Path, checkouts: list[Path]) -> bool:
     return is_sound
 
 
-def gather(root: Path, checkout: Path, reads: list[Path]) -> bool:
+def reducer(root: Path, checkout: Path, reads: list[Path]) -> bool:
     main = root / "pipeline" / "main.nf"
     main.parent.mkdir()
     main.write_text(PIPELINE)
@@ -115,7 +115,7 @@ def gather(root: Path, checkout: Path, reads: list[Path]) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=["survey", "gather"])
+    parser.add_argument("what", choices=["survey", "reducer"])
     parser.add_argument("checkouts", type=Path, nargs="*", metavar="CHECKOUT")
     parser.add_argument(
         "--reads",
@@ -129,14 +129,14 @@ def main() -> None:
     if not options.checkouts:
         print("Skipped: no checkout of an nf-core pipeline was given.")
         return
-    needed = [options.checkouts[0] / MODULE, *options.reads] if options.what == "gather" else []
+    needed = [options.checkouts[0] / MODULE, *options.reads] if options.what == "reducer" else []
     if missing := next((path for path in needed if not path.is_file()), None):
         parser.error(f"{missing} is missing")
     with scratch() as root:
         if options.what == "survey":
             is_sound = survey(root, options.checkouts)
         else:
-            is_sound = gather(root, options.checkouts[0], options.reads)
+            is_sound = reducer(root, options.checkouts[0], options.reads)
     sys.exit(0 if is_sound else 1)
 
 

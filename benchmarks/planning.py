@@ -2,14 +2,14 @@
 
     python benchmarks/planning.py FOLDER_OF_RECORDS
 
-Each record is planned for each number of slots and each latency, with every gather taken to
+Each record is planned for each number of slots and each latency, with every reducer taken to
 spread its work evenly over its inputs. The plan and the original are then simulated with every
 runtime 20% off (log-normal), under luck that the planner never drew. No clock is read, so the
 figures repeat exactly.
 
-The bound cuts every gather at every first touch, at no cost. Priorities change it, so there
+The bound cuts every reducer at every first touch, at no cost. Priorities change it, so there
 are two. One has the plan's priorities, as in `simulate dag`. The strict one, which the target is
-held to, is the best of those, none, and read order for every gather.
+held to, is the best of those, none, and read order for every reducer.
 """
 
 import argparse

@@ -30,19 +30,19 @@ FAN_IN = 9
 
 
 def write_instance(path: Path, count: int) -> None:
-    """Groups of nine producers and their gather; every task has a file, a command and a time."""
+    """Groups of nine producers and their reducer; every task has a file, a command and a time."""
 
     def name(index: int) -> str:
         return f"{'merge' if index % (FAN_IN + 1) == FAN_IN else 'map'}_ID{index:07}"
 
     def specified(index: int) -> dict[str, object]:
-        gather = index - index % (FAN_IN + 1) + FAN_IN
-        parents = range(index - FAN_IN, index) if index == gather else ()
+        reducer = index - index % (FAN_IN + 1) + FAN_IN
+        parents = range(index - FAN_IN, index) if index == reducer else ()
         return {
             "id": name(index),
             "name": name(index),
             "parents": [name(parent) for parent in parents],
-            "children": [name(gather)] if index < gather < count else [],
+            "children": [name(reducer)] if index < reducer < count else [],
             "inputFiles": [f"part{parent}.dat" for parent in parents],
             "outputFiles": [f"part{index}.dat"],
         }

@@ -30,7 +30,7 @@ LINK_BYTES_PER_S = 15e6
 
 
 def mosaic(size):
-    """Montage's shape and proportions: projections, four overlaps each, two gathers."""
+    """Montage's shape and proportions: projections, four overlaps each, two reducers."""
     chance, tasks, parents = random.Random(0), {}, {}
 
     def add(name, mean_s, after=()):

@@ -1,9 +1,9 @@
 """Time `wfxform transform` on a large workflow against a bare libyaml load and dump of it.
 
 Both sides are whole processes that read the file and write another. Nearly every job is
-touched: each gather is split, and each producer gets a priority and a release of its own.
+touched: each reducer is split, and each producer gets a priority and a release of its own.
 Every task has a profile, so the planner simulates the workflow and spends its whole effort; the
-gathers are forced, since with a thousand of them on a few slots no split would pay.
+reducers are forced, since with a thousand of them on a few slots no split would pay.
 """
 
 import argparse
@@ -59,13 +59,13 @@ def job(name: str, job_id: str, inputs: list[str], output: str) -> str:
     )
 
 
-def workflow(gathers: int, width: int) -> str:
+def workflow(reducers: int, width: int) -> str:
     jobs, edges = [], []
-    for gather in range(gathers):
-        parts = [f"part-{gather}-{index}" for index in range(width)]
+    for reducer in range(reducers):
+        parts = [f"part-{reducer}-{index}" for index in range(width)]
         jobs += (job("make", part, [f"{part}.in"], f"{part}.dat") for part in parts)
-        jobs.append(job("merge", f"all-{gather}", [f"{p}.dat" for p in parts], f"{gather}.dat"))
-        edges += (f"- id: {part}\n  children:\n  - all-{gather}\n" for part in parts)
+        jobs.append(job("merge", f"all-{reducer}", [f"{p}.dat" for p in parts], f"{reducer}.dat"))
+        edges += (f"- id: {part}\n  children:\n  - all-{reducer}\n" for part in parts)
     return "".join(("pegasus: 5.0.4\nname: large\njobs:\n", *jobs, "jobDependencies:\n", *edges))
 
 
@@ -83,14 +83,14 @@ def measure(command: list[str | Path], stdout: Path) -> Cost:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", type=int, default=100_000)
-    parser.add_argument("--width", type=int, default=99, help="producers for each gather")
+    parser.add_argument("--width", type=int, default=99, help="producers for each reducer")
     parser.add_argument("--rounds", type=int, default=2)
     options = parser.parse_args()
-    gathers = max(1, options.tasks // (options.width + 1))
+    reducers = max(1, options.tasks // (options.width + 1))
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         source, output, report = scratch / "large.yml", scratch / "out.yml", scratch / "report"
-        source.write_text(workflow(gathers, options.width))
+        source.write_text(workflow(reducers, options.width))
         profiles = scratch / "profiles"
         write_profile(PROFILE, profiles)
         write_profile(replace(PROFILE, name="make", tool="make", eligible=False), profiles)
@@ -109,10 +109,10 @@ def main() -> int:
         split = len(outcome["split"])
         if not outcome["predicted"]:
             sys.exit("nothing was simulated")
-        if split != gathers:
-            sys.exit(f"only {split} of {gathers} gathers were split")
+        if split != reducers:
+            sys.exit(f"only {split} of {reducers} reducers were split")
         size_mb = source.stat().st_size / 1e6
-    print(f"{gathers * (options.width + 1):,} tasks in {size_mb:.0f} MB, {split:,} gathers split")
+    print(f"{reducers * (options.width + 1):,} tasks in {size_mb:.0f} MB, {split:,} reducers split")
     seconds = {side: [cost.seconds for cost in taken] for side, taken in costs.items()}
     for side, taken in costs.items():
         show(f"{side}, seconds", Spread.of(seconds[side]), ".1f")

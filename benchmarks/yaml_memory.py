@@ -47,7 +47,7 @@ LAYOUTS = {
 
 
 def write_workflow(path: Path, layout: str, size_bytes: int) -> int:
-    """Groups of nine producers and their gather. Returns the number of jobs."""
+    """Groups of nine producers and their reducer. Returns the number of jobs."""
     head, job, use, between, tail = LAYOUTS[layout]
 
     def jobs() -> Iterator[str]:

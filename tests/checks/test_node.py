@@ -2,9 +2,9 @@ import pytest
 from msgspec.structs import replace
 
 from wfxform.checks.filesystem_probe import describe_resolution
-from wfxform.checks.node import Node, fuse_remedies, ptrace_remedies
+from wfxform.checks.node import NodeFacts, fuse_remedies, ptrace_remedies
 
-HEALTHY = Node(
+HEALTHY = NodeFacts(
     machine="aarch64",
     kernel="5.14.0-427.el9_4.aarch64",
     is_root=False,

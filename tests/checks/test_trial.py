@@ -6,7 +6,7 @@ from tests.engines.support import survivors
 from wfxform.checks import trial
 from wfxform.checks.arrival_orders import hostile_orders, read_order
 from wfxform.checks.isolated_task import of_command
-from wfxform.checks.trial_directory import Stage
+from wfxform.checks.trial_directory import TrialDirectory
 from wfxform_wrapper.protocol.spool import Spool
 
 
@@ -41,7 +41,7 @@ def test_inputs_are_absent_or_half_written_until_released(
         release(spool, work, names)
 
     monkeypatch.setattr(Spool, "release", watched)
-    stage = Stage(subject("cat b c a > out"), tmp_path / "run", ORDERS[order])
+    stage = TrialDirectory(subject("cat b c a > out"), tmp_path / "run", ORDERS[order])
     status, early = trial.run_early(stage, ORDERS[order], "ptrace", 30)
     assert [f"{names}: {sizes}" for names, sizes in seen.items()] == releases
     assert (status, early.adopted) == (0, True)
@@ -52,14 +52,14 @@ def test_a_slowed_plain_run_shows_a_tool_that_reports_its_runtime(subject, tmp_p
     work = "n=0; while [ $n -lt 50000 ]; do n=$((n+1)); done"
     timed = subject(f"began=$(date +%s%N); {work}; echo $(($(date +%s%N) - began)) > out")
     order = ORDERS["read order"]
-    _, usual_s = trial.run_plainly(Stage(timed, tmp_path / "usual", order), order)
-    status, _ = trial.run_plainly(Stage(timed, tmp_path / "slow", order), order, usual_s)
+    _, usual_s = trial.run_plainly(TrialDirectory(timed, tmp_path / "usual", order), order)
+    status, _ = trial.run_plainly(TrialDirectory(timed, tmp_path / "slow", order), order, usual_s)
     assert status == 0
     assert int((tmp_path / "slow/work/out").read_text()) > 1e9
 
 
 def test_a_run_that_hangs_is_ended(subject, tmp_path):
-    stage = Stage(subject("cat a; sleep 600"), tmp_path / "run", ORDERS["read order"])
+    stage = TrialDirectory(subject("cat a; sleep 600"), tmp_path / "run", ORDERS["read order"])
     status, early = trial.run_early(stage, ORDERS["read order"], "ptrace", 0.4)
     assert (status, early.adopted) == (None, False)
     assert not survivors(tmp_path)

@@ -78,7 +78,7 @@ def test_the_recorded_cluster_is_the_default_and_unexplained_time_is_said():
     assert "the same saving is 1.0% of that run" in advice.notes[1]
 
 
-def test_gathers_are_ranked_by_gain_and_then_by_ceiling():
+def test_reducers_are_ranked_by_gain_and_then_by_ceiling():
     first = timed_gather("a", [10, 100], 20, "streams")
     second = timed_gather("b", [50, 50], 90, "barrier")
     edges = [("a", "b0"), ("a", "b1")]
@@ -96,7 +96,7 @@ BARRIER = [
 @pytest.mark.parametrize(
     ("tasks", "options", "cause"),
     [
-        ([task("a", "make", runtime_s=1)], {}, "no task gathers"),
+        ([task("a", "make", runtime_s=1)], {}, "no task combines"),
         (timed_gather("r", [2, 10], 6), {"slots": 1}, "with one slot"),
         (timed_gather("r", [0, 0], 0), {}, "no task takes any time"),
         (timed_gather("r", [2, 1000], 0.5), {}, "takes only 0.50 s"),

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support import require, wfxform, wfxform_json
-from wfxform.api.demo import Comparison, compare_outputs
+from wfxform.api.demo import DemoResult, compare_outputs
 from wfxform.cli.demo import demo
 from wfxform.model.plan import SplitPlan
 from wfxform.model.trace import Span, Trace
@@ -54,7 +54,7 @@ def test_the_demo_says_when_noise_could_explain_its_gain_or_loss(
         Trace(workflow="w", spans=(Span("t", "t", 0, end_s),), parents={"t": ()}, machines={})
         for end_s in (100, transformed_s)
     )
-    result = Comparison([], SplitPlan(()), *traces, {"out": True})
+    result = DemoResult([], SplitPlan(()), *traces, {"out": True})
     monkeypatch.setattr("wfxform.api.demo.demo", lambda *_, **__: result)
     said = " ".join(CliRunner().invoke(demo).stdout.split())
     assert f"Finished {pace}" in said

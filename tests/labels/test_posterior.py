@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wfxform.formats.history import read_history
-from wfxform.labels.learner import Learner
+from wfxform.labels.learner import LabelLearner
 from wfxform.labels.posterior import MAX_TYPES, Posterior
 from wfxform.model.labels import Knowledge, Observation
 from wfxform.model.resources import Consumption
@@ -30,7 +30,7 @@ def test_a_node_that_got_the_large_inputs_is_not_called_slow():
 
 def test_nodes_that_share_no_task_type_stay_uncertain():
     apart = [ran(node, node) for node in SPEEDS for _ in range(50)]
-    learner = Learner(dict.fromkeys(SPEEDS, 1), Knowledge(history=apart))
+    learner = LabelLearner(dict.fromkeys(SPEEDS, 1), Knowledge(history=apart))
     assert learner.is_unsure
     assert learner.labels is None
     for node in [*SPEEDS] * 10:
@@ -71,7 +71,7 @@ def test_intervals_cover_as_often_as_they_claim():
 
 
 def test_task_labels_follow_the_run():
-    learner = Learner(dict.fromkeys(SPEEDS, 1), Knowledge())
+    learner = LabelLearner(dict.fromkeys(SPEEDS, 1), Knowledge())
     for node in [*SPEEDS] * 4:
         learner.observe(ran("first", node))
     assert learner.labels.preference("first")[0].nodes == ("fast",)
@@ -99,7 +99,7 @@ observations = st.builds(
 @settings(max_examples=80)
 @given(st.lists(observations, max_size=12), st.sampled_from([["fast"], ["fast", "slow"]]))
 def test_nothing_is_ever_nan(seen, nodes):
-    learner = Learner(dict.fromkeys(nodes, 1), Knowledge(history=seen))
+    learner = LabelLearner(dict.fromkeys(nodes, 1), Knowledge(history=seen))
     estimates = [learner.posterior.speed(node) for node in nodes]
     estimates += filter(None, (learner.posterior.runtime_s(name, "fast", 5) for name in "ab"))
     assert all(math.isfinite(figure) for estimate in estimates for figure in estimate)
@@ -109,7 +109,7 @@ def test_nothing_is_ever_nan(seen, nodes):
 
 def test_the_recorded_rnaseq_run_gives_the_benchmarks_ranking(shared):
     seen = read_history(shared / "corpus/nextflow/online_tarema/rnaseq/online_tarema.trace.csv.gz")
-    learner = Learner({one.node: 1 for one in seen}, Knowledge(history=seen))
+    learner = LabelLearner({one.node: 1 for one in seen}, Knowledge(history=seen))
     ranking = [[node[-3:] for node in group.nodes] for group in learner.labels.groups]
     assert ranking == [["c23", "c43"], ["c40"], ["c29"]]
 

@@ -13,7 +13,7 @@ from wfxform.learn.batch import linear_networks, returns
 from wfxform.learn.batch.environment import BatchEnv
 from wfxform.learn.batch.experiment import train_batch
 from wfxform.learn.batch.learners import learner
-from wfxform.model.batch import Rules, Site
+from wfxform.model.batch import QueueRules, Site
 from wfxform.model.errors import BadInput
 from wfxform.model.training import Schedule
 from wfxform.sim.job_queue.experiment import simulate_batch
@@ -113,7 +113,7 @@ def test_inspector_that_would_harm_the_held_back_jobs_rejects_nothing(tmp_path):
 
 
 def test_held_back_jobs_are_never_trained_on():
-    course = learner("dras", log=(JOBS.jobs, Site(32)), rules=Rules()).course
+    course = learner("dras", log=(JOBS.jobs, Site(32)), rules=QueueRules()).course
     assert [stretch.jobs for stretch in course.stretches] == [JOBS.jobs[:588]]
 
 

@@ -15,7 +15,7 @@ from wfxform.model.weights import Weights
 from wfxform.sim.job_streams.workloads import invented
 from wfxform.sim.stages import network
 from wfxform.sim.stages.experiment import simulate_stages
-from wfxform.sim.stages.job_groups import batch_of
+from wfxform.sim.stages.job_groups import group_of
 from wfxform.sim.stages.records import StageCluster
 
 UNSEEN = Workload(name="unseen", kind="invented", jobs=tuple(invented(240, random.Random("test"))))
@@ -53,9 +53,9 @@ def test_shipped_weights_beat_every_heuristic_on_unseen_jobs():
     assert over_bound("rl") < min(map(over_bound, ("default", "johnson", "delaystage")))
 
 
-def test_environment_names_its_limit_on_a_batch_of_the_users():
+def test_environment_names_its_limit_on_a_group_of_the_users():
     with pytest.raises(ValueError, match="at most 64 stages"):
-        StagesEnv().reset(options={"batch": batch_of(UNSEEN.jobs, StageCluster())})
+        StagesEnv().reset(options={"batch": group_of(UNSEEN.jobs, StageCluster())})
 
 
 def test_without_the_extra_rl_still_runs_and_training_names_the_remedy(tmp_path):

@@ -34,7 +34,7 @@ def reducers(plan):
     return [split.reducer for split in plan.splits]
 
 
-def test_only_the_gather_on_the_critical_path_is_split():
+def test_only_the_reducer_on_the_critical_path_is_split():
     graph = workflow(*gather("r", [10, 100], 60), *gather("aside", [1, 10], 6))
     plan, simulation = planned(graph, 8)
     assert reducers(plan) == ["r"]
@@ -42,7 +42,7 @@ def test_only_the_gather_on_the_critical_path_is_split():
     assert simulation.makespan_s(plan) < 132
 
 
-def test_parallel_gathers_that_gain_only_together_are_both_split():
+def test_parallel_reducers_that_gain_only_together_are_both_split():
     graph = workflow(*gather("r", [10, 100], 60), *gather("s", [10, 100], 60, "join"))
     assert reducers(planned(graph, 8)[0]) == ["r", "s"]
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.wrapper.support import LIMIT_S, Reducer, eventually
 from wfxform_wrapper import processes
-from wfxform_wrapper.engines.kickstart import LEASE_VARIABLE, UNAIDED_VARIABLE, Lookout
+from wfxform_wrapper.engines.kickstart import LEASE_VARIABLE, UNAIDED_VARIABLE, HeartbeatMonitor
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol import records
 
@@ -28,7 +28,7 @@ class Watched:
     def __init__(self, root, **environment):
         self.reducer, self.now = Reducer(root, "cat a b > out"), 0.0
         spool, work = self.reducer.spool, str(self.reducer.work)
-        self._lookout = Lookout(spool, work, environment, lambda: self.now)
+        self._lookout = HeartbeatMonitor(spool, work, environment, lambda: self.now)
 
     def look_at(self, now):
         self.now = now

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from wfxform.formats.profile import read_catalogue, read_profiles
 from wfxform.formats.records import read_record
-from wfxform.model.advice import Advice, Forecast, Gather
+from wfxform.model.advice import Advice, Forecast, ReducerAdvice, short_names
 from wfxform.model.arguments import PathLike
 from wfxform.model.cluster import MAX_CORES, Cluster, EarlySlot
 from wfxform.model.errors import BadInput
@@ -24,7 +24,6 @@ from wfxform.planner.scenario import (
     describe_limits,
     estimated,
 )
-from wfxform.report.advice import short_names
 from wfxform.sim.dag import Simulation
 from wfxform.sim.job_queue.queued_workflow import BusyCluster
 
@@ -47,9 +46,9 @@ def advise(
     procs: int | None = None,
     slurm_conf: PathLike | None = None,
 ) -> Advice:
-    """Rank the gathers of any record that `read_record` reads, by default on its own machines.
+    """Rank the reducers of any record that `read_record` reads, by default on its own machines.
 
-    `machines` have one core each, and `slots` are one machine's. A gather without a profile is
+    `machines` have one core each, and `slots` are one machine's. A reducer without a profile is
     assumed to be eligible, and is labelled so. With `queue`, a batch system's log, the plan is
     also played among that log's jobs, on `procs` processors or the nodes of `slurm_conf`.
     """
@@ -77,8 +76,8 @@ def advise(
         Simulation(workflow, target), as_written(workflow, record), own, read_catalogue()
     )
     whole = appraiser.whole()
-    gathers = appraiser.gathers(whole.plan)
-    chosen = [gather for gather in gathers if gather.split]
+    reducers = appraiser.reducers(whole.plan)
+    chosen = [reducer for reducer in reducers if reducer.split]
     if (machines, slots, cluster) == (None, None, None) and record.makespan_s:
         notes += _against_record(whole.forecast, record.makespan_s, target)
     command = _next_command(record, chosen, target, choice, directory, runtimes) if chosen else None
@@ -95,8 +94,8 @@ def advise(
         slot_time_s=appraiser.slot_time_s,
         slot_cost_s=whole.slot_cost_s,
         split=tuple(split.reducer for split in whole.plan.splits),
-        gathers=gathers,
-        verdict=_verdict(whole.forecast, gathers) if chosen else appraiser.why_nothing(gathers),
+        gathers=reducers,
+        verdict=_verdict(whole.forecast, reducers) if chosen else appraiser.why_nothing(reducers),
         next_command=command,
         skipped=record.skipped,
         notes=(*notes, *(busy.notes if busy else ())),
@@ -150,15 +149,15 @@ def _against_record(forecast: Forecast, recorded_s: float, cluster: Cluster) -> 
     ]
 
 
-def _verdict(forecast: Forecast, gathers: Sequence[Gather]) -> str:
-    chosen = {name: g for name, g in zip(short_names(gathers), gathers, strict=True) if g.split}
+def _verdict(forecast: Forecast, reducers: Sequence[ReducerAdvice]) -> str:
+    chosen = {name: g for name, g in zip(short_names(reducers), reducers, strict=True) if g.split}
     *names, last = chosen if len(chosen) <= 4 else [*list(chosen)[:3], f"{len(chosen) - 3:,} more"]
     listed = f"{', '.join(names)} and {last}" if names else last
     verdict = (
         f"Splitting {listed} is predicted to gain {forecast.gain:.1%}, from "
         f"{forecast.original_s:,.2f} s to {forecast.predicted_s:,.2f} s."
     )
-    if assumed := sum(gather.profile == "assumed" for gather in chosen.values()):
+    if assumed := sum(reducer.profile == "assumed" for reducer in chosen.values()):
         some = "any" if assumed == len(chosen) else assumed
         which = "it" if len(chosen) == 1 else f"{some} of them"
         verdict += (
@@ -170,7 +169,7 @@ def _verdict(forecast: Forecast, gathers: Sequence[Gather]) -> str:
 
 def _next_command(
     record: Record,
-    chosen: Sequence[Gather],
+    chosen: Sequence[ReducerAdvice],
     cluster: Cluster,
     choice: ClusterChoice,
     profiles: PathLike | None,
@@ -178,14 +177,14 @@ def _next_command(
 ) -> str:
     source = record.workflow.source
     if record.kind == "nextflow-run" and source:
-        if any(gather.profile == "assumed" for gather in chosen):
+        if any(reducer.profile == "assumed" for reducer in chosen):
             return shlex.join(["wfxform", "profile", _operand(source), "-o", "profiles"])
         known = ["--profiles", os.fspath(profiles)] if profiles else []
         return shlex.join(
             ["wfxform", "transform", "PIPELINE", *known, "--from", source, "-o", "early"]
         )
     workflow = _operand(source) if record.kind == "pegasus" and source else "WORKFLOW.yml"
-    if unknown := next((gather for gather in chosen if gather.profile == "assumed"), None):
+    if unknown := next((reducer for reducer in chosen if reducer.profile == "assumed"), None):
         into = ["-o", os.fspath(profiles) if profiles and Path(profiles).is_dir() else "profiles"]
         if record.kind in ("pegasus", "pegasus-submit", "run"):
             return shlex.join(["wfxform", "profile", workflow, *into])

@@ -29,7 +29,7 @@ class Example(NamedTuple):
 EXAMPLES = {
     "animation": Example(animation.generate, "frames"),
     "montage": Example(montage.generate, "grid"),
-    # On shards this small the gather is over too soon to pay for a split.
+    # On shards this small the reducer is over too soon to pay for a split.
     "alignment": Example(alignment.generate, "shards", forced=("samtools-cat",)),
 }
 
@@ -37,7 +37,7 @@ EXAMPLES = {
 NOISE_SHARE = 0.15
 
 
-class Comparison(Struct, frozen=True):
+class DemoResult(Struct, frozen=True):
     profiles: list[Profile]
     plan: SplitPlan
     original: Trace
@@ -80,7 +80,7 @@ def demo(
     pixels: int | None = None,
     sky: str | os.PathLike[str] | None = None,
     announce: Callable[[str], None] = lambda step: None,
-) -> Comparison:
+) -> DemoResult:
     """Work in `directory`, which must be new or empty. `announce` hears of each step."""
     if name not in EXAMPLES:
         raise BadInput(f"there is no example {name!r}. Use one of {', '.join(EXAMPLES)}.")
@@ -103,7 +103,7 @@ def demo(
     announce("Running the transformed workflow")
     transformed = run(changed.path, root / "transformed", slots=slots, gate=gate)
     outputs = compare_outputs(root / "original", root / "transformed")
-    return Comparison(profiles, changed.plan, original, transformed, outputs)
+    return DemoResult(profiles, changed.plan, original, transformed, outputs)
 
 
 def compare_outputs(one_run: Path, other_run: Path) -> dict[str, bool]:

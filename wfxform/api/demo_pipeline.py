@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from wfxform.api.demo import EXAMPLES, Comparison, compare_outputs
+from wfxform.api.demo import EXAMPLES, DemoResult, compare_outputs
 from wfxform.engines.nextflow.launch_directory import read_launch_directory
 from wfxform.engines.nextflow.profile import profile_run
 from wfxform.engines.nextflow.syntax import find_nextflow
@@ -45,7 +45,7 @@ def demo_nextflow(
     pixels: int | None,
     sky: Path | None,
     announce: Callable[[str], None],
-) -> Comparison:
+) -> DemoResult:
     """The original run comes first, since it is what gets profiled and learned from."""
     find_nextflow()
     if gate not in (None, "auto", "ptrace"):
@@ -61,7 +61,7 @@ def demo_nextflow(
     parameters = animation_parameters(size, pixels) if name == "animation" else []
     announce(f"Running the {name} pipeline under Nextflow")
     run_pipeline(main, root / "original", slots, parameters)
-    announce("Profiling its gathers")
+    announce("Profiling its reducers")
     profiles, _ = profile_run(root / "original", root / "profiles")
     announce("Writing the overlay")
     overlay = transform_pipeline(
@@ -83,7 +83,7 @@ def demo_nextflow(
     )
     transformed = replace(_trace(root / "transformed"), early_runs=early_runs(root / "overlay"))
     outputs = compare_outputs(root / "original", root / "transformed")
-    return Comparison(profiles, plan, _trace(root / "original"), transformed, outputs)
+    return DemoResult(profiles, plan, _trace(root / "original"), transformed, outputs)
 
 
 def animation_parameters(frames: int | None, pixels: int | None) -> list[str]:
@@ -116,7 +116,7 @@ def run_pipeline(main: Path, launch: Path, slots: int, arguments: Sequence[str])
 
 
 def early_runs(overlay: Path) -> tuple[EarlyRun, ...]:
-    """How the gathers fared in the last run with this overlay."""
+    """How the reducers fared in the last run with this overlay."""
     if not (overlay / OUTCOMES).exists():
         return ()
     outcomes = msgspec.json.decode((overlay / OUTCOMES).read_bytes(), type=_Outcomes).gathers

@@ -17,7 +17,7 @@ from wfxform.formats.file_scope import writes_files
 from wfxform.formats.labels import LABELS_FILE, render_labels
 from wfxform.formats.outputs import write_outputs
 from wfxform.formats.source import load_source
-from wfxform.labels.learner import Learner
+from wfxform.labels.learner import LabelLearner
 from wfxform.labels.measurements import Paths, paths_of, read_knowledge
 from wfxform.model.arguments import PathLike
 from wfxform.model.errors import BadInput
@@ -65,7 +65,7 @@ def label(
     if directory.exists() and not directory.is_dir():
         raise BadInput("is a file. Name a directory for the labels.", directory)
     knowledge = read_knowledge(nodes, history, notes)
-    learner = Learner(knowledge.cores or _nodes_seen(knowledge), knowledge)
+    learner = LabelLearner(knowledge.cores or _nodes_seen(knowledge), knowledge)
     labels = learner.labels or learner.labels_as_alike()
     learned = {}
     for node in () if learner.knows_speeds else learner.cores:

@@ -41,12 +41,13 @@ def profile(
     The run takes place in `run_dir`, or else in a temporary folder. Raises TaskFailed if the
     workflow fails.
     """
-    from wfxform.api.run import available_cores, run_in_detail
+    from wfxform.api.run import run_in_detail
     from wfxform.engines.pegasus import read_pegasus
     from wfxform.engines.runs.arguments import Variables
     from wfxform.engines.runs.options import RunOptions
     from wfxform.engines.runs.summary import summarise
     from wfxform.formats.profile import write_profile
+    from wfxform.model.cluster import available_cores
     from wfxform.profiling.analysis import analyse
     from wfxform.profiling.run_context import survey
 

@@ -15,6 +15,7 @@ from wfxform.engines.steering import fitted, placed, steering_of
 from wfxform.formats.file_scope import writes_files
 from wfxform.labels.measurements import Paths
 from wfxform.model.arguments import PathLike
+from wfxform.model.cluster import available_cores
 from wfxform.model.errors import BadInput
 from wfxform.model.gates import check_gate
 from wfxform.model.labels import Labels
@@ -115,7 +116,3 @@ def _checked(source: PegasusSource | Workflow, options: RunOptions) -> tuple[Wor
         return source, fitted(options, None)
     document = read_pegasus(source)
     return document.workflow, fitted(options, document.steering)
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0))

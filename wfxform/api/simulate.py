@@ -29,7 +29,7 @@ from wfxform.planner.scenario import (
 )
 from wfxform.scheduling.policy import Strategy
 from wfxform.scheduling.strategies import BUILT_IN, OWN_NAMES, find_strategy
-from wfxform.scheduling.strategy_history import Tutor
+from wfxform.scheduling.strategy_history import StrategyHistory
 from wfxform.sim.dag import Simulation, bound_s, ceiling_s
 from wfxform.sim.workflowsim import model
 
@@ -68,12 +68,12 @@ def simulate_dag(
     forced = [split] if isinstance(split, str) else list(split)
     record = source if isinstance(source, Record) else read_record(Path(source))
     notes = list(record.notes)
-    tutor = Tutor(nodes, history, save_learned, chosen, notes)
-    chosen = tutor.informed(chosen)
+    strategy_history = StrategyHistory(nodes, history, save_learned, chosen, notes)
+    chosen = strategy_history.informed(chosen)
     if isinstance(cluster, ClusterChoice):
         cluster = choose_cluster(cluster, record, notes)
-    tutor.check_names(machine.name for machine in cluster.machines)
-    notes += tutor.about_history(record.workflow)
+    strategy_history.check_names(machine.name for machine in cluster.machines)
+    notes += strategy_history.about_history(record.workflow)
     if isinstance(profiles, str | os.PathLike):
         profiles = read_profiles(Path(profiles))
     own_profiles = None if profiles is None else list(profiles)
@@ -99,7 +99,7 @@ def simulate_dag(
     player = _Player(Simulation(workflow, cluster), seed, noise, keep_traces or bool(save_learned))
     finest = retimed(workflow, plan, known_profiles, every_input=True)
     results = [player.predict(name, strategy, plan, finest) for name, strategy in chosen.items()]
-    tutor.save(workflow, player.traces)
+    strategy_history.save(workflow, player.traces)
     return Predictions(
         workflow=workflow.name,
         tasks=len(workflow.tasks),

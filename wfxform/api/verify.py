@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from wfxform.api.run import available_cores
 from wfxform.api.transform import transform
 from wfxform.checks.isolated_task import of_command
 from wfxform.checks.options import VerifyOptions
@@ -17,6 +16,7 @@ from wfxform.engines.pegasus.api_object import planned_file_kept
 from wfxform.engines.runs.options import RunOptions
 from wfxform.formats.file_scope import writes_files
 from wfxform.model.arguments import Files, PathLike, command_words, file_names
+from wfxform.model.cluster import available_cores
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import Split, SplitPlan
 from wfxform.model.profile import Profile

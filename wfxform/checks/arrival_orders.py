@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 
-class Order(Struct, frozen=True):
+class ArrivalOrder(Struct, frozen=True):
     """Inputs arrive only while the tool is blocked, so a run needs no sleeps."""
 
     name: str
@@ -19,25 +19,25 @@ class Order(Struct, frozen=True):
     all in one release, or none, so that the finish has to."""
 
 
-def read_order(inputs: Sequence[str]) -> Order:
+def read_order(inputs: Sequence[str]) -> ArrivalOrder:
     """Follows the tool, and so finds out its true order."""
-    return Order("read order", tuple(inputs), pace="asked")
+    return ArrivalOrder("read order", tuple(inputs), pace="asked")
 
 
-def hostile_orders(as_read: Sequence[str], shuffles: int, seed: int) -> list[Order]:
+def hostile_orders(as_read: Sequence[str], shuffles: int, seed: int) -> list[ArrivalOrder]:
     inputs, all_of_them = tuple(as_read), frozenset(as_read)
     random = Random(seed)
     return [
-        Order("read order, half written", inputs, all_of_them),
-        Order("reverse", inputs[::-1]),
+        ArrivalOrder("read order, half written", inputs, all_of_them),
+        ArrivalOrder("reverse", inputs[::-1]),
         *(
-            Order(
+            ArrivalOrder(
                 f"shuffle {number}",
                 tuple(random.sample(inputs, len(inputs))),
                 frozenset(random.sample(inputs, len(inputs) // 2)),
             )
             for number in range(1, shuffles + 1)
         ),
-        Order("all at once", inputs, pace="together"),
-        Order("nothing released", inputs, all_of_them, pace="never"),
+        ArrivalOrder("all at once", inputs, pace="together"),
+        ArrivalOrder("nothing released", inputs, all_of_them, pace="never"),
     ]

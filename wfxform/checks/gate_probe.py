@@ -7,18 +7,18 @@ from pathlib import Path
 from wfxform.checks import node as nodes
 from wfxform.checks.arrival_orders import read_order
 from wfxform.checks.findings import Finding
-from wfxform.checks.isolated_task import Subject
-from wfxform.checks.node import Node
+from wfxform.checks.isolated_task import IsolatedTask
+from wfxform.checks.node import NodeFacts
 from wfxform.checks.trial import START_LOG, run_early
-from wfxform.checks.trial_directory import Stage
-from wfxform.checks.verdicts import Speculation
+from wfxform.checks.trial_directory import TrialDirectory
+from wfxform.checks.verdicts import EarlyOutcome
 
 _LIMIT_S = 20.0
 _INPUTS = {"first": "one\n", "second": "two\n"}
 _CONCATENATE = "open('both', 'w').write(open('first').read() + open('second').read())"
 
 
-def try_gates(folder: Path, node: Node) -> tuple[list[Finding], str | None]:
+def try_gates(folder: Path, node: NodeFacts) -> tuple[list[Finding], str | None]:
     """A finding for each gate and for `auto`, and the gate that `auto` took."""
     for name, text in _INPUTS.items():
         (folder / name).write_text(text)
@@ -44,8 +44,8 @@ def try_gates(folder: Path, node: Node) -> tuple[list[Finding], str | None]:
     return [*findings, Finding("gate", "auto", True, f"takes the {taken} gate")], taken
 
 
-def _try(folder: Path, gate: str) -> Speculation:
-    subject = Subject(
+def _try(folder: Path, gate: str) -> EarlyOutcome:
+    subject = IsolatedTask(
         id="doctor",
         name="doctor",
         command=(sys.executable, "-I", "-S", "-c", _CONCATENATE),
@@ -54,11 +54,11 @@ def _try(folder: Path, gate: str) -> Speculation:
         outputs=("both",),
     )
     order = read_order(subject.late)
-    stage = Stage(subject, folder / gate, order)
+    stage = TrialDirectory(subject, folder / gate, order)
     status, run = run_early(stage, order, gate, _LIMIT_S)
     both = stage.work / "both"
     if status != 0 or not both.is_file() or both.read_text() != "".join(_INPUTS.values()):
-        return Speculation(gate, False, run.gate, "the trial did not give the right output")
+        return EarlyOutcome(gate, False, run.gate, "the trial did not give the right output")
     log = (stage.root / START_LOG).read_text(errors="replace")
     refusal = re.search(rf"no {gate} gate: (.*?)(; trying |$)", log, re.MULTILINE)
-    return Speculation(gate, run.adopted, run.gate, refusal[1] if refusal else run.reason)
+    return EarlyOutcome(gate, run.adopted, run.gate, refusal[1] if refusal else run.reason)

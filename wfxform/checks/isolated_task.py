@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from msgspec import Struct
 
-from wfxform.engines.runs.jobs import Job
+from wfxform.engines.runs.jobs import PreparedJob
 from wfxform.engines.runs.sources import Unrunnable, check_name
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import Split
@@ -17,7 +17,7 @@ from wfxform.model.workflow import Executable, TaskId
 _SEPARATORS = re.compile(r"""[\s,;:=@|&'"<>()]+""")
 
 
-class Subject(Struct, frozen=True, kw_only=True):
+class IsolatedTask(Struct, frozen=True, kw_only=True):
     """Files are named relative to the working directory. An optional input may not exist."""
 
     id: TaskId
@@ -37,14 +37,16 @@ class Subject(Struct, frozen=True, kw_only=True):
     stderr: str | None = None
 
 
-def of_reducer(job: Job, split: Split, written: Collection[str], source: Path) -> Subject:
+def of_reducer(
+    job: PreparedJob, split: Split, written: Collection[str], source: Path
+) -> IsolatedTask:
     """`job` is the task before the split, and `written` all that the workflow's tasks write."""
     task = job.task
     inputs = _outermost([*(use.name for use in task.inputs), *_staged(task.executable)])
     early = set(split.ready_inputs)
     late = dict.fromkeys(name for name in inputs if name in written and name not in early)
     outputs = [use.name for use in task.outputs]
-    return Subject(
+    return IsolatedTask(
         id=task.id,
         name=task.name,
         command=job.argv,
@@ -67,13 +69,13 @@ def of_command(
     outputs: Iterable[str],
     stdin: str | None,
     cwd: Path,
-) -> Subject:
+) -> IsolatedTask:
     """Other files that the command names, such as a script, come along as ready inputs."""
     stdin = stdin and _inside(stdin)
     late = _outermost(map(_inside, [*inputs, *filter(None, [stdin])]))
     results = list(dict.fromkeys(map(_inside, outputs)))
     if not command or not late:
-        raise BadInput("give a command, and name the files that it gathers with --input.")
+        raise BadInput("give a command, and name the files that it combines with --input.")
     for name in late:
         if not (os.path.isfile(cwd / name) or os.path.isdir(cwd / name)):
             raise BadInput("this input does not exist, or is no file or directory.", name)
@@ -86,7 +88,7 @@ def of_command(
     program = command[0]
     if ".." in PurePath(program).parts:
         program = str(cwd / program)
-    return Subject(
+    return IsolatedTask(
         id="command",
         name=os.path.basename(program),
         command=(program, *command[1:]),

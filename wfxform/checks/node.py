@@ -14,7 +14,7 @@ from msgspec import Struct
 from wfxform_wrapper.tracer.numbers import ARCHITECTURES
 
 
-class Node(Struct, frozen=True, kw_only=True):
+class NodeFacts(Struct, frozen=True, kw_only=True):
     machine: str
     kernel: str
     is_root: bool
@@ -32,10 +32,10 @@ class Node(Struct, frozen=True, kw_only=True):
     is_restricted_by_apparmor: bool
 
 
-def look_at_node() -> Node:
+def look_at_node() -> NodeFacts:
     lines = Path("/proc/self/status").read_text(errors="replace").splitlines()
     status = {key: value.strip() for key, _, value in (line.partition(":") for line in lines)}
-    return Node(
+    return NodeFacts(
         machine=os.uname().machine,
         kernel=os.uname().release,
         is_root=not os.geteuid(),
@@ -51,19 +51,19 @@ def look_at_node() -> Node:
     )
 
 
-def describe_ptrace(node: Node) -> str:
+def describe_ptrace(node: NodeFacts) -> str:
     yama = "no Yama" if node.yama is None else f"Yama ptrace_scope {node.yama}"
     return f"Linux {node.kernel} on {node.machine}, {yama}"
 
 
-def describe_fuse(node: Node) -> str:
+def describe_fuse(node: NodeFacts) -> str:
     overlay = "loaded" if node.has_overlay else "not loaded"
     users = "restricted" if any(_namespace_remedies(node)) else "allowed"
     users = "not needed by root" if node.is_root else users
     return f"/dev/fuse {node.device}, overlayfs {overlay}, user namespaces {users}"
 
 
-def ptrace_remedies(node: Node) -> Iterator[str]:
+def ptrace_remedies(node: NodeFacts) -> Iterator[str]:
     if node.machine not in ARCHITECTURES:
         yield f"The tracer knows only {' and '.join(ARCHITECTURES)}. Use such a node."
     if _version(node) < [4, 8]:
@@ -82,7 +82,7 @@ def ptrace_remedies(node: Node) -> Iterator[str]:
         )
 
 
-def fuse_remedies(node: Node) -> Iterator[str]:
+def fuse_remedies(node: NodeFacts) -> Iterator[str]:
     """For what this gate needs beyond the ptrace gate."""
     if _version(node) < [5, 11]:
         yield "Use a node with Linux 5.11 or later."
@@ -104,7 +104,7 @@ def fuse_remedies(node: Node) -> Iterator[str]:
         )
 
 
-def _namespace_remedies(node: Node) -> Iterator[str]:
+def _namespace_remedies(node: NodeFacts) -> Iterator[str]:
     if not node.max_user_namespaces:
         yield "User namespaces are off. Ask for user.max_user_namespaces above 0."
     if node.unprivileged_userns_clone == 0:
@@ -116,7 +116,7 @@ def _namespace_remedies(node: Node) -> Iterator[str]:
         )
 
 
-def _version(node: Node) -> list[int]:
+def _version(node: NodeFacts) -> list[int]:
     return [int(part) for part in re.findall(r"\d+", node.kernel)[:2]]
 
 

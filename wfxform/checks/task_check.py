@@ -7,12 +7,12 @@ from textwrap import indent
 from msgspec.structs import replace
 
 from wfxform.checks import trial
-from wfxform.checks.arrival_orders import Order, hostile_orders, read_order
-from wfxform.checks.isolated_task import Subject
+from wfxform.checks.arrival_orders import ArrivalOrder, hostile_orders, read_order
+from wfxform.checks.isolated_task import IsolatedTask
 from wfxform.checks.options import VerifyOptions
 from wfxform.checks.scratch import Scratch
-from wfxform.checks.trial_directory import Stage
-from wfxform.checks.verdicts import STATUS, Check, Result, Speculation, settle
+from wfxform.checks.trial_directory import TrialDirectory
+from wfxform.checks.verdicts import STATUS, Check, EarlyOutcome, Result, settle
 from wfxform.engines.runs.progress import printable
 from wfxform.engines.runs.result import tail_of
 from wfxform.model.errors import TaskFailed
@@ -21,7 +21,7 @@ from wfxform.model.errors import TaskFailed
 _SLACK_S, _SLOWDOWN = 60.0, 50
 
 
-def check_task(subject: Subject, scratch: Scratch, options: VerifyOptions) -> Check:
+def check_task(subject: IsolatedTask, scratch: Scratch, options: VerifyOptions) -> Check:
     """Raises TaskFailed if a plain run fails."""
     runs = _Runs(subject, scratch, options)
     following = read_order(subject.late)
@@ -44,16 +44,16 @@ def check_task(subject: Subject, scratch: Scratch, options: VerifyOptions) -> Ch
 
 
 class _Runs:
-    def __init__(self, subject: Subject, scratch: Scratch, options: VerifyOptions) -> None:
+    def __init__(self, subject: IsolatedTask, scratch: Scratch, options: VerifyOptions) -> None:
         self._subject, self._scratch, self._options = subject, scratch, options
         self._plain: list[Result] = []
         self._usual_s = inf
         self.transformed: dict[str, Result] = {}
-        self.orders: dict[str, Order] = {}
+        self.orders: dict[str, ArrivalOrder] = {}
         """As the inputs really came."""
-        self.speculations: list[Speculation] = []
+        self.speculations: list[EarlyOutcome] = []
 
-    def plainly(self, order: Order, slowly: bool = False) -> Result:
+    def plainly(self, order: ArrivalOrder, slowly: bool = False) -> Result:
         label = f"plain {len(self._plain) + 1}"
         stage = self.stage(label, order)
         status, runtime_s = trial.run_plainly(stage, order, self._usual_s if slowly else None)
@@ -68,7 +68,7 @@ class _Runs:
         self._plain.append(self._conclude(stage, label, status))
         return self._plain[-1]
 
-    def early(self, order: Order, limit_s: float) -> tuple[str, ...]:
+    def early(self, order: ArrivalOrder, limit_s: float) -> tuple[str, ...]:
         """Returns the late inputs in the order in which they came."""
         stage = self.stage(order.name, order)
         status, speculation = trial.run_early(stage, order, self._options.gate, limit_s)
@@ -78,11 +78,11 @@ class _Runs:
         self.orders[order.name] = replace(order, inputs=came)
         return came
 
-    def stage(self, label: str, order: Order) -> Stage:
+    def stage(self, label: str, order: ArrivalOrder) -> TrialDirectory:
         self._options.say(f"{self._subject.id}: {label}")
-        return Stage(self._subject, self._scratch.run, order, self._scratch.prefix)
+        return TrialDirectory(self._subject, self._scratch.run, order, self._scratch.prefix)
 
-    def _conclude(self, stage: Stage, label: str, status: int | None) -> Result:
+    def _conclude(self, stage: TrialDirectory, label: str, status: int | None) -> Result:
         result = {**stage.result(self._options.by_content), STATUS: str(status)}
         self._scratch.clear_run(self._subject.id, label, self._plain[:1] != [result])
         return result

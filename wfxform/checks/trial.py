@@ -14,9 +14,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import takewhile
 from urllib.parse import quote
 
-from wfxform.checks.arrival_orders import Order
-from wfxform.checks.trial_directory import Stage
-from wfxform.checks.verdicts import Speculation
+from wfxform.checks.arrival_orders import ArrivalOrder
+from wfxform.checks.trial_directory import TrialDirectory
+from wfxform.checks.verdicts import EarlyOutcome
 from wfxform.planner.apply import SPOOL_DIRECTORY
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.protocol.spool import Spool
@@ -27,7 +27,9 @@ _GRACE_S = 5.0
 _PAUSES, _PAUSE_S = 12, 0.3
 
 
-def run_plainly(stage: Stage, order: Order, usual_s: float | None = None) -> tuple[int, float]:
+def run_plainly(
+    stage: TrialDirectory, order: ArrivalOrder, usual_s: float | None = None
+) -> tuple[int, float]:
     """The task's exit status and runtime.
 
     Given the runtime that is usual, the task is paused throughout, as on a crowded node.
@@ -49,8 +51,8 @@ def run_plainly(stage: Stage, order: Order, usual_s: float | None = None) -> tup
 
 
 def run_early(
-    stage: Stage, order: Order, gate: str | None, limit_s: float
-) -> tuple[int | None, Speculation]:
+    stage: TrialDirectory, order: ArrivalOrder, gate: str | None, limit_s: float
+) -> tuple[int | None, EarlyOutcome]:
     """The finish's exit status, or None if it hung, and how the early run fared.
 
     `limit_s` bounds the early run, and then the finish's wait for it, and then its plain run.
@@ -81,11 +83,11 @@ def run_early(
             status = process.wait(2 * limit_s)
         outcome = spool.outcome()
     if not outcome:
-        return status, Speculation(order.name, False, None, "the finish could not use its spool")
-    return status, Speculation(order.name, outcome.adopted, outcome.gate, outcome.reason)
+        return status, EarlyOutcome(order.name, False, None, "the finish could not use its spool")
+    return status, EarlyOutcome(order.name, outcome.adopted, outcome.gate, outcome.reason)
 
 
-def _feed(stage: Stage, order: Order, spool: Spool, awaited: Iterator[str]) -> None:
+def _feed(stage: TrialDirectory, order: ArrivalOrder, spool: Spool, awaited: Iterator[str]) -> None:
     """Returns with every input complete. The last release is followed by the finish at once."""
 
     def release(names: Sequence[str]) -> None:
@@ -119,7 +121,7 @@ def _awaited(line: socket.socket, deadline: float) -> Iterator[str]:
             yield os.fsdecode(name)
 
 
-def _wrapped(stage: Stage, spool: Spool, verb: str, options: Iterable[str]) -> list[str]:
+def _wrapped(stage: TrialDirectory, spool: Spool, verb: str, options: Iterable[str]) -> list[str]:
     subject, is_start = stage.subject, verb == "start"
     lists = {
         "spool": [spool.path],
@@ -138,7 +140,9 @@ def _wrapped(stage: Stage, spool: Spool, verb: str, options: Iterable[str]) -> l
 
 
 @contextmanager
-def _as_the_task(stage: Stage, command: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
+def _as_the_task(
+    stage: TrialDirectory, command: Sequence[str]
+) -> Iterator[subprocess.Popen[bytes]]:
     with (
         open(stage.work / (stage.subject.stdin or os.devnull), "rb") as stdin,
         open(stage.stdout, "wb") as stdout,

@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from wfxform.checks.arrival_orders import Order
+from wfxform.checks.arrival_orders import ArrivalOrder
 from wfxform.checks.digests import digest_of, digest_of_all
-from wfxform.checks.isolated_task import Subject
+from wfxform.checks.isolated_task import IsolatedTask
 from wfxform.checks.verdicts import OTHER_FILES, STDERR, STDOUT
 from wfxform.engines.runs import files
 from wfxform.planner.apply import SPOOL_DIRECTORY
@@ -16,11 +16,11 @@ from wfxform_wrapper.protocol.fingerprint import BYTECODE_CACHE
 _BLOCK = 1 << 20
 
 
-class Stage:
+class TrialDirectory:
     """Every run uses the same `root`, since tools write their directory's path into outputs."""
 
     def __init__(
-        self, subject: Subject, root: Path, order: Order, prefix: Sequence[str] = ()
+        self, subject: IsolatedTask, root: Path, order: ArrivalOrder, prefix: Sequence[str] = ()
     ) -> None:
         self.prefix = prefix
         self.subject = subject

@@ -38,7 +38,7 @@ class OutputVerdict(Struct, frozen=True):
     """Whether any plain run wrote it."""
 
 
-class Speculation(Struct, frozen=True):
+class EarlyOutcome(Struct, frozen=True):
     """How one early run fared."""
 
     order: str
@@ -53,7 +53,7 @@ class Check(Struct, frozen=True):
     """None for the whole workflow."""
     name: str
     outputs: tuple[OutputVerdict, ...]
-    early_runs: tuple[Speculation, ...]
+    early_runs: tuple[EarlyOutcome, ...]
     adopted: int
     plain_runs: int
 

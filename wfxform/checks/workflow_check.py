@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Sequence
 from msgspec.structs import replace
 
 from wfxform.checks.digests import digest_of
-from wfxform.checks.isolated_task import Subject, of_reducer
+from wfxform.checks.isolated_task import IsolatedTask, of_reducer
 from wfxform.checks.options import VerifyOptions
 from wfxform.checks.scratch import Scratch
 from wfxform.checks.task_check import check_task
-from wfxform.checks.verdicts import STATUS, Check, Result, Speculation, settle
+from wfxform.checks.verdicts import STATUS, Check, EarlyOutcome, Result, settle
 from wfxform.engines.local.executor import execute
 from wfxform.engines.runs import files
 from wfxform.engines.runs.directory import RunDirectory
@@ -49,7 +49,7 @@ def check_workflow(
     )
     trace = outcome.trace
     early_runs = tuple(
-        Speculation(r.reducer, r.adopted, r.gate, r.reason) for r in trace.early_runs
+        EarlyOutcome(r.reducer, r.adopted, r.gate, r.reason) for r in trace.early_runs
     )
     return [*tasks, Check(None, original.name, outputs, early_runs, len(trace.adopted), plain_runs)]
 
@@ -83,7 +83,7 @@ class _Runs:
         self._outputs = [use for job in self._jobs.values() for use in job.task.outputs]
         self._plain: list[Result] = []
 
-    def plainly(self, splits: Iterable[Split] = ()) -> tuple[Result, list[Subject]]:
+    def plainly(self, splits: Iterable[Split] = ()) -> tuple[Result, list[IsolatedTask]]:
         """Also saves the inputs of these reducers."""
         self._scratch.rehearse(lambda: self.execute(self._original, "rehearsal"))
         label = f"plain {len(self._plain) + 1}"

@@ -14,7 +14,7 @@ from wfxform.cli.output import json_option, print_json
 from wfxform_wrapper.options import GATES
 
 if TYPE_CHECKING:
-    from wfxform.api.demo import Comparison
+    from wfxform.api.demo import DemoResult
 
 _WIDEST = 100
 
@@ -87,7 +87,7 @@ def demo(
     sys.exit(0 if result.identical else 1)
 
 
-def _fields(result: "Comparison") -> dict[str, object]:
+def _fields(result: "DemoResult") -> dict[str, object]:
     return {
         "original_s": result.original.makespan_s,
         "transformed_s": result.transformed.makespan_s,
@@ -102,7 +102,7 @@ def _fields(result: "Comparison") -> dict[str, object]:
     }
 
 
-def _show(result: "Comparison") -> None:
+def _show(result: "DemoResult") -> None:
     from rich.console import Console
 
     from wfxform.report.terminal import ASCII, BLOCKS, timelines
@@ -119,7 +119,7 @@ def _show(result: "Comparison") -> None:
         click.echo(fill(line, width))
 
 
-def _decisions(result: "Comparison") -> Iterator[str]:
+def _decisions(result: "DemoResult") -> Iterator[str]:
     names = {span.task: span.name for span in result.original.spans}
     for split in result.plan.splits:
         yield f"split {split.reducer}: {split.reason}"
@@ -128,7 +128,7 @@ def _decisions(result: "Comparison") -> Iterator[str]:
         yield f"kept  {name}: {reason}"
 
 
-def _outcome(result: "Comparison") -> Iterator[str]:
+def _outcome(result: "DemoResult") -> Iterator[str]:
     from wfxform.api.demo import NOISE_SHARE
 
     for early in result.transformed.early_runs:

@@ -65,7 +65,7 @@ def profile(
     """Learn which tasks can start early.
 
     Runs a workflow once, or one command in the current directory, and watches its files.
-    Of a Nextflow launch directory, it runs the gathers again on copies.
+    Of a Nextflow launch directory, it runs the reducers again on copies.
     """
     from wfxform.api import profile as api
     from wfxform.cli import nextflow
@@ -107,7 +107,7 @@ def profile(
             )
         ]
     else:
-        raise BadInput("name the files that the command gathers with --input.")
+        raise BadInput("name the files that the command combines with --input.")
     if as_json:
         verdicts = [
             {"name": p.name, "flags": p.flags, "eligible": p.eligible, "reason": p.reason}

@@ -86,11 +86,12 @@ def run(
 
     Staged-out files end in DIR/output, logs in DIR/logs and timings in DIR/trace.json.
     """
-    from wfxform.api.run import available_cores, run_in_detail, submit
-    from wfxform.engines.local.processes import KeeperLost
+    from wfxform.api.run import run_in_detail, submit
+    from wfxform.engines.local.processes import SupervisorLost
     from wfxform.engines.runs.options import RunOptions
     from wfxform.engines.runs.summary import summarise
     from wfxform.engines.steering import placed, steering_of
+    from wfxform.model.cluster import available_cores
 
     options = RunOptions(
         slots=slots or available_cores(),
@@ -114,7 +115,7 @@ def run(
         return
     try:
         result = run_in_detail(workflow, directory, options, progress=True)
-    except KeeperLost as error:
+    except SupervisorLost as error:
         raise click.ClickException(str(error)) from error
     except KeyboardInterrupt:
         if on != "local":

@@ -11,7 +11,7 @@ from wfxform.cli import job_options as shared
 from wfxform.cli.output import force_option, print_json
 
 if TYPE_CHECKING:
-    from wfxform.sim.stages.records import Batch, SpeedUp
+    from wfxform.sim.stages.records import JobGroup, SpeedUp
 
 _COUNT = click.IntRange(1)
 _FEDERATED = "megha, fedsort, critical, centralized or sparrow"
@@ -24,7 +24,7 @@ def _number(name: str, default: float, metavar: str, words: str) -> shared.Decor
 
 
 _foresight_options = shared.together(
-    _number("--early-share", 0.25, "SHARE", "critical: a gather's work before its last input."),
+    _number("--early-share", 0.25, "SHARE", "critical: a reducer's work before its last input."),
     _number("--noise", 0, "SHARE", "critical: how far its estimates stray: 0.2 is 20%."),
 )
 
@@ -64,7 +64,7 @@ def federated(
     from wfxform.formats.trace import write_traces
     from wfxform.sim.federated.experiment import simulate_federated
     from wfxform.sim.federated.records import Federation, Foresight
-    from wfxform.sim.job_streams.report import print_federated
+    from wfxform.sim.federated.report import print_federated
 
     federation = Federation(global_masters, local_masters, workers, message_delay, heartbeat)
     foresight = Foresight(early_share, noise)
@@ -104,7 +104,7 @@ def fedsort(
     """
     from wfxform.sim.federated.fedsort_tables import fedsort_tables
     from wfxform.sim.federated.records import Foresight
-    from wfxform.sim.job_streams.report import print_fedsort
+    from wfxform.sim.federated.report import print_fedsort
 
     foresight = Foresight(early_share, noise)
     workload = shared.read_jobs(file, choice)
@@ -118,7 +118,7 @@ def fedsort(
 @click.command()
 @shared.strategy_option("default, johnson, delaystage or rl")
 @click.option("--processors", type=_COUNT, default=8, show_default=True)
-@click.option("--together", type=_COUNT, default=8, show_default=True, help="Jobs in a batch.")
+@click.option("--together", type=_COUNT, default=8, show_default=True, help="Jobs in a group.")
 @_number("--fetch-ratio", 1, "RATIO", "A job's time on the network over that on the processors.")
 @click.option(
     "--speed-up",
@@ -150,9 +150,9 @@ def stages(
     TRACE is in Alibaba's, spar's, FedSort's or Megha's layout, or is a workflow.
     """
     from wfxform.formats.trace import write_traces
-    from wfxform.sim.job_streams.report import print_stages
     from wfxform.sim.stages.experiment import simulate_stages
     from wfxform.sim.stages.records import StageCluster
+    from wfxform.sim.stages.report import print_stages
 
     cluster = StageCluster(
         processors=processors, speed_up=speed_up, fetch_ratio=fetch_ratio, together=together
@@ -174,12 +174,12 @@ def stages(
         print_stages(workload, outcome)
 
 
-def _with_progress(strategy: str, batches: Iterable["Batch"]) -> Iterator["Batch"]:
+def _with_progress(strategy: str, groups: Iterable["JobGroup"]) -> Iterator["JobGroup"]:
     from rich.console import Console
     from rich.progress import track
 
     console, hidden = Console(stderr=True), not sys.stderr.isatty()
-    yield from track(batches, strategy, console=console, transient=True, disable=hidden)
+    yield from track(groups, strategy, console=console, transient=True, disable=hidden)
 
 
 COMMANDS = federated, fedsort, stages

@@ -150,7 +150,7 @@ def _lines(result: "TransformResult") -> Iterator[str]:
         for which in ids if len(ids) <= _LISTED else [many]:
             yield f"{verb:<5} {name} ({which}): {reason}"
     if not decisions:
-        yield "No job gathers the outputs of several others, and none has an eligible profile."
+        yield "No job combines the outputs of several others, and none has an eligible profile."
     yield from result.notes
     if plan.splits and (ahead := result.forecast):
         yield (

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from msgspec.structs import replace
 
 from wfxform.engines.batch.client import Client, Watcher
-from wfxform.engines.batch.scheduler import Queue
+from wfxform.engines.batch.scheduler import QueueStatus
 from wfxform.engines.batch.submission import current
 from wfxform.engines.runs.directory import InUse, RunDirectory
 from wfxform.engines.runs.journal import Finished, read_header, read_journal
@@ -58,7 +58,7 @@ def cancel_run(directory: RunDirectory) -> RunStatus:
 
 
 def _settle(
-    directory: RunDirectory, client: Client, queue: Queue, patience_s: float = 0.0
+    directory: RunDirectory, client: Client, queue: QueueStatus, patience_s: float = 0.0
 ) -> RunStatus:
     is_over = client.is_over(queue)
     with ExitStack() as stack, suppress(InUse):
@@ -71,7 +71,7 @@ def _settle(
     return _last(directory) if client.is_collected else client.status(queue)
 
 
-def _seen(client: Client, queue: Queue) -> RunStatus:
+def _seen(client: Client, queue: QueueStatus) -> RunStatus:
     """Of a run that this user cannot collect."""
     status = client.status(queue)
     if client.is_over(queue):

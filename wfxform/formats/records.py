@@ -7,7 +7,7 @@ from wfxform.engines.nextflow.trace import read_nextflow
 from wfxform.engines.pegasus import PegasusDocument
 from wfxform.engines.pegasus.dax import read_dax
 from wfxform.engines.pegasus.kickstart import read_kickstart
-from wfxform.engines.pegasus.nodes import Source as YamlSource
+from wfxform.engines.pegasus.nodes import YamlSource
 from wfxform.engines.pegasus.submit_directory import read_submit_directory
 from wfxform.formats.kinds import Kind, identify
 from wfxform.formats.run_record import read_run

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from wfxform.formats.outputs import write_output
 from wfxform.formats.skipped_jobs import Skips
 from wfxform.formats.source import Source
-from wfxform.model.batch import LONGEST_S, MAX_PROCS, Job, JobLog, Request
+from wfxform.model.batch import LONGEST_S, MAX_PROCS, JobLog, LoggedJob, Request
 from wfxform.model.errors import BadInput
 
 _COLUMNS = 18
@@ -51,7 +51,7 @@ def is_swf(head: str) -> bool:
 
 def read_swf(source: Source, skips: Skips, preset: bool = False) -> JobLog:
     """With `preset`, runtimes and missing estimates are taken as RLScheduler takes them."""
-    jobs: list[Job] = []
+    jobs: list[LoggedJob] = []
     label = cache(lambda text: "" if text.startswith("-") else text)
     dependent, partitions = 0, set()
     for line, cells, numbers in _whole_jobs(_rows(source, skips)):
@@ -80,7 +80,7 @@ def read_swf(source: Source, skips: Skips, preset: bool = False) -> JobLog:
                 app,
                 memory_bytes=int(memory_kb * procs * 1024) if memory_kb < 1e15 else 0,
             )
-            jobs.append(Job(request, runtime_s, cells[0], line))
+            jobs.append(LoggedJob(request, runtime_s, cells[0], line))
     jobs.sort(key=lambda job: (job.request.submit_s, job.line))
     sizes = (re.search(_SIZE.format(unit), source.head, re.M | re.I) for unit in ("Procs", "Nodes"))
     stated = next((int(size[1]) for size in sizes if size and int(size[1])), None)
@@ -146,7 +146,7 @@ def _odd_cells(text: str, source: Source, line: int) -> list[str]:
     return cells
 
 
-def write_swf(jobs: Iterable[Job], procs: int, path: Path) -> None:
+def write_swf(jobs: Iterable[LoggedJob], procs: int, path: Path) -> None:
     """Users, programs and queues are numbered in order of first mention."""
     numbers: tuple[dict[str, int], ...] = {"": -1}, {"": -1}, {"": -1}
     rows = [f"; Version: 2.2\n; MaxProcs: {procs}\n"]

@@ -15,23 +15,23 @@ MAX_DEPTH = 100
 _CHUNK_BYTES = 1 << 20
 
 
-class Node(Struct, gc=False):
+class XmlNode(Struct, gc=False):
     tag: str
     """Without its namespace."""
     attributes: dict[str, str]
     line: int
-    content: list["Node | str"]
+    content: list["XmlNode | str"]
 
     @property
     def text(self) -> str:
         return "".join(part for part in self.content if isinstance(part, str)).strip()
 
-    def all(self, *tags: str) -> list["Node"]:
-        return [part for part in self.content if isinstance(part, Node) and part.tag in tags]
+    def all(self, *tags: str) -> list["XmlNode"]:
+        return [part for part in self.content if isinstance(part, XmlNode) and part.tag in tags]
 
-    def first(self, tag: str) -> "Node":
+    def first(self, tag: str) -> "XmlNode":
         """An absent element reads as an empty one."""
-        return next(iter(self.all(tag)), None) or Node(tag, {}, self.line, [])
+        return next(iter(self.all(tag)), None) or XmlNode(tag, {}, self.line, [])
 
 
 class _Builder:
@@ -39,12 +39,12 @@ class _Builder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.open: list[Node] = []
-        self.ready: list[Node] = []
+        self.open: list[XmlNode] = []
+        self.ready: list[XmlNode] = []
         self.parser: Any = DefusedXMLParser(target=self)
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        node = Node(tag.rpartition("}")[2], attributes, self.parser.parser.CurrentLineNumber, [])
+        node = XmlNode(tag.rpartition("}")[2], attributes, self.parser.parser.CurrentLineNumber, [])
         if len(self.open) == MAX_DEPTH:
             raise BadInput(f"nests deeper than the limit of {MAX_DEPTH}.", self.path, node.line)
         if not self.open:
@@ -66,7 +66,7 @@ class _Builder:
         pass
 
 
-def stream_xml(data: bytes, path: Path) -> Iterator[Node]:
+def stream_xml(data: bytes, path: Path) -> Iterator[XmlNode]:
     """First the root, without content; then each of its children, whole."""
     if data[:1].isspace():  # Nothing may precede the declaration; moved past it, lines still count.
         stripped = data.lstrip()

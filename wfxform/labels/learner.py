@@ -25,7 +25,7 @@ REGROUP_SHIFT = 0.08
 _LEARNED_ALIKE = Speeds(1.08, 1.08, 1.08)
 
 
-class Learner:
+class LabelLearner:
     """`cores` names the nodes. `strict` is the paper's order: least finished first, always."""
 
     def __init__(
@@ -77,7 +77,7 @@ class Learner:
         return self._is_strict or self.is_unsure
 
     def turn(self, name: str) -> int:
-        """The type with the lowest goes first. Taking the least finished gathers data, but works
+        """The type with the lowest goes first. Taking the least finished collects data, but works
         against the critical path, so once speeds are known only unmeasured types are favoured.
         """
         return self.finished[name] if self.explores else int(name in self.tally.runtime_s)

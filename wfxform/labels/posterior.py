@@ -24,7 +24,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from wfxform.labels.unseen_nodes import Kinship
+from wfxform.labels.unseen_nodes import UnseenNodePrior
 from wfxform.model.labels import Observation
 
 NODE_SD = 0.4
@@ -150,14 +150,16 @@ class Posterior:
         variance = by_curves @ fit.covariance @ by_curves + rest**2 / fit.node_precision[at]
         # The noise is that of a typical task at any size: it also stands for the curve's misfit.
         variance += rest * fit.affinity_variance + (_TAIL_REACH * curve.noise_sd) ** 2
-        affinity += self._kinship.affinity(name, node)
+        affinity += self._unseen.affinity(name, node)
         return Estimate(math.exp(logs[0] + fit.slowness[at] + affinity), math.sqrt(variance))
 
     @cached_property
-    def _kinship(self) -> Kinship:
+    def _unseen(self) -> UnseenNodePrior:
         fit, names, nodes = self._fit, list(self._types), list(self._nodes)
         pairs = zip(fit.pair_kind, fit.pair_node, fit.affinities, strict=True)
-        return Kinship(self._usable, {(names[k], nodes[n]): effect for k, n, effect in pairs})
+        return UnseenNodePrior(
+            self._usable, {(names[k], nodes[n]): effect for k, n, effect in pairs}
+        )
 
 
 class _Fit:

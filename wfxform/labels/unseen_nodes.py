@@ -21,7 +21,7 @@ OWN_SHARE = 0.1
 _Node = str | None
 
 
-class Kinship:
+class UnseenNodePrior:
     """`affinities` holds the fitted effect of each pair of type and node that has run."""
 
     def __init__(

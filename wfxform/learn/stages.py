@@ -1,7 +1,7 @@
 """Train the stages model's graph network by policy gradient.
 
-A batch is played under several plans, drawn in mirrored pairs around the network's own. Only
-the difference within a pair counts, so neither the batch's difficulty nor a critic's error
+A group is played under several plans, drawn in mirrored pairs around the network's own. Only
+the difference within a pair counts, so neither the group's difficulty nor a critic's error
 reaches the gradient.
 """
 
@@ -19,15 +19,15 @@ from wfxform.model.weights import Arrays, Setting
 from wfxform.scheduling.layers import Parameters, Tensor
 from wfxform.sim.job_streams.workloads import invented, invented_workflow, stretched
 from wfxform.sim.stages import network
-from wfxform.sim.stages.job_groups import batch_of
-from wfxform.sim.stages.model import Play, Timetable, follow, play
-from wfxform.sim.stages.records import Batch, StageCluster, StagePlan
+from wfxform.sim.stages.job_groups import group_of
+from wfxform.sim.stages.model import Play, StageTimes, follow, play
+from wfxform.sim.stages.records import JobGroup, StageCluster, StagePlan
 
 MAX_STAGES = 64
-_BATCHES_A_ROUND = 16
+_GROUPS_A_ROUND = 16
 _PAIRS = 5
 _NOISE = 0.4
-_SCORED_BATCHES = 200
+_SCORED_GROUPS = 200
 _WORKFLOW_SHARE = 0.15
 _PULL_TO_ZERO = 1e-5
 """Keeps actions where noise still changes the plan, and so where there is a gradient."""
@@ -35,16 +35,16 @@ _PULL_TO_ZERO = 1e-5
 Observation = dict[str, network.Floats]
 
 
-def invented_batch(chance: random.Random) -> Batch:
+def invented_group(chance: random.Random) -> JobGroup:
     while True:
         cluster = StageCluster(
             processors=chance.choice((4, 8, 8, 16, 32)),
             speed_up=chance.choice(("linear", "saturating")),
             fetch_ratio=math.exp(chance.uniform(-1.2, 1.2)),
         )
-        batch = batch_of(_invented_jobs(chance), cluster)
-        if 3 <= len(batch) <= MAX_STAGES:
-            return batch
+        group = group_of(_invented_jobs(chance), cluster)
+        if 3 <= len(group) <= MAX_STAGES:
+            return group
 
 
 def _invented_jobs(chance: random.Random) -> list[DagJob]:
@@ -55,8 +55,8 @@ def _invented_jobs(chance: random.Random) -> list[DagJob]:
     return [one for job in jobs for one in stretched([job], chance.lognormvariate(0, spread))]
 
 
-class StagesEnv(ModelEnv[Batch, StagePlan, list[Timetable]]):
-    """One step plans one batch: an invented one, or `options["batch"]`. The reward is minus its
+class StagesEnv(ModelEnv[JobGroup, StagePlan, list[StageTimes]]):
+    """One step plans one group: an invented one, or `options["batch"]`. The reward is minus its
     makespan over its bound. Arrays are padded to `MAX_STAGES`.
     """
 
@@ -70,34 +70,34 @@ class StagesEnv(ModelEnv[Batch, StagePlan, list[Timetable]]):
             }
         )
         self.action_space = box(-reach, reach, (MAX_STAGES, network.ACTIONS))
-        self._observed: tuple[Batch, Observation] | None = None
+        self._observed: tuple[JobGroup, Observation] | None = None
 
     def begin(self, options: dict[str, Any]) -> Play:
         if "batch" in options:
             if (count := len(options["batch"])) > MAX_STAGES:
-                raise ValueError(f"a batch may have at most {MAX_STAGES} stages, not {count:,}")
+                raise ValueError(f"a group may have at most {MAX_STAGES} stages, not {count:,}")
             return play([options["batch"]])
-        return play([invented_batch(random.Random(int(self.np_random.integers(2**62))))])
+        return play([invented_group(random.Random(int(self.np_random.integers(2**62))))])
 
-    def observe(self, question: Batch) -> Observation:
+    def observe(self, question: JobGroup) -> Observation:
         if self._observed is None or self._observed[0] is not question:
             self._observed = question, _observation(question)
         return {name: array.copy() for name, array in self._observed[1].items()}
 
-    def answer(self, question: Batch, action: network.Floats) -> StagePlan:
+    def answer(self, question: JobGroup, action: network.Floats) -> StagePlan:
         return network.plan_from(question, action[: len(question)])
 
-    def reward(self, result: list[Timetable] | None) -> float:
+    def reward(self, result: list[StageTimes] | None) -> float:
         return -result[0].makespan_s / (self.question.bound_s or 1) if result else 0.0
 
 
-def _observation(batch: Batch) -> Observation:
-    rows, count = network.features(batch), len(batch)
+def _observation(group: JobGroup) -> Observation:
+    rows, count = network.features(group), len(group)
     stages = np.zeros((MAX_STAGES, network.FEATURES), np.float32)
     parents = np.zeros((MAX_STAGES, MAX_STAGES), np.float32)
     shares = np.zeros((1, MAX_STAGES), np.float32)
     stages[:count], shares[0, :count] = rows, network.time_shares(rows)
-    for stage, own in enumerate(batch.parents):
+    for stage, own in enumerate(group.parents):
         parents[stage, list(own)] = 1
     return {"stages": stages, "parents": parents, "shares": shares}
 
@@ -123,37 +123,37 @@ class StagesLearner:
         self.settings: dict[str, Setting] = {}
         self._environment = StagesEnv()
         chance = random.Random("scored")
-        self._scored = [invented_batch(chance) for _ in range(_SCORED_BATCHES)]
+        self._scored = [invented_group(chance) for _ in range(_SCORED_GROUPS)]
 
     def untrained(self, chance: np.random.Generator) -> Arrays:
         return network.untrained(chance)
 
     def experience(self, arrays: Arrays, chance: np.random.Generator) -> Iterator[Observation]:
-        played = [self._play(arrays, chance) for _ in range(_BATCHES_A_ROUND)]
+        played = [self._play(arrays, chance) for _ in range(_GROUPS_A_ROUND)]
         yield {name: np.stack([one[name] for one in played]) for name in played[0]}
 
-    def loss(self, parameters: Parameters, batch: Parameters) -> Tensor:
+    def loss(self, parameters: Parameters, minibatch: Parameters) -> Tensor:
         """For a Gaussian policy, the policy gradient is that of this product."""
-        chosen = mean_actions(parameters, batch)
-        is_stage = batch["shares"].swapaxes(-1, -2) > 0
-        terms = -batch["pull"] * chosen + _PULL_TO_ZERO * is_stage * chosen**2
-        return terms.sum() / _BATCHES_A_ROUND
+        chosen = mean_actions(parameters, minibatch)
+        is_stage = minibatch["shares"].swapaxes(-1, -2) > 0
+        terms = -minibatch["pull"] * chosen + _PULL_TO_ZERO * is_stage * chosen**2
+        return terms.sum() / _GROUPS_A_ROUND
 
     def score(self, arrays: Arrays) -> float:
-        plans = ((batch, network.learned(arrays, batch)) for batch in self._scored)
+        plans = ((group, network.learned(arrays, group)) for group in self._scored)
         return float(np.mean([follow(b, plan).makespan_s / b.bound_s for b, plan in plans]))
 
     def _play(self, arrays: Arrays, chance: np.random.Generator) -> Observation:
         seen, _ = self._environment.reset(seed=int(chance.integers(2**62)))
-        batch, centre = self._environment.question, mean_actions(arrays, seen)
+        group, centre = self._environment.question, mean_actions(arrays, seen)
         pull = np.zeros_like(centre)
         for _ in range(_PAIRS):
             noise = chance.standard_normal(centre.shape, np.float32)
-            noise[len(batch) :] = 0
-            ahead, behind = (self._reward(batch, centre + s * _NOISE * noise) for s in (1, -1))
+            noise[len(group) :] = 0
+            ahead, behind = (self._reward(group, centre + s * _NOISE * noise) for s in (1, -1))
             pull += noise * (ahead - behind) / (2 * _NOISE * _PAIRS)
         return {**seen, "pull": pull}
 
-    def _reward(self, batch: Batch, action: network.Floats) -> float:
-        self._environment.reset(options={"batch": batch})
+    def _reward(self, group: JobGroup, action: network.Floats) -> float:
+        self._environment.reset(options={"batch": group})
         return float(self._environment.step(action)[1])

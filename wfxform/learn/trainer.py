@@ -51,12 +51,12 @@ class Learner(Trainee, Protocol):
     learning_rate: float
 
     def experience(self, arrays: Arrays, chance: np.random.Generator) -> Iterable[Any]:
-        """Play one round with NumPy. Each batch, a tree of arrays, gives one gradient step.
+        """Play one round with NumPy. Each minibatch, a tree of arrays, gives one gradient step.
 
         Keep their shapes fixed: JAX compiles `loss` again for every new one.
         """
 
-    def loss(self, parameters: Parameters, batch: Any) -> Tensor: ...
+    def loss(self, parameters: Parameters, minibatch: Any) -> Tensor: ...
 
 
 @runtime_checkable
@@ -181,16 +181,16 @@ class _Descent(_Training):
             rate = self.learner.learning_rate * (_LAST_RATE_SHARE + (1 - _LAST_RATE_SHARE) * fall)
             chance = np.random.default_rng([self.schedule.seed, number])
             parameters = dict(self.weights.arrays)
-            for batch in self.learner.experience(self.weights.arrays, chance):
-                parameters, self.state = step(parameters, self.state, batch, np.float32(rate))
+            for minibatch in self.learner.experience(self.weights.arrays, chance):
+                parameters, self.state = step(parameters, self.state, minibatch, np.float32(rate))
             arrays = {name: np.asarray(array) for name, array in parameters.items()}
             if not all(np.isfinite(array).all() for array in arrays.values()):
                 raise TaskFailed(f"Training diverged in round {number}. Try another --seed.")
             self.weights = replace(self.weights, arrays=arrays, rounds=number)
             yield number
 
-    def _step(self, parameters: Parameters, state: Any, batch: Any, rate: Tensor) -> Any:
-        updates, state = self.adam.update(jax.grad(self.learner.loss)(parameters, batch), state)
+    def _step(self, parameters: Parameters, state: Any, minibatch: Any, rate: Tensor) -> Any:
+        updates, state = self.adam.update(jax.grad(self.learner.loss)(parameters, minibatch), state)
         return jax.tree.map(lambda old, update: old - rate * update, parameters, updates), state
 
 

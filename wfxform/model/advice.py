@@ -1,15 +1,16 @@
 """What early start would gain for one workflow on one cluster."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
 from wfxform.model.cluster import Cluster, EarlySlot
+from wfxform.model.wording import distinct_endings
 from wfxform.model.workflow import TaskId
 
 Basis = Literal["yours", "catalogue", "assumed"]
-"""Whose profile says how a gather reads. Without one, even work in argument order is assumed."""
+"""Whose profile says how a reducer reads. Without one, even work in argument order is assumed."""
 
 
 class Forecast(Struct, frozen=True):
@@ -22,8 +23,8 @@ class Forecast(Struct, frozen=True):
     """The share of the original makespan that is saved; negative if the plan costs time."""
 
 
-class Gather(Struct, frozen=True, kw_only=True):
-    """The gathers of one task type. Gains are shares of the original makespan."""
+class ReducerAdvice(Struct, frozen=True, kw_only=True):
+    """The reducers of one task type. Gains are shares of the original makespan."""
 
     name: str
     tasks: int
@@ -76,17 +77,22 @@ class Advice(Struct, frozen=True, kw_only=True):
     recorded_s: float | None
     forecast: Forecast
     ceiling: float
-    """The gain if no gather took any time."""
+    """The gain if no reducer took any time."""
     gain_by_order: float
     """Of the plan's priorities alone, with nothing split."""
     slot_time_s: float
     """The original's core seconds."""
     slot_cost_s: float
     split: tuple[TaskId, ...]
-    gathers: tuple[Gather, ...]
+    gathers: tuple[ReducerAdvice, ...]
+    """The reducers. Users' programs read the field by this name."""
     """By gain, and then by ceiling."""
     verdict: str
     next_command: str | None
     skipped: Mapping[str, int]
     notes: tuple[str, ...]
     queue: QueueAdvice | None = None
+
+
+def short_names(reducers: Sequence[ReducerAdvice]) -> list[str]:
+    return distinct_endings([reducer.name for reducer in reducers])

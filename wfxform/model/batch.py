@@ -1,7 +1,7 @@
 """Jobs in a batch queue, the site that runs them, and how they fare.
 
 A `Request` is all that a scheduler knows of a job. What only running it reveals is kept apart,
-in the `Job`, which no policy is handed.
+in the `LoggedJob`, which no policy is handed.
 """
 
 from collections.abc import Mapping
@@ -10,8 +10,6 @@ from typing import Literal
 from msgspec import Struct
 
 from wfxform.model.errors import BadInput
-from wfxform.model.trace import Trace
-from wfxform.sim.job_queue.learned.records import Rejection
 
 MAX_JOBS = 5_000_000
 MAX_PROCS = 100_000_000
@@ -48,7 +46,7 @@ class Request(Struct, frozen=True, gc=False, eq=False):
     """The modules and commands in its script."""
 
 
-class Job(Struct, frozen=True, gc=False):
+class LoggedJob(Struct, frozen=True, gc=False):
     request: Request
     runtime_s: float
     """On an idle filesystem and network."""
@@ -62,7 +60,7 @@ class Job(Struct, frozen=True, gc=False):
 class JobLog(Struct, frozen=True, kw_only=True):
     name: str
     kind: str
-    jobs: tuple[Job, ...]
+    jobs: tuple[LoggedJob, ...]
     """In order of submission."""
     procs: int | None = None
     """The cluster's size, if the log states it."""
@@ -163,7 +161,7 @@ class Script(Struct, frozen=True, kw_only=True):
     commands: tuple[str, ...] = ()
 
 
-class Rules(Struct, frozen=True):
+class QueueRules(Struct, frozen=True):
     backfill: Backfill = "easy"
     preset: bool = False
     """Follow RLScheduler's simulator, in which a picked job stays first until it starts."""
@@ -184,7 +182,7 @@ class Rules(Struct, frozen=True):
         return self.backfill in ("conservative", "slurm")
 
 
-class Run(Struct, gc=False, eq=False):
+class StartedJob(Struct, gc=False, eq=False):
     """A job that has started. The model fills in the rest when it ends."""
 
     request: Request
@@ -195,30 +193,3 @@ class Run(Struct, gc=False, eq=False):
     end_s: float = -1.0
     io_mb_per_s: float = 0.0
     """As accounting would record it: the bytes that it moved over the time that it took."""
-
-
-class BatchResult(Struct, frozen=True, kw_only=True):
-    """Over several windows, `jobs` and `backfilled` are sums, and the others means."""
-
-    strategy: str
-    makespan_s: float
-    mean_bsld: float
-    p99_bsld: float
-    mean_wait_s: float
-    p99_wait_s: float
-    max_wait_s: float
-    mean_response_s: float
-    utilisation: float
-    fairness: float
-    jobs: int
-    backfilled: int
-
-
-class BatchOutcome(Struct, frozen=True, kw_only=True):
-    log: JobLog
-    site: Site
-    rules: Rules
-    windows: int
-    results: tuple[BatchResult, ...]
-    traces: Mapping[str, Trace] = {}
-    rejections: tuple[Rejection, ...] = ()

@@ -1,5 +1,6 @@
 """The machines, storage and engine that a simulated workflow runs on."""
 
+import os
 from collections.abc import Mapping
 from typing import Literal
 
@@ -96,3 +97,7 @@ class Cluster(Struct, frozen=True):
 
 def equal_machines(count: int, cores: int = 1) -> tuple[Machine, ...]:
     return tuple(Machine(f"m{number}", cores) for number in range(1, count + 1))
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0))

@@ -1,4 +1,4 @@
-"""Appraise a workflow's gathers on one cluster: all together, and each task type alone."""
+"""Appraise a workflow's reducers on one cluster: all together, and each task type alone."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -6,19 +6,18 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from wfxform.model.advice import Basis, Forecast, Gather
+from wfxform.model.advice import Basis, Forecast, ReducerAdvice, short_names
 from wfxform.model.plan import Kept, SplitPlan
 from wfxform.model.prediction import gain
 from wfxform.model.profile import Profile
 from wfxform.model.workflow import Task, TaskId, Workflow
 from wfxform.planner.candidates import Eligible, ProfileIndex, judge_candidates
 from wfxform.planner.list_files import list_reader
-from wfxform.planner.no_gain_reasons import Causes, slot_time_s
+from wfxform.planner.no_gain_reasons import NoGainReasons, slot_time_s
 from wfxform.planner.predictor import forecast, make_predictor
 from wfxform.planner.reading import predict_reading
 from wfxform.planner.search import EFFORT, LEAST_GAIN
 from wfxform.planner.splits import LOCAL_LATENCY_S, plan_candidates
-from wfxform.report.advice import short_names
 from wfxform.sim.dag import Simulation
 
 # A type alone costs a dozen simulations at the least, so a huge workflow gets fewer of them.
@@ -79,13 +78,13 @@ class Appraiser:
             else:
                 self._judged[one.task.id] = one
         original = simulation.trace()
-        self._causes = Causes(simulation, original)
+        self._causes = NoGainReasons(simulation, original)
         self._original_s, self.slot_time_s = original.makespan_s, slot_time_s(original)
 
     def whole(self) -> Appraisal:
         return self._appraise(self._judged, EFFORT, self._ceiling(self._judged))
 
-    def gathers(self, whole: SplitPlan) -> tuple[Gather, ...]:
+    def reducers(self, whole: SplitPlan) -> tuple[ReducerAdvice, ...]:
         types: dict[str, list[Task]] = {}
         tasks = (self._workflow.tasks[task_id] for task_id in self._judged)
         for task in sorted(tasks, key=lambda task: -(task.runtime_s or 0.0)):
@@ -93,32 +92,34 @@ class Appraiser:
         size = _LEAST_SIMULATIONS * (len(self._workflow.tasks) + 1)
         affordable = min(len(types), max(_LEAST_TYPES, 2 * EFFORT // size))
         split = {one.reducer for one in whole.splits}
-        gathers = [
-            self._gather(alike, split, EFFORT // max(4, affordable) if rank < affordable else None)
+        reducers = [
+            self._reducer(alike, split, EFFORT // max(4, affordable) if rank < affordable else None)
             for rank, alike in enumerate(types.values())
         ]
         return tuple(
-            sorted(gathers, key=lambda g: (-(g.gain or 0), not g.split, -(g.ceiling or 0)))
+            sorted(reducers, key=lambda g: (-(g.gain or 0), not g.split, -(g.ceiling or 0)))
         )
 
-    def why_nothing(self, gathers: Sequence[Gather]) -> str:
-        if not gathers:
-            cause = "no task gathers the outputs of several others"
+    def why_nothing(self, reducers: Sequence[ReducerAdvice]) -> str:
+        if not reducers:
+            cause = "no task combines the outputs of several others"
         elif not (cause := self._causes.for_all() or ""):
-            named = zip(short_names(gathers), gathers, strict=True)
+            named = zip(short_names(reducers), reducers, strict=True)
             name, best = max(named, key=lambda pair: pair[1].ceiling or 0.0)
-            which = "only gather" if len(gathers) == 1 else "gather with the highest ceiling"
+            which = "only reducer" if len(reducers) == 1 else "reducer with the highest ceiling"
             cause = f"{name}, the {which}, cannot gain: {best.reason}"
         return f"Nothing to gain here, because {cause}."
 
-    def _gather(self, alike: list[Task], split: Collection[TaskId], effort: int | None) -> Gather:
+    def _reducer(
+        self, alike: list[Task], split: Collection[TaskId], effort: int | None
+    ) -> ReducerAdvice:
         ids = dict.fromkeys(task.id for task in alike)
         verdicts = [self._judged[task_id] for task_id in ids]
         eligible = [one.task for one in verdicts if isinstance(one, Eligible)]
         profile, from_catalogue = self._profiles.find((eligible or alike)[0])
         from_catalogue |= not eligible and alike[0].id in self._refused_by_name
         basis: Basis = "catalogue" if from_catalogue else "yours" if profile else "assumed"
-        row = Gather(
+        row = ReducerAdvice(
             name=alike[0].name,
             tasks=len(alike),
             longest_s=alike[0].runtime_s or 0.0,

@@ -52,9 +52,9 @@ def judge_candidates(
     *,
     assume: bool = False,
 ) -> Iterator[Eligible | Kept]:
-    """Gathers, tasks whose profile is eligible, and those that `forced` names by type or id.
+    """Reducers, tasks whose profile is eligible, and those that `forced` names by type or id.
 
-    With `assume`, a gather without a profile counts as eligible.
+    With `assume`, a reducer without a profile counts as eligible.
     """
     _check_names(workflow, forced)
     forced, index = set(forced), ProfileIndex(profiles, catalogue)

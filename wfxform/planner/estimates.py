@@ -21,16 +21,16 @@ def with_profiled_runtimes(workflow: Workflow, profiles: ProfileIndex) -> tuple[
 
 
 def original_of(record: Record, notes: list[str]) -> Workflow:
-    """The workflow before any split, with files on the edges into its gathers."""
+    """The workflow before any split, with files on the edges into its reducers."""
     workflow = record.graph()
     if any(task.role != "plain" for task in workflow.tasks.values()):
         workflow, _ = recover_plan(workflow)
         notes.append("This workflow is transformed already. The figures are for its original.")
-    gathers = [task_id for task_id, parents in workflow.parents.items() if len(parents) > 1]
-    workflow, changed = with_edge_files(workflow, gathers)
+    reducers = [task_id for task_id, parents in workflow.parents.items() if len(parents) > 1]
+    workflow, changed = with_edge_files(workflow, reducers)
     if changed:
         notes.append(
-            f"For {changed:,} of the gathers the record does not tell the parents' files apart. "
+            f"For {changed:,} of the reducers the record does not tell the parents' files apart. "
             "Each is taken to read one file from every parent."
         )
     return workflow

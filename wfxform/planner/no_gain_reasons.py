@@ -1,4 +1,4 @@
-"""Say why splitting a gather gains nothing, from simulated runs of its workflow.
+"""Say why splitting a reducer gains nothing, from simulated runs of its workflow.
 
 The causes are tried from the one that no cluster can mend to the one that a setting can.
 """
@@ -25,7 +25,7 @@ def slot_time_s(trace: Trace) -> float:
     )
 
 
-class Causes:
+class NoGainReasons:
     def __init__(self, simulation: Simulation, original: Trace) -> None:
         self.simulation, self.original = simulation, original
         self.workflow, self.cluster = simulation.workflow, simulation.cluster

@@ -1,4 +1,4 @@
-"""Decide which of a pipeline's gathers get an early run. Nothing here reads a file."""
+"""Decide which of a pipeline's reducers get an early run. Nothing here reads a file."""
 
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from wfxform.engines.nextflow.dataflow import MANY, Call, Gathering, Place
+from wfxform.engines.nextflow.dataflow import MANY, Call, Collecting, Place
 from wfxform.model.errors import BadInput
 from wfxform.model.flags import verbs_of
 from wfxform.model.profile import Profile
@@ -20,7 +20,7 @@ Cause = Literal[
 ]
 
 
-class Decision(Struct, frozen=True):
+class ProcessDecision(Struct, frozen=True):
     task: str
     """The process, by its full name."""
     file: str
@@ -40,30 +40,30 @@ def decide(
     profiles: Sequence[Profile],
     catalogue: Sequence[Profile],
     forced: Collection[str],
-) -> list[Decision]:
+) -> list[ProcessDecision]:
     _check_names(calls, forced)
-    decisions: dict[str, Decision] = {}
+    decisions: dict[str, ProcessDecision] = {}
     reported: set[Place] = set()
     for call in calls:
         is_forced = any(_is_named(call.name, name) for name in forced)
-        position, gathering = _gathered_input(call)
-        if gathering:
-            cause, reason = _refusal(call, position, gathering) or _by_profile(
+        position, collecting = _collected_input(call)
+        if collecting:
+            cause, reason = _refusal(call, position, collecting) or _by_profile(
                 call, position, profiles, catalogue
             )
             if is_forced and cause not in ("split", "not a script"):
                 cause, reason = "split", f"forced by --split, although {reason}"
-            by_completion = gathering.by_completion and not call.process.sorts(position)
+            by_completion = collecting.by_completion and not call.process.sorts(position)
             if cause == "split" and by_completion:
                 reason += "; its files come as their tasks end, so sort them for an earlier start"
-            if cause in ("no producer", "shared") and gathering.place in reported:
+            if cause in ("no producer", "shared") and collecting.place in reported:
                 continue  # A sample sheet or a reference goes to many processes.
-            reported.add(gathering.place)
-            place = relpath(gathering.file, root), gathering.line
-            decision = Decision(call.name, *place, cause, reason, by_completion)
+            reported.add(collecting.place)
+            place = relpath(collecting.file, root), collecting.line
+            decision = ProcessDecision(call.name, *place, cause, reason, by_completion)
         elif is_forced:
             place = relpath(call.file, root), call.line
-            decision = Decision(call.name, *place, "split", "forced by --split")
+            decision = ProcessDecision(call.name, *place, "split", "forced by --split")
         else:
             continue
         if call.name not in decisions or decision.is_split:
@@ -71,14 +71,14 @@ def decide(
     return list(decisions.values())
 
 
-def _gathered_input(call: Call) -> tuple[int, Gathering | None]:
-    """`collect` is also the idiom that lets every task use one reference. That is no gather."""
+def _collected_input(call: Call) -> tuple[int, Collecting | None]:
+    """`collect` is also the idiom that lets every task use one reference. That is no reducer."""
     found = [
-        (position, gathering)
+        (position, collecting)
         for position, channel in enumerate(call.inputs)
-        if (gathering := channel.gathering) and call.process.paths_of(position)
-        if gathering.is_per_group or gathering.producers
-        if gathering.items == MANY or not call.shares(gathering)
+        if (collecting := channel.collecting) and call.process.paths_of(position)
+        if collecting.is_per_group or collecting.producers
+        if collecting.items == MANY or not call.shares(collecting)
     ]
     return max(
         found,
@@ -92,19 +92,19 @@ def _gathered_input(call: Call) -> tuple[int, Gathering | None]:
     )
 
 
-def _refusal(call: Call, position: int, gathering: Gathering) -> tuple[Cause, str] | None:
-    process, count = call.process, len(gathering.producers)
+def _refusal(call: Call, position: int, collecting: Collecting) -> tuple[Cause, str] | None:
+    process, count = call.process, len(collecting.producers)
     if process.section("exec"):
         return "not a script", "it is Groovy that runs inside Nextflow"
     if any(node.text == "stdin" for line in process.section("input") for node in line.walk()):
         return "not a script", "it has a `stdin` input"
     if not count:
-        return "no producer", "no task writes the files that it gathers, so nothing holds it back"
-    if gathering.operator == "collectFile":
+        return "no producer", "no task writes the files that it collects, so nothing holds it back"
+    if collecting.operator == "collectFile":
         return "collectFile", "Nextflow itself joins the files, after the last has come"
     if count >= _REPORT_SOURCES and not process.names_files(position):
         return "report", f"it scans the files of {count} processes, as a report on the run does"
-    if call.shares(gathering):
+    if call.shares(collecting):
         return "shared", "the collected files go to each of its many tasks"
     return None
 
@@ -118,7 +118,7 @@ def _by_profile(
     words = call.process.reading_command(position)
     fitting = [profile for profile in catalogue if _describes(profile, words)]
     if not fitting:
-        return "split", "it has the shape of a gather, and no profile yet"
+        return "split", "it has the shape of a reducer, and no profile yet"
     shipped = max(fitting, key=lambda profile: len(profile.flags))
     reason = f"in the catalogue's profile, {shipped.name} {shipped.reason}"
     return "split" if shipped.eligible else "profile", reason

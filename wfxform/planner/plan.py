@@ -12,12 +12,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from wfxform.api.run import available_cores
 from wfxform.formats.profile import read_catalogue
 from wfxform.formats.records import read_record
 from wfxform.model.advice import Forecast
 from wfxform.model.arguments import PathLike
-from wfxform.model.cluster import Cluster, EarlySlot
+from wfxform.model.cluster import Cluster, EarlySlot, available_cores
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import SplitPlan
 from wfxform.model.profile import Profile

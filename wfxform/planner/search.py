@@ -4,7 +4,7 @@
     in a few styles              at a time                  tasks             fresh luck
 
 Types move together, and the search can begin from everything, because one of two parallel
-gathers gains nothing alone. A plan is scored over several scenarios, since a schedule that only
+reducers gains nothing alone. A plan is scored over several scenarios, since a schedule that only
 suits the estimates is worth nothing. Effort is counted in simulated jobs, never in seconds, so
 the same input always gives the same plan.
 """

@@ -20,7 +20,7 @@ from wfxform.profiling.verdict import ELIGIBLE_SHARE, early_share, explain, mann
 MOST_FILES_SHOWN = 1000
 
 
-class Setting(Struct, frozen=True):
+class RunContext(Struct, frozen=True):
     """What the analysis needs to know of the files around a run."""
 
     inputs: Mapping[str, str]
@@ -35,7 +35,7 @@ class Setting(Struct, frozen=True):
     censor: Censor
 
 
-def analyse(task: Task, recording: Recording, setting: Setting) -> Profile:
+def analyse(task: Task, recording: Recording, setting: RunContext) -> Profile:
     reads = _by_input(recording, setting.inputs)
     touched = [name for name in reads if name in setting.late]
     late = [reads[name] for name in touched]
@@ -77,7 +77,7 @@ def analyse(task: Task, recording: Recording, setting: Setting) -> Profile:
     )
 
 
-def _first_breach(recording: Recording, setting: Setting) -> Breach | None:
+def _first_breach(recording: Recording, setting: RunContext) -> Breach | None:
     leak = setting.names_workdir_in
     return next(
         breaches(recording, setting.inputs, setting.others_allowed),

@@ -11,7 +11,7 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 
-from wfxform.profiling.private_copies import Shadow
+from wfxform.profiling.private_copies import PrivateCopies
 from wfxform.profiling.recording import lineage
 from wfxform_wrapper import processes
 from wfxform_wrapper.sandbox import guards, sockets
@@ -32,7 +32,7 @@ _FOR_A_FIRST_RUN = sockets.CALLS.union(
 
 
 class Confinement:
-    def __init__(self, shadow: Shadow, inputs: Iterable[str], is_rerun: bool) -> None:
+    def __init__(self, shadow: PrivateCopies, inputs: Iterable[str], is_rerun: bool) -> None:
         self.shadow = shadow
         self.temporaries = Temporaries(os.environb)
         self.has_denied = False

@@ -12,7 +12,7 @@ from wfxform.profiling.recording import lineage
 _MAX_LINKS = 40
 
 
-class Shadow:
+class PrivateCopies:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         """It exists once a task of the run has been kept from anything."""

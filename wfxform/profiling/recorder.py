@@ -14,7 +14,7 @@ from contextlib import suppress
 
 from wfxform.profiling.confinement import Confinement
 from wfxform.profiling.file_tracker import FileTracker
-from wfxform.profiling.private_copies import Shadow
+from wfxform.profiling.private_copies import PrivateCopies
 from wfxform.profiling.recording import SHADOW_FOLDER, Recording
 from wfxform.profiling.usage import UsageMeter
 from wfxform_wrapper import linux
@@ -73,7 +73,7 @@ def main(output: str, *command: str) -> None:
     linux.signal_when_orphaned(signal.SIGKILL, os.getppid())
     with open(f"{output}.limits", "rb") as limits:
         inputs, is_rerun = pickle.load(limits)
-    shadow = Shadow(os.path.join(os.path.realpath(os.path.dirname(output)), SHADOW_FOLDER))
+    shadow = PrivateCopies(os.path.join(os.path.realpath(os.path.dirname(output)), SHADOW_FOLDER))
     try:
         recording = record(list(command), Confinement(shadow, inputs, is_rerun))
     except Unavailable as reason:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wfxform.model.flags import script_of
 from wfxform.model.workflow import Task
-from wfxform.profiling.analysis import Setting
+from wfxform.profiling.analysis import RunContext
 from wfxform.profiling.leaks import first_naming
 from wfxform.profiling.privacy import Censor
 from wfxform.profiling.recording import Recording, lineage
@@ -22,7 +22,7 @@ def survey(
     environment: Mapping[str, str],
     expand: Callable[[str], str] = str,
     is_moved: bool = False,
-) -> Setting:
+) -> RunContext:
     """`expand` fills in the variables of a name. `is_moved`: an early run is in another folder."""
     workdir = recording.workdir
 
@@ -57,7 +57,7 @@ def survey(
     for path, events in recording.files.items():
         if events.executed:
             run += [path, events.alias or path]
-    return Setting(
+    return RunContext(
         inputs={locate(name): name for name in inputs for locate in (real, place)},
         late=late,
         others_allowed={locate(name) for name in (*outputs, *programs) for locate in (real, place)},

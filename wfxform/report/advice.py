@@ -4,29 +4,28 @@ from collections.abc import Sequence
 
 from rich.table import Column, Table
 
-from wfxform.model.advice import Advice, Gather, QueueAdvice
+from wfxform.model.advice import Advice, QueueAdvice, short_names
 from wfxform.model.text import printable
-from wfxform.model.wording import counted, distinct_endings
+from wfxform.model.wording import counted
 from wfxform.report.console import plain_console
-from wfxform.report.summary import print_remarks
-from wfxform.sim.job_streams.report import print_table
+from wfxform.report.summary import print_remarks, print_table
 
 _SHOWN = 10
 
 
 def print_advice(advice: Advice) -> None:
-    cluster, gathers = advice.cluster, advice.gathers[:_SHOWN]
+    cluster, reducers = advice.cluster, advice.gathers[:_SHOWN]
     heading = (
         f"{advice.workflow}: {advice.tasks:,} tasks take {advice.forecast.original_s:,.2f} s on "
         f"{cluster.slots:,} slot{'s' * (cluster.slots > 1)}. The latency is "
         f"{cluster.latency_s:g} s, and a blocked early run's slot is {cluster.early_slot}."
     )
     print_remarks({}, [heading, ""])
-    if gathers:
+    if reducers:
         names = short_names(advice.gathers)
         plain_console().print(_table(advice, names))
-        reasons = [f"{name}: {g.reason}" for name, g in zip(names, gathers, strict=False)]
-        if more := len(advice.gathers) - len(gathers):
+        reasons = [f"{name}: {g.reason}" for name, g in zip(names, reducers, strict=False)]
+        if more := len(advice.gathers) - len(reducers):
             reasons.append(f"And {more:,} more types; --json lists all.")
         print_remarks({}, ["", *reasons, ""])
     lines = [advice.verdict]
@@ -63,15 +62,11 @@ def _print_queue(queue: QueueAdvice) -> None:
     print_remarks(queue.skipped, [])
 
 
-def short_names(gathers: Sequence[Gather]) -> list[str]:
-    return distinct_endings([gather.name for gather in gathers])
-
-
 def _table(advice: Advice, names: Sequence[str]) -> Table:
     headers = ("Split", "Longest", "Ceiling", "Gain", "Slot time")
     numbers = (Column(header, justify="right", no_wrap=True) for header in headers)
     table = Table(
-        Column("Gather", overflow="fold"), *numbers, "Profile", box=None, padding=(0, 2, 0, 0)
+        Column("Reducer", overflow="fold"), *numbers, "Profile", box=None, padding=(0, 2, 0, 0)
     )
     for name, one in zip(names, advice.gathers[:_SHOWN], strict=False):
         table.add_row(

@@ -19,7 +19,7 @@ class Bar(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """Set when the bar shows only this stretch of the span."""
 
 
-class Row(Struct, frozen=True):
+class LaneRow(Struct, frozen=True):
     label: str
     tasks: int
     lanes: int
@@ -55,7 +55,7 @@ def type_rows(runs: Iterable[Run]) -> dict[str, str]:
     return rows | {name: others for name in work_s if name not in largest}
 
 
-def by_type(run: Run, row_of: Mapping[str, str]) -> list[Row]:
+def by_type(run: Run, row_of: Mapping[str, str]) -> list[LaneRow]:
     """A reducer's early run, releases and finish share a lane, as do a task's attempts."""
     spans = run.trace.spans
     groups: dict[str, dict[TaskId, list[int]]] = {label: {} for label in row_of.values()}
@@ -73,11 +73,11 @@ def by_type(run: Run, row_of: Mapping[str, str]) -> list[Row]:
             Bar(at, lane) for ats, lane in zip(tasks.values(), lanes, strict=True) for at in ats
         ]
         if bars:
-            rows.append(Row(label, len(tasks), max(lanes) + 1, bars))
+            rows.append(LaneRow(label, len(tasks), max(lanes) + 1, bars))
     return rows
 
 
-def by_machine(run: Run) -> list[Row]:
+def by_machine(run: Run) -> list[LaneRow]:
     """Only the time in which a span held a slot: where slots are lent, its waits are left out."""
     held: dict[str, list[tuple[int, tuple[float, float], bool]]] = {}
     for at, span in enumerate(run.trace.spans):
@@ -106,7 +106,7 @@ def by_machine(run: Run) -> list[Row]:
             run.trace.spans[bar.span].reducer or run.trace.spans[bar.span].task for bar in bars
         }
         label = group[0] if len(group) == 1 else f"{group[0]} – {group[-1]}"
-        rows.append(Row(label, len(tasks), count, bars))
+        rows.append(LaneRow(label, len(tasks), count, bars))
     return rows
 
 

@@ -10,8 +10,8 @@ from wfxform.model.profile import Profile
 from wfxform.model.trace import Span
 from wfxform.model.wording import visible
 from wfxform.report.critical_path import Step
-from wfxform.report.lanes import Row, by_machine, by_type, type_rows
-from wfxform.report.reducers import Reducer
+from wfxform.report.lanes import LaneRow, by_machine, by_type, type_rows
+from wfxform.report.reducers import ReducerTimeline
 from wfxform.report.runs import Run
 
 KINDS = ("plain", "early", "discarded", "release", "finish", "failed")
@@ -35,9 +35,9 @@ class _Run(Struct):
     label: str
     makespan_s: float
     spans: list[_Span]
-    rows: Mapping[str, list[Row]]
+    rows: Mapping[str, list[LaneRow]]
     path: Sequence[Step]
-    reducers: list[Reducer]
+    reducers: list[ReducerTimeline]
 
 
 class _Profile(Struct):
@@ -50,7 +50,7 @@ class _Profile(Struct):
 def page_data(
     runs: Sequence[Run],
     paths: Sequence[Sequence[Step]],
-    reducers: Sequence[Sequence[Reducer]],
+    reducers: Sequence[Sequence[ReducerTimeline]],
     profiles: Iterable[Profile],
     fields: Mapping[str, object],
 ) -> str:
@@ -72,7 +72,7 @@ def page_data(
         for run, path, found in zip(runs, paths, reducers, strict=True)
     ]
     types = {reducer.name for found in reducers for reducer in found}
-    # A trace does not record flags. Of one type's profiles, that with most inputs is the gather.
+    # A trace does not record flags. Of one type's profiles, that with most inputs is the reducer.
     chosen = {p.name: p for p in sorted(profiles, key=lambda p: len(p.reads)) if p.name in types}
     data = {
         **fields,
@@ -100,7 +100,7 @@ def _span(span: Span, run: Run, names: dict[str, int]) -> _Span:
     return _Span(task, name, machine, *times, KINDS.index(kind), waits, span.status, span.attempt)
 
 
-def _rows(rows: Iterable[Row]) -> list[Row]:
+def _rows(rows: Iterable[LaneRow]) -> list[LaneRow]:
     return [replace(row, label=visible(row.label)) for row in rows]
 
 

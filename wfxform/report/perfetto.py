@@ -18,7 +18,7 @@ EXPORT_VERSION = 1
 OPENING = b'{"traceEvents":'
 
 
-class Event(msgspec.Struct, omit_defaults=True, gc=False):
+class TraceEvent(msgspec.Struct, omit_defaults=True, gc=False):
     ph: str
     name: str
     pid: int
@@ -35,17 +35,19 @@ class Event(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 def render_perfetto(runs: Iterable[Run]) -> bytes:
-    events: list[Event] = []
+    events: list[TraceEvent] = []
     ids = count(1)  # Perfetto takes equal ids for the same thread, even in different processes.
     for run in runs:
         pid = next(ids)
-        events.append(Event("M", "process_name", pid, pid, 0, args={"name": run.label}))
-        events.append(Event("M", "process_sort_index", pid, pid, 0, args={"sort_index": pid}))
+        events.append(TraceEvent("M", "process_name", pid, pid, 0, args={"name": run.label}))
+        events.append(TraceEvent("M", "process_sort_index", pid, pid, 0, args={"sort_index": pid}))
         threads: dict[int, int] = {}
         for name, members in _lanes(run):
             tid = next(ids)
-            events.append(Event("M", "thread_name", pid, tid, 0, args={"name": name}))
-            events.append(Event("M", "thread_sort_index", pid, tid, 0, args={"sort_index": tid}))
+            events.append(TraceEvent("M", "thread_name", pid, tid, 0, args={"name": name}))
+            events.append(
+                TraceEvent("M", "thread_sort_index", pid, tid, 0, args={"sort_index": tid})
+            )
             threads |= dict.fromkeys(members, tid)
         events += (*_slices(run, pid, threads, ids), *_counter(run, pid))
     events.sort(key=lambda event: (event.ph != "M", event.ts, -(event.dur or 0)))
@@ -68,7 +70,9 @@ def _lanes(run: Run) -> Iterator[tuple[str, list[int]]]:
         yield from ((name, lanes[lane]) for lane in sorted(lanes))
 
 
-def _slices(run: Run, pid: int, threads: Mapping[int, int], ids: Iterator[int]) -> Iterator[Event]:
+def _slices(
+    run: Run, pid: int, threads: Mapping[int, int], ids: Iterator[int]
+) -> Iterator[TraceEvent]:
     steps = [step for step in critical_path(run) if _us(step.end_s) - _us(step.start_s) > 1]
     critical = {step.span for step in steps}
     for at, span in enumerate(run.trace.spans):
@@ -84,24 +88,26 @@ def _slices(run: Run, pid: int, threads: Mapping[int, int], ids: Iterator[int]) 
         if span.reducer:
             args |= {"reducer": span.reducer, "adopted": span.reducer in run.adopted}
         if until <= since:
-            yield Event("i", span.task, pid, tid, since, span.role, args=args, s="t")
+            yield TraceEvent("i", span.task, pid, tid, since, span.role, args=args, s="t")
             continue
-        yield Event("X", span.task, pid, tid, since, span.role, until - since, args)
+        yield TraceEvent("X", span.task, pid, tid, since, span.role, until - since, args)
         reached = since
         for wait in span.blocked:
             begins, ends = max(reached, _us(wait[0])), min(until, _us(wait[1]))
             if begins < ends:
-                yield Event("X", "blocked", pid, tid, begins, "blocked", ends - begins)
+                yield TraceEvent("X", "blocked", pid, tid, begins, "blocked", ends - begins)
                 reached = ends
     for before, after in pairwise(steps):
         if before.span != after.span:
             flow, name = next(ids), "critical path"
             leaves, arrives = _us(before.end_s) - 1, _us(after.start_s) + 1
-            yield Event("s", name, pid, threads[before.span], leaves, "critical", id=flow)
-            yield Event("f", name, pid, threads[after.span], arrives, "critical", id=flow, bp="e")
+            yield TraceEvent("s", name, pid, threads[before.span], leaves, "critical", id=flow)
+            yield TraceEvent(
+                "f", name, pid, threads[after.span], arrives, "critical", id=flow, bp="e"
+            )
 
 
-def _counter(run: Run, pid: int) -> Iterator[Event]:
+def _counter(run: Run, pid: int) -> Iterator[TraceEvent]:
     changes: Counter[int] = Counter()
     for span in run.trace.spans:
         for since_s, until_s in working(span):
@@ -109,7 +115,7 @@ def _counter(run: Run, pid: int) -> Iterator[Event]:
             changes[_us(until_s)] -= span.cores
     times = sorted(time for time, change in changes.items() if change)
     for time, cores in zip(times, accumulate(changes[time] for time in times), strict=True):
-        yield Event("C", "at work", pid, pid, time, args={"cores": cores})
+        yield TraceEvent("C", "at work", pid, pid, time, args={"cores": cores})
 
 
 def _us(seconds: float) -> int:

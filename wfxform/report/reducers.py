@@ -13,7 +13,7 @@ from wfxform.report.runs import Run, working
 Outcome = Literal["adopted", "not adopted", "not split"]
 
 
-class Reducer(Struct, frozen=True):
+class ReducerTimeline(Struct, frozen=True):
     task: TaskId
     name: str
     outcome: Outcome
@@ -37,20 +37,20 @@ class Refusal(Struct, frozen=True):
     reducers: list[TaskId]
 
 
-def reducers(run: Run, original: Run | None = None) -> list[Reducer]:
+def reducers(run: Run, original: Run | None = None) -> list[ReducerTimeline]:
     """Every split reducer, and of each other type with several parents the longest task."""
     spans = run.trace.spans
     split = {early.reducer: early for early in run.trace.early_runs}
     for span in spans:
         if span.reducer and span.reducer not in split:
             split[span.reducer] = EarlyRun(span.reducer, False, reason="its finish never ended")
-    gathers = [s for s in spans if s.role == "plain" and len(run.trace.parents.get(s.task, ())) > 1]
-    longest = {span.name: span.task for span in sorted(gathers, key=lambda span: span.busy_s)}
+    joins = [s for s in spans if s.role == "plain" and len(run.trace.parents.get(s.task, ())) > 1]
+    longest = {span.name: span.task for span in sorted(joins, key=lambda span: span.busy_s)}
     found = [_reducer(run, task, split.get(task), original) for task in (*split, *longest.values())]
     return sorted(found, key=lambda one: (one.outcome == "not split", -len(one.ready_s), one.task))
 
 
-def refusals(found: Iterable[Reducer]) -> list[Refusal]:
+def refusals(found: Iterable[ReducerTimeline]) -> list[Refusal]:
     """Why early runs were not adopted, commonest first."""
     by_reason: dict[str, list[TaskId]] = {}
     for reducer in found:
@@ -59,11 +59,13 @@ def refusals(found: Iterable[Reducer]) -> list[Refusal]:
     return [Refusal(*item) for item in sorted(by_reason.items(), key=lambda item: -len(item[1]))]
 
 
-def adopted_types(found: Iterable[Reducer]) -> Counter[str]:
+def adopted_types(found: Iterable[ReducerTimeline]) -> Counter[str]:
     return Counter(reducer.name for reducer in found if reducer.outcome == "adopted")
 
 
-def _reducer(run: Run, task: TaskId, early: EarlyRun | None, original: Run | None) -> Reducer:
+def _reducer(
+    run: Run, task: TaskId, early: EarlyRun | None, original: Run | None
+) -> ReducerTimeline:
     spans = run.trace.spans
     own = run.attempts[task][-1] if task in run.attempts else None
     start = run.starts.get(task)
@@ -76,7 +78,7 @@ def _reducer(run: Run, task: TaskId, early: EarlyRun | None, original: Run | Non
             before = (min(until, ready_s[-1]) - since for since, until in working(spans[start]))
             early_share = min(1.0, sum(max(0.0, part) for part in before) / work_s)
     known = own if own is not None else start
-    return Reducer(
+    return ReducerTimeline(
         task,
         task if known is None else run.type_of(spans[known]),
         "adopted" if adopted else "not adopted" if early else "not split",

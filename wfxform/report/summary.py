@@ -1,7 +1,7 @@
 """`inspect`'s summary for a terminal."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rich.filesize import decimal
 from rich.table import Column, Table
@@ -88,3 +88,12 @@ def _seconds(seconds: float) -> str:
 
 def _printable(text: str) -> str:
     return printable(text[:2000])
+
+
+def print_table(heading: str, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    numbers = (Column(header, justify="right", overflow="fold") for header in headers[1:])
+    table = Table(Column(headers[0], overflow="fold"), *numbers, box=None, padding=(0, 1, 0, 0))
+    for row in rows:
+        table.add_row(*row)
+    print_remarks({}, [heading, ""])
+    plain_console().print(table, "")

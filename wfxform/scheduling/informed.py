@@ -2,7 +2,7 @@
 
 import random
 
-from wfxform.labels.learner import Learner
+from wfxform.labels.learner import LabelLearner
 from wfxform.model.labels import Knowledge, Observation, observation
 from wfxform.model.resources import Speeds
 from wfxform.scheduling.jobs import Jobs
@@ -26,7 +26,7 @@ class Informed:
         if not name.startswith("online-"):
             known = Knowledge({**_speeds(jobs), **known.speeds}, known.history or _history(jobs))
         cores = {machine.name: machine.cores for machine in jobs.machines}
-        learner = Learner(cores, known, strict=name.endswith("-strict"))
+        learner = LabelLearner(cores, known, strict=name.endswith("-strict"))
         if name == "sjfn":
             return ShortestOnFastest(jobs, chance, learner)
         if name.endswith("predictive"):

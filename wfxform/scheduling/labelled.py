@@ -1,13 +1,13 @@
 """Tarema (Bader et al., 2021), Online Tarema (Tschirpke, 2023), and their rival SJFN.
 
 These policies read no estimate and no machine's speed from `Jobs`. They know what their
-`Learner` was given, and what a monitor would report of each task that ends.
+`LabelLearner` was given, and what a monitor would report of each task that ends.
 """
 
 import random
 from heapq import heappop, heappush
 
-from wfxform.labels.learner import Learner
+from wfxform.labels.learner import LabelLearner
 from wfxform.model.labels import Labels, observation
 from wfxform.scheduling.baselines import HostQueue, Hosts, chain_lengths, size_fraction
 from wfxform.scheduling.capacity import Capacity
@@ -16,7 +16,7 @@ from wfxform.scheduling.policy import Decision, Placement
 from wfxform.scheduling.queues import LOOKAHEAD
 
 
-def tell(learner: Learner, jobs: Jobs, decision: Decision) -> None:
+def tell(learner: LabelLearner, jobs: Jobs, decision: Decision) -> None:
     for job, machine, runtime_s in decision.ended:
         learner.observe(observation(jobs.tasks[job], runtime_s, jobs.machines[machine].name))
 
@@ -24,7 +24,7 @@ def tell(learner: Learner, jobs: Jobs, decision: Decision) -> None:
 class ShortestOnFastest(HostQueue):
     """SJFN: the job whose type has been shortest, on the fastest machine with room."""
 
-    def __init__(self, jobs: Jobs, chance: random.Random, learner: Learner) -> None:
+    def __init__(self, jobs: Jobs, chance: random.Random, learner: LabelLearner) -> None:
         super().__init__(jobs, chance)
         self._runtime_s = learner.tally.runtime_s
         rank = {node: at for at, group in enumerate(learner.groups()) for node in group.nodes}
@@ -52,7 +52,7 @@ class Tarema:
     """
 
     def __init__(
-        self, jobs: Jobs, chance: random.Random, learner: Learner, least_finished_first: bool
+        self, jobs: Jobs, chance: random.Random, learner: LabelLearner, least_finished_first: bool
     ) -> None:
         self._jobs, self._chance, self._learner = jobs, chance, learner
         self._explores = False

@@ -19,7 +19,7 @@ from heapq import heappop, heappush
 from itertools import chain
 from statistics import median
 
-from wfxform.labels.learner import Learner
+from wfxform.labels.learner import LabelLearner
 from wfxform.model.labels import input_bytes
 from wfxform.scheduling.baselines import Hosts
 from wfxform.scheduling.capacity import Capacity
@@ -41,7 +41,7 @@ MAX_BLOCKED = 2
 
 
 class Predictive:
-    def __init__(self, jobs: Jobs, chance: random.Random, learner: Learner) -> None:
+    def __init__(self, jobs: Jobs, chance: random.Random, learner: LabelLearner) -> None:
         self._jobs, self._learner = jobs, learner
         self._hosts = Hosts(jobs, chance)
         self._revision = -1

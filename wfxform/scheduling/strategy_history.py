@@ -15,7 +15,7 @@ from wfxform.scheduling.policy import Strategy
 from wfxform.scheduling.strategies import INFORMED
 
 
-class Tutor:
+class StrategyHistory:
     def __init__(
         self,
         nodes: Paths,

@@ -1,9 +1,9 @@
-"""Reads aligned in shards with bowtie2, and gathered in two ways with samtools.
+"""Reads aligned in shards with bowtie2, and combined in two ways with samtools.
 
     bowtie2-build -> bowtie2 -> samtools sort -+-> samtools cat      one shard after another
                      a shard      a shard      +-> samtools merge    all shards at once
 
-Only the first gather has work to do before its last shard exists.
+Only the first reducer has work to do before its last shard exists.
 """
 
 import gzip

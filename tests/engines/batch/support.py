@@ -26,19 +26,19 @@ class Submitted:
             workspace = Workspace(self.directory, jobs, cleanup=False)
             workspace.stage_in()
             workspace.close()
-        self.submission, self.ledger = create(jobs, workspace.reused, self.directory, options)
+        self.submission, self.job_files = create(jobs, workspace.reused, self.directory, options)
         self.number = {job.task: n for n, job in enumerate(self.submission.jobs)}
 
     def begin(self, task, *engine_job, **options):
-        script = f"{self.ledger.folder}/engine/job.sh"
+        script = f"{self.job_files.folder}/engine/job.sh"
         return subprocess.Popen(["/bin/sh", script, str(self.number[task]), *engine_job], **options)
 
     def work(self, task, *engine_job, **options):
         return self.begin(task, *engine_job, **options).wait(60)
 
-    def story(self, task):
-        return self.ledger.story(self.number[task])
+    def report(self, task):
+        return self.job_files.report(self.number[task])
 
     def amend(self, task, **changes):
         name = f"orders/{self.number[task]}"
-        self.ledger.write(name, replace(self.ledger.read(name, Order), **changes))
+        self.job_files.write(name, replace(self.job_files.read(name, Order), **changes))

@@ -8,7 +8,7 @@ from tests.engines.label_samples import labels_for
 from wfxform.engines.batch import live_steering
 from wfxform.engines.batch.nodes import EngineNode
 from wfxform.engines.batch.plan import BatchJob
-from wfxform.engines.batch.scheduler import Busy, Queue
+from wfxform.engines.batch.scheduler import Busy, QueueStatus
 from wfxform.engines.batch.submission import Submission
 from wfxform.engines.runs.options import RunOptions
 from wfxform.model.labels import Steering
@@ -28,7 +28,7 @@ class Controller:
             raise Busy("Socket timed out")
 
 
-def pilot_of(controller, monkeypatch, tmp_path, site_options=()):
+def steerer_of(controller, monkeypatch, tmp_path, site_options=()):
     nodes = [EngineNode(name, 1, frozenset()) for name in ("fast", "slow")]
     monkeypatch.setattr(live_steering, "call", controller)
     monkeypatch.setattr(live_steering, "list_nodes", lambda *_: nodes)
@@ -42,17 +42,17 @@ def pilot_of(controller, monkeypatch, tmp_path, site_options=()):
         jobs=(BatchJob(task="a", name="heavy"), BatchJob(task="b", name="heavy", after=(0,))),
         steering=Steering(labels_for(["fast"], ["slow"], heavy=2), by_host=True),
     )
-    ledger = SimpleNamespace(folder=str(tmp_path), owner=str, numbers=lambda _: {0})
+    job_files = SimpleNamespace(folder=str(tmp_path), owner=str, numbers=lambda _: {0})
     directory = SimpleNamespace(root=tmp_path)
-    return live_steering.Pilot(submission, ledger, None, directory, RunOptions(slots=1))
+    return live_steering.LiveSteering(submission, job_files, None, directory, RunOptions(slots=1))
 
 
 @pytest.mark.parametrize("fates", [["unanswered"], ["answered", "dropped"]])
 def test_a_busy_controller_leaves_no_job_kept_from_a_node(fates, monkeypatch, tmp_path):
     controller = Controller(*fates)
-    steering = pilot_of(controller, monkeypatch, tmp_path)
+    steering = steerer_of(controller, monkeypatch, tmp_path)
     with steering.on_duty({}):
-        steering.steer({}, Queue(True, {1: "Dependency"}))
+        steering.steer({}, QueueStatus(True, {1: "Dependency"}))
         assert controller.excluded == "slow"
     assert controller.excluded == ""
 
@@ -60,5 +60,7 @@ def test_a_busy_controller_leaves_no_job_kept_from_a_node(fates, monkeypatch, tm
 @pytest.mark.parametrize("option", ["exclude=fast", "nodelist=slow", "constraint=old"])
 def test_nothing_is_excluded_where_the_site_chooses_nodes(option, monkeypatch, tmp_path):
     controller = Controller()
-    pilot_of(controller, monkeypatch, tmp_path, (option,)).steer({}, Queue(True, {1: "Dependency"}))
+    steerer_of(controller, monkeypatch, tmp_path, (option,)).steer(
+        {}, QueueStatus(True, {1: "Dependency"})
+    )
     assert controller.excluded == ""

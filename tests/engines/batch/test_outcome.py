@@ -1,7 +1,7 @@
-"""From the workers' stories to a trace."""
+"""From the workers' reports to a trace."""
 
 from wfxform.api.report import report
-from wfxform.engines.batch.job_files import Attempt, Story, Verdict, Wait
+from wfxform.engines.batch.job_files import Attempt, FinishOutcome, JobReport, Wait
 from wfxform.engines.batch.outcome import outcome_of
 from wfxform.engines.batch.plan import BatchJob
 from wfxform.engines.batch.submission import Submission
@@ -27,17 +27,19 @@ SUBMISSION = Submission(
 REUSED = {"a": Finished("a", "", {}, 1, (Span("a", "make", 0, 5),))}
 
 
-def outcome(stories, endings=(), is_cancelled=False):
-    return outcome_of(SUBMISSION, stories, REUSED, dict(endings), is_cancelled=is_cancelled)
+def outcome(reports, endings=(), is_cancelled=False):
+    return outcome_of(SUBMISSION, reports, REUSED, dict(endings), is_cancelled=is_cancelled)
 
 
 def test_a_resumed_trace_goes_on_from_the_reused_tasks_and_shows_who_waited(tmp_path):
-    stories = {
-        0: Story((Attempt(1, "n1", 1000, 1010, 0),), {}),
-        1: Story((Attempt(1, "n1", 1012, 1014, 0, waited_s=1),), {}, Verdict(True, "ptrace", "")),
-        2: Story((Attempt(1, "n1", 1001, 1013, 0, waits=(Wait(0, 1003, 1009.5),)),), {}),
+    reports = {
+        0: JobReport((Attempt(1, "n1", 1000, 1010, 0),), {}),
+        1: JobReport(
+            (Attempt(1, "n1", 1012, 1014, 0, waited_s=1),), {}, FinishOutcome(True, "ptrace", "")
+        ),
+        2: JobReport((Attempt(1, "n1", 1001, 1013, 0, waits=(Wait(0, 1003, 1009.5),)),), {}),
     }
-    trace = outcome(stories).trace
+    trace = outcome(reports).trace
     assert [(span.task, span.start_s, span.end_s, span.blocked) for span in trace.spans] == [
         ("a", 0, 5, ()),
         ("b", 5, 15, ()),
@@ -52,7 +54,7 @@ def test_a_resumed_trace_goes_on_from_the_reused_tasks_and_shows_who_waited(tmp_
 
 
 def test_a_job_that_vanishes_has_failed_unless_the_run_was_cancelled():
-    lost = {0: Story((Attempt(1, "n1", 1000, 1005),))}
+    lost = {0: JobReport((Attempt(1, "n1", 1000, 1005),))}
     failed = outcome(lost, {0: "Slurm job 7 is NODE_FAIL"})
     assert failed.reasons == {0: "was killed, or its machine was lost (Slurm job 7 is NODE_FAIL)"}
     assert (failed.trace.failed, failed.not_run, failed.finished) == (("b",), ("R",), [])

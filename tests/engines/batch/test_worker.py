@@ -29,21 +29,21 @@ def test_a_task_that_succeeded_never_runs_again(tmp_path, engine_jobs):
 
 def test_only_the_owner_of_two_jobs_for_one_task_runs_it(tmp_path):
     submitted = Submitted(write_workflow(tmp_path, shell("a", "true")))
-    submitted.ledger.own(0, "8")
-    assert (submitted.work("a", "7"), submitted.story("a")) == (0, None)
-    assert (submitted.work("a", "8"), submitted.story("a").succeeded) == (0, True)
+    submitted.job_files.own(0, "8")
+    assert (submitted.work("a", "7"), submitted.report("a")) == (0, None)
+    assert (submitted.work("a", "8"), submitted.report("a").succeeded) == (0, True)
 
 
 def test_a_task_refuses_to_run_before_its_parents_whatever_the_engine_says(tmp_path):
     submitted = Submitted(gathering(tmp_path, "false"))
     submitted.work("a")
-    assert (submitted.work("R"), submitted.story("R")) == (1, None)
+    assert (submitted.work("R"), submitted.report("R")) == (1, None)
 
 
 def test_a_job_of_a_cancelled_run_does_nothing(tmp_path):
     submitted = Submitted(write_workflow(tmp_path, shell("a", "true")))
-    submitted.ledger.mark("cancelled")
-    assert (submitted.work("a"), submitted.story("a")) == (1, None)
+    submitted.job_files.mark("cancelled")
+    assert (submitted.work("a"), submitted.report("a")) == (1, None)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_a_job_of_a_cancelled_run_does_nothing(tmp_path):
 def test_every_attempt_at_a_failing_task_is_told(tmp_path, script, reason):
     submitted = Submitted(write_workflow(tmp_path, shell("a", script, writes="a")), retries=1)
     assert submitted.work("a") == 1
-    assert [(a.number, a.reason) for a in submitted.story("a").attempts] == [
+    assert [(a.number, a.reason) for a in submitted.report("a").attempts] == [
         (1, reason),
         (2, reason),
     ]
@@ -67,7 +67,7 @@ def test_a_retry_begins_without_the_files_and_processes_of_the_last_attempt(tmp_
     script = "[ -e ../failed ] || { touch ../failed a; sleep 60 & exit 1; }"
     submitted = Submitted(write_workflow(tmp_path, shell("a", script, writes="a")), retries=1)
     assert submitted.work("a") == 1
-    assert "did not write" in submitted.story("a").attempts[1].reason
+    assert "did not write" in submitted.report("a").attempts[1].reason
     assert survivors(tmp_path) == []
 
 
@@ -80,7 +80,7 @@ def test_a_preempted_task_has_not_succeeded_even_if_it_exits_zero(tmp_path):
     assert (worker.returncode, list(submitted.directory.output.iterdir())) == (1, [])
     (tmp_path / "run/go").touch()
     assert submitted.work("a") == 0
-    assert [attempt.status for attempt in submitted.story("a").attempts] == [-signal.SIGTERM, 0]
+    assert [attempt.status for attempt in submitted.report("a").attempts] == [-signal.SIGTERM, 0]
     assert (tmp_path / "run/output/a").read_text() == "whole\n"
 
 
@@ -93,7 +93,7 @@ def test_an_early_run_gives_up_its_slot_when_its_producer_stops(tmp_path, fate):
     submitted.work("a")
     with submitted.begin("b", start_new_session=True) as late, submitted.begin("R-start") as start:
         await_early_run(submitted)
-        eventually(lambda: submitted.story("b"))
+        eventually(lambda: submitted.report("b"))
         if fate == "failed":
             (tmp_path / "run/fail").touch()
             (tmp_path / "run/go").touch()
@@ -103,7 +103,7 @@ def test_an_early_run_gives_up_its_slot_when_its_producer_stops(tmp_path, fate):
     (tmp_path / "run/fail").unlink(missing_ok=True)
     (tmp_path / "run/go").touch()
     assert (submitted.work("b"), submitted.work("R")) == (0, 0)
-    assert not submitted.story("R").verdict.adopted
+    assert not submitted.report("R").verdict.adopted
     assert (tmp_path / "run/output/R").read_text() == "a\nb\n"
 
 
@@ -111,7 +111,9 @@ def test_a_running_producer_keeps_showing_that_it_is_alive(tmp_path):
     submitted = Submitted(gathering(tmp_path, until("[ -e ../go ]")), split="R")
     submitted.amend("b", beat_s=0.05)
     with submitted.begin("b") as late:
-        eventually(lambda: (b := submitted.story("b")) and b.attempts[0].seen > b.attempts[0].began)
+        eventually(
+            lambda: (b := submitted.report("b")) and b.attempts[0].seen > b.attempts[0].began
+        )
         assert late.poll() is None
         (tmp_path / "run/go").touch()
 
@@ -123,7 +125,7 @@ def test_an_early_run_gets_an_input_that_an_earlier_run_wrote(tmp_path):
     submitted = Submitted(path, split="R")
     assert submitted.submission.reused == ("a",)
     assert [submitted.work(task) for task in ("b", "R-start", "R")] == [0, 0, 0]
-    assert submitted.story("R").verdict.adopted
+    assert submitted.report("R").verdict.adopted
 
 
 def test_under_htcondor_a_task_has_the_users_variables_and_the_jobs_own(tmp_path, monkeypatch):
@@ -134,4 +136,4 @@ def test_under_htcondor_a_task_has_the_users_variables_and_the_jobs_own(tmp_path
     assert submitted.work("a", env={"TMPDIR": "/scratch"}) == 0
     work = os.fsencode(submitted.directory.work)
     assert (tmp_path / "run/output/a").read_bytes() == b"r\xffd /scratch %s\n" % work
-    assert os.stat(submitted.ledger.folder).st_mode & 0o077 == 0
+    assert os.stat(submitted.job_files.folder).st_mode & 0o077 == 0

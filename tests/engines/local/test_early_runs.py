@@ -55,7 +55,7 @@ def gate(request):
 
 
 @pytest.mark.parametrize("slots", [2, 1])
-def test_two_early_gathers_and_four_producers_complete_on_few_slots(tmp_path, gate, slots):
+def test_two_early_reducers_and_four_producers_complete_on_few_slots(tmp_path, gate, slots):
     jobs = (*map(producer, "abcd"), gather("R", "abcd"), gather("S", "dcba"))
     workflow = split(write_workflow(tmp_path, *jobs), "R", "S")
     trace = run(workflow, tmp_path / "run", slots=slots, gate=gate)
@@ -84,7 +84,7 @@ def test_chained_reducers_both_start_early(tmp_path, gate):
     assert outputs(tmp_path / "run")["S"] == b"c\na\nb\n"
 
 
-def test_a_late_input_that_a_quick_sibling_reads_lives_until_the_gather_ends(tmp_path, gate):
+def test_a_late_input_that_a_quick_sibling_reads_lives_until_the_reducer_ends(tmp_path, gate):
     workflow = write_workflow(
         tmp_path,
         producer("a"),

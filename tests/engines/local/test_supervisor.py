@@ -82,17 +82,17 @@ def test_a_run_under_nohup_ignores_hup(tmp_path):
         assert process.wait(20) == 0
 
 
-def test_losing_the_keeper_ends_the_run_and_its_tasks(tmp_path):
+def test_losing_the_supervisor_ends_the_run_and_its_tasks(tmp_path):
     d = tmp_path / "run"
     workflow = write_workflow(tmp_path, shell("j", "sleep 0.1; touch begun; sleep 60"))
     with running(workflow, d) as process:
         eventually((d / "work/begun").exists)
-        (keeper,) = psutil.Process(process.pid).children()
-        keeper.kill()
+        (supervisor,) = psutil.Process(process.pid).children()
+        supervisor.kill()
         assert process.wait(20) == 1
     eventually(lambda: not survivors(d))
 
 
-def test_hundreds_of_slots_do_not_clog_the_keepers_socket(tmp_path):
+def test_hundreds_of_slots_do_not_clog_the_supervisors_socket(tmp_path):
     workflow = write_workflow(tmp_path, *(job(f"j{n}", "true", "x" * 2000) for n in range(500)))
     assert len(ran(run(workflow, tmp_path / "run", slots=500))) == 500

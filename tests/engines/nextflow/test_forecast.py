@@ -1,4 +1,4 @@
-"""Guessing a gather's command, without Nextflow."""
+"""Guessing a reducer's command, without Nextflow."""
 
 import json
 
@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wfxform_wrapper.engines.nextflow.forecast import (
-    Forecast,
     Producer,
+    TaskForecast,
     read_forecasts,
     write_forecast,
 )
 from wfxform_wrapper.engines.nextflow.log import Event, parse_event
-from wfxform_wrapper.engines.nextflow.producers import Watch, recognise
+from wfxform_wrapper.engines.nextflow.producers import ProducerWatch, recognise
 from wfxform_wrapper.engines.nextflow.task_files import TaskFiles
 
 
@@ -27,7 +27,7 @@ def paired_reads(order, name="CAT (s)", producer="TRIM ({})"):
         for place, n in enumerate(order)
     )
     lines = (f"cat {' '.join(p.files[m][1] for p in producers)} >{m}.fq" for m in (0, 1))
-    return Forecast(TaskFiles(name, "", "\n".join(lines), ()), producers, "symlink")
+    return TaskForecast(TaskFiles(name, "", "\n".join(lines), ()), producers, "symlink")
 
 
 @given(st.permutations(range(12)), st.permutations(range(12)))
@@ -46,30 +46,30 @@ def test_a_name_that_nextflow_escapes_or_that_looks_like_an_option_moves_whole(
 ):
     producers = tuple(Producer(f"P ({n})", ((name.format(n),) * 2,)) for n in (0, 1))
     script = template.format(spelt.format(0), spelt.format(1))
-    guess = Forecast(TaskFiles("G", "", script, ()), producers, "symlink").guess([1])
+    guess = TaskForecast(TaskFiles("G", "", script, ()), producers, "symlink").guess([1])
     assert guess.script == template.format(spelt.format(1), spelt.format(0))
 
 
 def test_an_unsure_order_waits_until_every_missing_producer_runs():
-    watch = Watch(paired_reads("abc"), by_completion=True)
+    watch = ProducerWatch(paired_reads("abc"), by_completion=True)
     assert not watch.is_due()
     watch.arrive(0, "somewhere")
     assert watch.is_due()
     assert watch.awaits_slots()
     assert not watch.all_have_slots(["TRIM (b)", "TRIM (z)"])
     assert watch.all_have_slots(["TRIM (b)", "TRIM (c)"])
-    assert not Watch(paired_reads("abc"), by_completion=False).awaits_slots()
+    assert not ProducerWatch(paired_reads("abc"), by_completion=False).awaits_slots()
 
 
 def test_the_missing_producers_are_expected_in_waves():
-    watch = Watch(paired_reads("abcdef"), by_completion=True)
+    watch = ProducerWatch(paired_reads("abcdef"), by_completion=True)
     watch.arrive(0, "somewhere")
     assert watch.remaining_s(10, ["OTHER"]) == 50
     assert watch.remaining_s(10, ["TRIM (b)", "TRIM (c)"]) == 20
 
 
 def test_a_producer_is_known_by_its_files_when_its_number_has_changed():
-    watch = Watch(paired_reads([1, 2, 3]), by_completion=True)
+    watch = ProducerWatch(paired_reads([1, 2, 3]), by_completion=True)
     candidates = [(watch, at) for at in range(3)]
     assert recognise("TRIM (1)", {"3_1.fq", "3_2.fq"}, candidates) == [(watch, 2)]
     assert recognise("TRIM (other)", {"3_1.fq", "3_2.fq"}, candidates) == []

@@ -82,7 +82,7 @@ def test_an_early_run_is_adopted_and_publishes_the_same(runs, name):
     assert published(runs, name).startswith("a\nb\nc\n")
 
 
-def test_the_gathers_own_directives_and_streams_keep_their_meaning(runs):
+def test_the_reducers_own_directives_and_streams_keep_their_meaning(runs):
     assert published(runs, "SORTED").endswith("hello1\n")
     assert (runs / "early" / "after-scripts").read_text() == "after\n"
     assert (directory_of(runs, "SORTED") / ".command.err").read_text() == "warned\n"
@@ -107,7 +107,7 @@ def test_the_same_tuples_and_key_type_are_emitted_in_the_other_completion_order(
 
 
 @pytest.mark.parametrize(("name", "order"), [("ARRIVAL", "c\na\nb\n"), ("NUMBERED", "c\nb\na\n")])
-def test_files_are_gathered_in_this_runs_order_not_the_last(runs, name, order):
+def test_files_are_combined_in_this_runs_order_not_the_last(runs, name, order):
     assert published(runs, name, "plain") == "a\nb\nc\n"
     assert published(runs, name) == order
     assert outcomes(runs / "overlay")[name] is True
@@ -137,7 +137,7 @@ def test_the_early_run_cannot_write_through_an_inputs_link(runs):
     assert "would write to" in outcomes(runs / "overlay")["WRITER"]
 
 
-def test_a_producer_and_a_gather_are_retried(runs):
+def test_a_producer_and_a_reducer_are_retried(runs):
     assert published(runs, "RETRIED") == "a\nb\nc\n"
     tasks = submitted(runs / "early")
     assert tasks.count("RETRIED") == tasks.count("RETRIED_PART (b)") == 2

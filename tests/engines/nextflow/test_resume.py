@@ -1,4 +1,4 @@
-"""-resume and the smallest executor, on three shards and their gather."""
+"""-resume and the smallest executor, on three shards and their reducer."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""A forecast holds no secret, and a gather that uses secrets still starts early."""
+"""A forecast holds no secret, and a reducer that uses secrets still starts early."""
 
 import json
 
@@ -23,7 +23,7 @@ def store(monkeypatch, folder, **secrets):
 
 
 @pytest.mark.timeout(600)
-def test_a_gather_with_secrets_is_adopted_from_a_forecast_without_them(tmp_path, monkeypatch):
+def test_a_reducer_with_secrets_is_adopted_from_a_forecast_without_them(tmp_path, monkeypatch):
     require("nextflow")
     names = ["BY_DIRECTIVE", "IN_SET_UP", "IN_SCRIPT", "IN_CONFIG"]
     store(monkeypatch, tmp_path, **{name: f"swordfish{n}" for n, name in enumerate(names)})

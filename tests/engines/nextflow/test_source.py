@@ -35,7 +35,7 @@ def report(shapes):
     return json.loads((shapes / "report.json").read_text())
 
 
-def test_gathers_are_found_through_aliases_subworkflows_and_conditions(report):
+def test_reducers_are_found_through_aliases_subworkflows_and_conditions(report):
     assert report["split"] == ["INNER:GROUPED", "AGAIN:GROUPED", "SORTED", "SHARED", "EITHER"]
 
 

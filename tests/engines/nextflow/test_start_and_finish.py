@@ -20,9 +20,9 @@ from tests.cluster.support import eventually
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.engines.nextflow import coordinator, path_leaks
 from wfxform_wrapper.engines.nextflow.commands import hook
-from wfxform_wrapper.engines.nextflow.early_directory import StandIn
+from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
 from wfxform_wrapper.engines.nextflow.forecast import forecast_of, write_forecast
-from wfxform_wrapper.engines.nextflow.launch import Launch
+from wfxform_wrapper.engines.nextflow.launch import EarlyLaunch
 from wfxform_wrapper.engines.nextflow.task_files import read_task
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol.job import inherited_environment
@@ -83,19 +83,21 @@ def hand_over(tmp_path, script, before="", activation=""):
     run.mkdir(parents=True)
     set_up = f"{hook(str(run), shlex.join(command_prefix()))}{before}\n{activation}"
     directory = write_task(tmp_path, "a", "GATHER", script, set_up)
-    stand_in = StandIn(str(run), TOKEN)
-    launch = Launch(stand_in.create(read_task(str(directory)), [], command_prefix(), 60), "local")
+    early_dir = EarlyDirectory(str(run), TOKEN)
+    launch = EarlyLaunch(
+        early_dir.create(read_task(str(directory)), [], command_prefix(), 60), "local"
+    )
     try:
         eventually(lambda: not launch.is_running_here(), "the end of the early run")
     finally:
         launch.end()
     run_task(directory)
-    outcome = stand_in.spool.outcome()
+    outcome = early_dir.spool.outcome()
     return directory, "" if outcome.adopted else outcome.reason
 
 
 def hand_over_link(tmp_path, script, mode="symlink", is_released=True, scratch=False):
-    """The same with an input b.txt, whose producer is in the gather's own folder."""
+    """The same with an input b.txt, whose producer is in the reducer's own folder."""
     run, source = tmp_path / "wf" / "run.1", tmp_path / "aa" / ("b" * 30) / "b.txt"
     deep = tmp_path / "one" / "two" / "scratch"
     for folder in run, source.parent, deep:
@@ -109,17 +111,17 @@ def hand_over_link(tmp_path, script, mode="symlink", is_released=True, scratch=F
         (directory / ".command.run").write_text(
             runner.replace("    export NXF", f"cd {deep}; export NXF")
         )
-    stand_in = StandIn(str(run), TOKEN)
-    control = stand_in.create(read_task(str(directory)), ["b.txt"], command_prefix(), 60)
+    early_dir = EarlyDirectory(str(run), TOKEN)
+    control = early_dir.create(read_task(str(directory)), ["b.txt"], command_prefix(), 60)
     if is_released:
-        stand_in.release({"b.txt": str(source)}, mode)
-    launch = Launch(control, "local")
+        early_dir.release({"b.txt": str(source)}, mode)
+    launch = EarlyLaunch(control, "local")
     try:
-        eventually(stand_in.spool.sandbox(0).gate, "the start of the early run")
+        eventually(early_dir.spool.sandbox(0).gate, "the start of the early run")
         run_task(directory)
     finally:
         launch.end()
-    outcome = stand_in.spool.outcome()
+    outcome = early_dir.spool.outcome()
     return deep if scratch else directory, "" if outcome.adopted else outcome.reason
 
 
@@ -176,14 +178,14 @@ def test_a_tool_that_never_asks_or_whose_output_can_be_searched_is_adopted(tmp_p
 def test_a_path_is_found_across_the_blocks_and_members_of_a_packed_file(tmp_path, pack, head):
     (tmp_path / "out").write_bytes(pack(head.ljust(2**20 - 9)) + pack(TOKEN.encode()))
     with pytest.raises(Discard, match='is in its output "out"'):
-        path_leaks.Whereabouts(TOKEN, "pwd").check(str(tmp_path), [])
+        path_leaks.PathLeaks(TOKEN, "pwd").check(str(tmp_path), [])
 
 
 def test_a_search_that_would_outlast_a_plain_run_is_given_up(tmp_path, monkeypatch):
     monkeypatch.setattr(path_leaks, "_SEARCH_S", -1e9)
     (tmp_path / "out").write_bytes(gzip.compress(b"text"))
     with pytest.raises(Discard, match="would take too long"):
-        path_leaks.Whereabouts(TOKEN, "pwd").check(str(tmp_path), [])
+        path_leaks.PathLeaks(TOKEN, "pwd").check(str(tmp_path), [])
 
 
 @pytest.mark.parametrize("is_released", [True, False], ids=["released", "last"])
@@ -199,7 +201,7 @@ def test_a_search_that_would_outlast_a_plain_run_is_given_up(tmp_path, monkeypat
 def test_a_relative_link_may_be_spelt_otherwise_unless_the_tool_looks(
     tmp_path, is_released, tool, expected, reason
 ):
-    """One producer in 256 shares the gather's folder, and its `rellink` is then shorter."""
+    """One producer in 256 shares the reducer's folder, and its `rellink` is then shorter."""
     directory, found = hand_over_link(tmp_path, f"{tool} b.txt > out", "rellink", is_released)
     assert ((directory / "out").read_text(), found) == (expected, reason)
 
@@ -257,7 +259,7 @@ def test_a_task_runs_plainly_where_the_wrapper_is_missing_or_broken(tmp_path, wr
 
 
 class Shards:
-    """Two producers and their gather, and a conductor that is told of them and launches nothing."""
+    """Two producers and their reducer, and a coordinator that follows them and launches nothing."""
 
     def __init__(self, root, monkeypatch, header=""):
         self.root, self.launches = root, []
@@ -270,7 +272,9 @@ class Shards:
         monkeypatch.setattr(coordinator, "Launch", self.launch)
 
     def launch(self, control, executor):
-        self.launches.append(StandIn(str(self.root / "wf" / "run.1"), os.path.basename(control)))
+        self.launches.append(
+            EarlyDirectory(str(self.root / "wf" / "run.1"), os.path.basename(control))
+        )
         return SimpleNamespace(is_running_here=lambda: True, end=lambda: None)
 
     def conduct(self, *steps):
@@ -288,7 +292,7 @@ class Shards:
         settings = coordinator.Settings(
             *[str(self.root)] * 2, command_prefix(), 2, False, {"GATHER": False}, 60
         )
-        coordinator.Conductor(settings, str(run)).follow(log, lives)
+        coordinator.Coordinator(settings, str(run)).follow(log, lives)
         return [
             o["reason"] for o in json.loads((self.root / "outcomes.json").read_text())["gathers"]
         ]
@@ -324,7 +328,7 @@ def test_the_tools_clock_leads_by_the_time_that_the_other_producers_should_need(
     shards = Shards(tmp_path, monkeypatch)
     (shards.tasks["c"] / ".command.sh").write_text("#!/bin/bash -ue\ndate +%s >now; cat *.txt\n")
     write_forecast(str(tmp_path / "forecasts"), forecast_of(str(shards.tasks["c"])), 0)
-    monkeypatch.setattr(coordinator, "Launch", Launch)
+    monkeypatch.setattr(coordinator, "Launch", EarlyLaunch)
     for name, moment in (".command.begin", 0), (".exitcode", producer_s):
         (shards.tasks["a"] / name).touch()
         os.utime(shards.tasks["a"] / name, (moment, moment))
@@ -359,7 +363,7 @@ def test_a_script_whose_result_held_its_path_is_not_started_early_again(tmp_path
     assert len(shards.launches) == 2
 
 
-def test_a_gather_of_htcondor_is_never_run_on_the_head_node(tmp_path, monkeypatch):
+def test_a_reducer_of_htcondor_is_never_run_on_the_head_node(tmp_path, monkeypatch):
     gather = Shards(tmp_path, monkeypatch).tasks["c"]
     (gather / ".command.condor").touch()
     with pytest.raises(OSError, match="neither local nor Slurm"):

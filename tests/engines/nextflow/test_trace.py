@@ -156,7 +156,7 @@ def test_the_dag_of_another_pipeline_is_not_used(tmp_path):
     assert parents_of(read_record(trace)) == PARENTS
 
 
-def test_a_tag_gathers_its_own_parts_only(tmp_path):
+def test_a_tag_combines_its_own_parts_only(tmp_path):
     lanes = [("A (s1_L1)", 0, 1), ("A (s1_L2)", 0, 2), ("A (s10_L1)", 0, 3)]
     record = derive(tmp_path, "A -> B", [*lanes, ("B (s1)", 4, 5), ("B (s10)", 4, 5)])
     assert record.workflow.parents["B_4"] == ("A_1", "A_2")

@@ -166,7 +166,7 @@ def test_a_quoted_command_never_grows_past_kickstarts_limit(
     assert any(word.startswith("@") for word in jobs["all"]["arguments"]) == has_file
 
 
-def test_gather_still_declares_a_file_that_a_sibling_reads_so_cleanup_spares_it(tmp_path):
+def test_reducer_still_declares_a_file_that_a_sibling_reads_so_cleanup_spares_it(tmp_path):
     document = gather()
     document["jobs"].append(job("quick", inputs=["a"]))
     jobs = jobs_of(split(save(tmp_path / "w.yml", document)))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.support import ROOT, wfxform_json
 from wfxform.api.inspect import inspect
 from wfxform.formats.source import Source
-from wfxform.model.batch import Rules
+from wfxform.model.batch import QueueRules
 from wfxform.model.errors import BadInput
 from wfxform.sim.job_queue.conditions import load_log, load_slurm_conf
 from wfxform.sim.job_queue.logs import read_log
@@ -53,7 +53,7 @@ def test_replayed_log_gives_the_priorities_that_sprio_showed():
                 found[names[job.id]] = -score % 2**32
         return policy(scene)
 
-    drive(play(log.jobs, site, Rules("slurm"), policy), watched)
+    drive(play(log.jobs, site, QueueRules("slurm"), policy), watched)
     rows = csv.DictReader((SAMPLES / "sprio.txt").read_text().splitlines(), delimiter="|")
     shown = {row["JOBID"]: int(row["PRIORITY"]) for row in rows}
     # Slurm's periods begin when it starts, not with the log. One period of age is worth 17.

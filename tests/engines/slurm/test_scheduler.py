@@ -34,7 +34,7 @@ def submit(tmp_path, monkeypatch):
         monkeypatch.setattr(slurm, "call", controller)
         monkeypatch.setattr(slurm, "_FULL_QUEUE_PAUSE_S", 0)
         submitted = controller.submitted
-        slurm.Slurm(submitted.submission, submitted.ledger).submit(lambda: True)
+        slurm.Slurm(submitted.submission, submitted.job_files).submit(lambda: True)
         return controller.scripts
 
     return submit

@@ -109,7 +109,7 @@ def test_starts_over_the_limit_wait_for_a_live_run_to_end():
 
 @pytest.mark.parametrize("early_slot", ["lent", "held", "deferred"])
 @pytest.mark.parametrize("count", [1, 2])
-def test_two_gathers_complete_on_few_slots(early_slot, count):
+def test_two_reducers_complete_on_few_slots(early_slot, count):
     runtimes = dict.fromkeys(["a", "b", "c", "d", "r1", "r2"], 1.0)
     workflow = graph(runtimes, {"r1": ["a", "b"], "r2": ["c", "d"]})
     plan = plan_of(split("r1", {"a": 0, "b": 0.5}), split("r2", {"c": 0, "d": 0.5}))

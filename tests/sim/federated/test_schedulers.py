@@ -64,7 +64,7 @@ def test_fedsort_loses_where_megha_lets_shallow_jobs_pass_deep_ones():
     assert mean_completions_s([deep, job([1]), job([1]), job([1])]) == [4.25, 6.5]
 
 
-def test_gather_does_its_early_share_while_its_last_parent_runs():
+def test_reducer_does_its_early_share_while_its_last_parent_runs():
     jobs, two = [job([2, 20, 8], [(), (), (0, 1)])], Federation(1, 1, 2, message_s=0)
     ledger = schedule(jobs, two, "critical", Foresight(early_share=0.5))
     assert (ledger.start_s[2], ledger.completed_s) == (16, [24])

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from wfxform.model.batch import Job, NodeType, Priorities, Request, Rules, Site
+from wfxform.model.batch import LoggedJob, NodeType, Priorities, QueueRules, Request, Site
 from wfxform.sim.job_queue.heuristics import HEURISTICS
 from wfxform.sim.job_queue.model import schedule
 from wfxform.sim.job_queue.multifactor import Multifactor
@@ -19,7 +19,7 @@ def log(*rows):
         fields = dict(*more)
         hidden = {f"{key}_mb_per_s": fields.pop(key, 0.0) for key in ("io", "network")}
         request = Request(number, float(submit_s), procs, float(estimate_s), **fields)
-        jobs.append(Job(request, float(runtime_s), **hidden))
+        jobs.append(LoggedJob(request, float(runtime_s), **hidden))
     return jobs
 
 
@@ -31,7 +31,7 @@ def played(jobs, site, backfill="easy", by="fcfs", preset=False):
     """The runs, in the jobs' order."""
     site = Site(site) if isinstance(site, int) else site
     by = policy(by, site) if isinstance(by, str) else by
-    runs = schedule(jobs, site, Rules(backfill, preset), by)
+    runs = schedule(jobs, site, QueueRules(backfill, preset), by)
     return sorted(runs, key=lambda run: run.request.id)
 
 

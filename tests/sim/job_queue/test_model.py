@@ -43,9 +43,9 @@ def test_rejected_pick_waits_for_the_next_event_or_ten_minutes():
     class Shy(Policy):
         asked_s = ()
 
-        def pick(self, scene):
-            self.asked_s += (scene.now_s,)
-            return scene.choices[0] if len(self.asked_s) > 2 else None
+        def pick(self, view):
+            self.asked_s += (view.now_s,)
+            return view.choices[0] if len(self.asked_s) > 2 else None
 
     shy = Shy()
     assert starts(log((0, 1, 5, 5), (100, 1, 5, 5)), 2, by=shy) == [700, 700]
@@ -56,7 +56,7 @@ def test_policy_that_never_picks_is_stopped(monkeypatch):
     monkeypatch.setattr("wfxform.sim.job_queue.state._MOST_WAKES", 10)
 
     class Idle(Policy):
-        def pick(self, scene):
+        def pick(self, view):
             return None
 
     with pytest.raises(RuntimeError, match="picking no job"):

@@ -6,7 +6,7 @@ import pytest
 from tests.sim.job_queue.jobs import log, nodes, played, starts
 from wfxform.model.batch import NodeType
 from wfxform.sim.job_queue.node_map import NodeMap
-from wfxform.sim.job_queue.nodes import NodeScene, Placer, shape_of
+from wfxform.sim.job_queue.nodes import NodeView, Placer, shape_of
 
 
 def at_once(*jobs):
@@ -51,11 +51,11 @@ def test_nodes_come_from_the_row_of_neighbours_that_fits_best(free, procs, taken
 
 @pytest.mark.parametrize(("steps", "start_s"), [(2, 5000), (3, None)])
 def test_job_gets_no_reservation_if_no_node_opens_in_the_next_steps(steps, start_s):
-    scene = NodeScene(nodes(NodeType(3, 1)), None)
-    plan = NodeMap(scene)
+    view = NodeView(nodes(NodeType(3, 1)), None)
+    plan = NodeMap(view)
     for node in range(steps):
         long = at_once((1, 5000 - 1000 * node))[0].request
-        plan.reserve(long, 1000.0 * node, scene.room * (np.arange(3) == node))
+        plan.reserve(long, 1000.0 * node, view.room * (np.arange(3) == node))
     found = plan.find(at_once((3, 100))[0].request)
     assert (found and found[0]) == start_s
 

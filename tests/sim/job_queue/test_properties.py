@@ -3,10 +3,10 @@ from hypothesis import strategies as st
 from msgspec.structs import astuple, replace
 
 from tests.sim.job_queue.jobs import NAMES, cases, log, played, policy, starts
-from wfxform.model.batch import BACKFILLS, Rules, Site
+from wfxform.model.batch import BACKFILLS, QueueRules, Site
 from wfxform.sim.job_queue.direct import schedule_directly
 from wfxform.sim.job_queue.model import play, play_on
-from wfxform.sim.job_queue.state import Ground
+from wfxform.sim.job_queue.state import QueueState
 from wfxform.sim.kernel import drive
 
 names, backfills = st.sampled_from(NAMES), st.sampled_from(BACKFILLS)
@@ -17,11 +17,11 @@ quick = settings(max_examples=40)
 @given(cases(overruns=True), names, backfills, st.booleans())
 def test_capacity_is_never_exceeded_and_every_job_runs_once(case, name, backfill, preset):
     jobs, site = case
-    by, rules = policy(name, site), Rules(backfill, preset and backfill in ("none", "easy"))
+    by, rules = policy(name, site), QueueRules(backfill, preset and backfill in ("none", "easy"))
 
-    def watched(scene):
-        assert not site.node_types or scene.room.min() >= 0
-        return by(scene)
+    def watched(view):
+        assert not site.node_types or view.room.min() >= 0
+        return by(view)
 
     runs = drive(play(jobs, site, rules, by), watched)
     assert sorted(run.request.id for run in runs) == [job.request.id for job in jobs]
@@ -49,7 +49,7 @@ def test_easy_backfill_starts_no_job_after_its_reservation(case, choice):
         assert run.reserved_s is None or run.start_s <= run.reserved_s
 
 
-class Watched(Ground):
+class Watched(QueueState):
     """Keeps the reserved job's earliest start from just before and just after each backfill."""
 
     def __init__(self, *arguments):
@@ -57,11 +57,11 @@ class Watched(Ground):
         self.moves = []
 
     def start(self, job, backfilled=False):
-        scene, reserved = self.scene, self.scene.reserved
-        before_s = backfilled and scene.reservation(reserved)[0]
+        view, reserved = self.view, self.view.reserved
+        before_s = backfilled and view.reservation(reserved)[0]
         super().start(job, backfilled)
         if backfilled:
-            self.moves.append((before_s, scene.reservation(reserved)[0]))
+            self.moves.append((before_s, view.reservation(reserved)[0]))
 
 
 # The second job leaves two processors spare, and each of the next two could have them for long.
@@ -74,10 +74,10 @@ TWO_FOR_ONE_GAP = log((0, 4, 100, 100), (1, 6, 100, 100), (1, 2, 900, 900), (1, 
 def test_backfilled_job_never_moves_the_reservation_of_the_moment(case, name, asks):
     jobs, site = case
     by = policy(name, site)
-    ground = Watched(jobs, site, by.order)
-    drive(play_on(ground, Rules("easy"), asks), by)
-    assume(ground.moves)
-    assert all(after_s == before_s for before_s, after_s in ground.moves)
+    state = Watched(jobs, site, by.order)
+    drive(play_on(state, QueueRules("easy"), asks), by)
+    assume(state.moves)
+    assert all(after_s == before_s for before_s, after_s in state.moves)
 
 
 @quick
@@ -132,6 +132,6 @@ def test_easy_is_the_textbooks(case):
 @given(cases(overruns=True, with_nodes=False), st.sampled_from(NAMES[:3]), st.booleans())
 def test_direct_schedule_is_the_models_run_for_run(case, name, easy):
     jobs, site = case
-    by, rules = policy(name, site), Rules("easy" if easy else "none")
+    by, rules = policy(name, site), QueueRules("easy" if easy else "none")
     direct = schedule_directly(jobs, site.procs, by.order, easy)
     assert list(map(astuple, direct)) == list(map(astuple, drive(play(jobs, site, rules, by), by)))

@@ -4,14 +4,14 @@ from hypothesis import strategies as st
 
 from tests.sim.graphs import graph, plan_of, plans, slots, split, workflows
 from tests.sim.job_queue.jobs import log
-from wfxform.model.batch import Rules, Site
+from wfxform.model.batch import QueueRules, Site
 from wfxform.model.cluster import Overheads
 from wfxform.sim.dag import simulate
 from wfxform.sim.dag.numbering import number_jobs
 from wfxform.sim.dag.splitting import add_splits
 from wfxform.sim.job_queue.model import play_on
 from wfxform.sim.job_queue.observation import Policy
-from wfxform.sim.job_queue.workflow_jobs import Guest
+from wfxform.sim.job_queue.workflow_jobs import WorkflowJobs
 from wfxform.sim.kernel import drive
 
 GATHER = graph({"a": 10, "b": 100, "r": 40}, {"r": ["a", "b"]})
@@ -21,9 +21,9 @@ PLAN = plan_of(split("r", {"a": 0, "b": 0.5}))
 def queued(workflow, plan, cluster, background=()):
     index = {task: number for number, task in enumerate(workflow.tasks)}
     jobs, cuts = add_splits(number_jobs(workflow, cluster, index), plan, cluster, index)
-    guest = Guest(background, Site(cluster.slots), None, jobs, cuts, cluster, 0.0)
-    drive(play_on(guest, Rules("easy"), False), Policy())
-    return guest.scene.now_s, guest.adopted
+    workflow_jobs = WorkflowJobs(background, Site(cluster.slots), None, jobs, cuts, cluster, 0.0)
+    drive(play_on(workflow_jobs, QueueRules("easy"), False), Policy())
+    return workflow_jobs.view.now_s, workflow_jobs.adopted
 
 
 @settings(max_examples=50)

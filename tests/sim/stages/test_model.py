@@ -11,20 +11,20 @@ from tests.sim.dag_jobs import graphs, job, streams
 from wfxform.scheduling.validity import violations
 from wfxform.sim.stages import network
 from wfxform.sim.stages.heuristics import default, delaystage, johnson
-from wfxform.sim.stages.job_groups import batch_of
+from wfxform.sim.stages.job_groups import group_of
 from wfxform.sim.stages.model import COMPUTE, FETCH, follow
-from wfxform.sim.stages.records import Batch, StageCluster, StagePlan
+from wfxform.sim.stages.records import JobGroup, StageCluster, StagePlan
 from wfxform.sim.stages.tracing import trace_of
 
 
 def linear(pairs, parents=None):
     fetch_s, compute_s = zip(*pairs, strict=True)
     work_s = [4 * time_s for time_s in compute_s]
-    return Batch(4, fetch_s, work_s, [4] * len(pairs), parents or [()] * len(pairs))
+    return JobGroup(4, fetch_s, work_s, [4] * len(pairs), parents or [()] * len(pairs))
 
 
-def makespan_s(batch, planner):
-    return follow(batch, planner(batch)).makespan_s
+def makespan_s(group, planner):
+    return follow(group, planner(group)).makespan_s
 
 
 def brute_force_s(pairs, parents):
@@ -63,16 +63,16 @@ def test_johnson_is_within_three_halves_on_unit_graphs(parents):
 
 
 def test_contenders_share_equally_and_a_delay_interleaves_them():
-    timetable = follow(batch := linear([(1, 4), (3, 1)]), default(batch))
+    timetable = follow(group := linear([(1, 4), (3, 1)]), default(group))
     assert timetable.ends_s == ([2, 4], [7, 6])
     twins = linear([(2, 2), (2, 2)])
     assert [makespan_s(twins, one) for one in (default, johnson, delaystage)] == [8, 6, 6]
 
 
 def test_what_a_narrow_stage_leaves_goes_to_a_wide_one():
-    batch = Batch(4, [0, 0], [2, 14], [1, 4], [(), ()])
-    assert follow(batch, default(batch)).ends_s[COMPUTE] == [2, 4]
-    assert follow(batch, StagePlan([1, 2], [0, 0], [0, 0], [0, 0])).ends_s[COMPUTE] == [2, 7]
+    group = JobGroup(4, [0, 0], [2, 14], [1, 4], [(), ()])
+    assert follow(group, default(group)).ends_s[COMPUTE] == [2, 4]
+    assert follow(group, StagePlan([1, 2], [0, 0], [0, 0], [0, 0])).ends_s[COMPUTE] == [2, 7]
 
 
 def test_stage_joins_a_busy_resource_when_its_patience_ends():
@@ -83,8 +83,8 @@ def test_stage_joins_a_busy_resource_when_its_patience_ends():
 
 def test_stage_fetches_its_parents_share_of_the_jobs_volume():
     fork = job([8, 2, 2], [(), (0,), (0,)], instances=[1, 2, 100])
-    batch = batch_of([fork], StageCluster(processors=4, fetch_ratio=2))
-    assert (batch.work_s, batch.widths, batch.fetch_s) == ([8, 4, 8], [1, 2, 4], [5, 2.5, 2.5])
+    group = group_of([fork], StageCluster(processors=4, fetch_ratio=2))
+    assert (group.work_s, group.widths, group.fetch_s) == ([8, 4, 8], [1, 2, 4], [5, 2.5, 2.5])
 
 
 def stepped_ends_s(amounts, limits, size, begins_s):
@@ -110,13 +110,13 @@ def stepped_ends_s(amounts, limits, size, begins_s):
 @settings(max_examples=80)
 @given(streams(), st.sampled_from(["linear", "saturating"]), st.sampled_from([0, 0.5, 2]))
 def test_any_plan_keeps_precedence_and_equal_shares(jobs, speed_up, ratio):
-    batch = batch_of(jobs, StageCluster(processors=4, speed_up=speed_up, fetch_ratio=ratio))
-    actions = np.random.default_rng(len(batch)).normal(0, 1.5, (len(batch), network.ACTIONS))
-    for plan in default(batch), johnson(batch), network.plan_from(batch, actions):
-        timetable = follow(batch, plan)
+    group = group_of(jobs, StageCluster(processors=4, speed_up=speed_up, fetch_ratio=ratio))
+    actions = np.random.default_rng(len(group)).normal(0, 1.5, (len(group), network.ACTIONS))
+    for plan in default(group), johnson(group), network.plan_from(group, actions):
+        timetable = follow(group, plan)
         assert not violations(trace_of([(jobs, timetable)], "w", "s"))
-        assert timetable.makespan_s >= batch.bound_s - 1e-9
-        resources = (batch.fetch_s, [1] * len(batch), 1), (batch.work_s, plan.limits, 4)
+        assert timetable.makespan_s >= group.bound_s - 1e-9
+        resources = (group.fetch_s, [1] * len(group), 1), (group.work_s, plan.limits, 4)
         for phase, resource in enumerate(resources):
             expected_s = stepped_ends_s(*resource, timetable.begins_s[phase])
             assert timetable.ends_s[phase] == pytest.approx(expected_s, abs=1e-6)
@@ -125,5 +125,5 @@ def test_any_plan_keeps_precedence_and_equal_shares(jobs, speed_up, ratio):
 def test_delaystage_is_never_behind_the_default():
     chance = random.Random(0)
     for _ in range(20):
-        batch = linear([(chance.uniform(0, 9), chance.uniform(0, 9)) for _ in range(5)])
-        assert makespan_s(batch, delaystage) <= makespan_s(batch, default)
+        group = linear([(chance.uniform(0, 9), chance.uniform(0, 9)) for _ in range(5)])
+        assert makespan_s(group, delaystage) <= makespan_s(group, default)

@@ -2,7 +2,7 @@
 
     plan --> submission --> dagman | slurm --> worker, in every job
                  |                               |
-               client <-- outcome <---------- ledger (files on the shared filesystem)
+               client <-- outcome <---------- job_files (files on the shared filesystem)
 
 The engine holds the whole graph and the workers do all the rest, so the client may leave.
 """

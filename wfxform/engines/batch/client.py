@@ -15,17 +15,24 @@ from contextlib import closing, suppress
 
 from msgspec.structs import replace
 
-from wfxform.engines.batch.job_files import Ledger, Order, Story
+from wfxform.engines.batch.job_files import JobFiles, JobReport, Order
 from wfxform.engines.batch.job_options import condor_site_options, slurm_site_options
-from wfxform.engines.batch.live_steering import Pilot
+from wfxform.engines.batch.live_steering import LiveSteering
 from wfxform.engines.batch.outcome import outcome_of
-from wfxform.engines.batch.scheduler import PATIENCE_S, Busy, Engine, Queue, Refused, patiently
+from wfxform.engines.batch.scheduler import (
+    PATIENCE_S,
+    Busy,
+    QueueStatus,
+    Refused,
+    Scheduler,
+    patiently,
+)
 from wfxform.engines.batch.submission import Submission, create, current, request_of
 from wfxform.engines.dagman.scheduler import Dagman
 from wfxform.engines.runs import files
 from wfxform.engines.runs.directory import RunDirectory
 from wfxform.engines.runs.early_runs import EarlyRuns
-from wfxform.engines.runs.jobs import Jobs, prepare
+from wfxform.engines.runs.jobs import PreparedJobs, prepare
 from wfxform.engines.runs.journal import (
     Cleaned,
     Entry,
@@ -37,7 +44,7 @@ from wfxform.engines.runs.journal import (
 )
 from wfxform.engines.runs.named_files import are_unchanged
 from wfxform.engines.runs.options import RunOptions
-from wfxform.engines.runs.result import Failure, Progress, RunResult, RunStatus, tail_of
+from wfxform.engines.runs.result import Failure, RunProgress, RunResult, RunStatus, tail_of
 from wfxform.engines.runs.workspace import Workspace
 from wfxform.engines.slurm.scheduler import Slurm
 from wfxform.formats.file_scope import writes_files
@@ -46,7 +53,7 @@ from wfxform.model.errors import BadInput, TaskFailed
 from wfxform.model.workflow import Workflow
 from wfxform_wrapper.protocol.spool import Spool
 
-Watcher = Callable[[Progress], None]
+Watcher = Callable[[RunProgress], None]
 ENGINES: dict[str, type[Dagman | Slurm]] = {"dagman": Dagman, "slurm": Slurm}
 _CANCEL_PATIENCE_S = 90.0
 _START_PATIENCE_S = 2.0
@@ -67,7 +74,7 @@ def submit_to_engine(workflow: Workflow, directory: RunDirectory, options: RunOp
         _submit(jobs, directory, options, None)
 
 
-def _prepare(workflow: Workflow, directory: RunDirectory, options: RunOptions) -> Jobs:
+def _prepare(workflow: Workflow, directory: RunDirectory, options: RunOptions) -> PreparedJobs:
     (slurm_site_options if options.on == "slurm" else condor_site_options)(options.site_options)
     _require_commands(options.on)
     if not str(directory.root).isprintable() or set(str(directory.root)) & set("\\%$"):
@@ -80,7 +87,7 @@ def _prepare(workflow: Workflow, directory: RunDirectory, options: RunOptions) -
 
 
 def _submit(
-    jobs: Jobs, directory: RunDirectory, options: RunOptions, watch: Watcher | None
+    jobs: PreparedJobs, directory: RunDirectory, options: RunOptions, watch: Watcher | None
 ) -> "Client":
     """Come back to the same run if it is going on or has succeeded; otherwise resume."""
     if client := Client.open(directory, watch):
@@ -113,15 +120,15 @@ class Client:
         self,
         directory: RunDirectory,
         submission: Submission,
-        ledger: Ledger,
+        job_files: JobFiles,
         watch: Watcher | None = None,
     ) -> None:
-        self.submission, self._ledger = submission, ledger
+        self.submission, self._job_files = submission, job_files
         self._directory, self._watch = directory, watch
-        self._engine: Engine = ENGINES[submission.engine](submission, ledger)
+        self._engine: Scheduler = ENGINES[submission.engine](submission, job_files)
         self._own = {n for n, job in enumerate(submission.jobs) if job.role != "start"}
         self._starts = set(range(len(submission.jobs))) - self._own
-        self._done: dict[int, Story] = {}
+        self._done: dict[int, JobReport] = {}
         self._next_watch = 0.0
 
     @classmethod
@@ -135,15 +142,15 @@ class Client:
 
     @property
     def is_cancelled(self) -> bool:
-        return self._ledger.has("cancelled")
+        return self._job_files.has("cancelled")
 
     @property
     def is_submitted(self) -> bool:
-        return self._ledger.has("submitted")
+        return self._job_files.has("submitted")
 
     @property
     def is_collected(self) -> bool:
-        return self._ledger.has("collected")
+        return self._job_files.has("collected")
 
     @property
     def has_succeeded(self) -> bool:
@@ -160,36 +167,36 @@ class Client:
             if self._own and not self.is_submitted:
                 self._engine.submit(is_wanted)
         except (Refused, BadInput) as error:
-            self._ledger.mark("cancelled")
+            self._job_files.mark("cancelled")
             with suppress(TaskFailed):
                 self.collect(self.drain())
             if isinstance(error, BadInput):
                 raise
             raise BadInput(f"{self.submission.engine} refused a job: {error}.") from error
-        self._ledger.mark("submitted")
+        self._job_files.mark("submitted")
 
-    def poll(self, patience_s: float = PATIENCE_S) -> Queue:
+    def poll(self, patience_s: float = PATIENCE_S) -> QueueStatus:
         is_whole = self.is_submitted
         try:
             return replace(patiently(self._engine.poll, patience_s), is_whole=is_whole)
         except Refused as error:
             raise TaskFailed(f"The queue cannot be read ({error}). Its jobs go on.") from error
 
-    def is_over(self, queue: Queue) -> bool:
-        self._read_ledger()
+    def is_over(self, queue: QueueStatus) -> bool:
+        self._read_ended()
         return self.has_succeeded or (not queue.is_live and (queue.is_whole or self.is_cancelled))
 
-    def follow_steering(self, jobs: Jobs, options: RunOptions) -> RunResult:
+    def follow_steering(self, jobs: PreparedJobs, options: RunOptions) -> RunResult:
         if not (self.submission.learns or self.submission.steering):
             return self.follow()
-        pilot = Pilot(self.submission, self._ledger, jobs, self._directory, options)
-        with pilot.on_duty(self._done):
-            return self.follow(lambda queue: pilot.steer(self._done, queue))
+        steerer = LiveSteering(self.submission, self._job_files, jobs, self._directory, options)
+        with steerer.on_duty(self._done):
+            return self.follow(lambda queue: steerer.steer(self._done, queue))
 
-    def follow(self, on_poll: Callable[[Queue], None] = lambda _: None) -> RunResult:
+    def follow(self, on_poll: Callable[[QueueStatus], None] = lambda _: None) -> RunResult:
         """Files tell of success at no cost to the controller, which is asked ever more rarely."""
         began = next_poll = time.monotonic()
-        queue = Queue(is_live=True)
+        queue = QueueStatus(is_live=True)
         while not self.is_over(queue):
             progress, elapsed_s = self.progress(queue), time.monotonic() - began
             if self._watch:
@@ -209,9 +216,9 @@ class Client:
             raise TaskFailed("The run was cancelled. Repeat `wfxform run` to resume.")
         return result
 
-    def drain(self) -> Queue:
+    def drain(self) -> QueueStatus:
         """Cancel, and wait until no job can write any more."""
-        self._ledger.mark("cancelled")
+        self._job_files.mark("cancelled")
         deadline, pause_s = time.monotonic() + _CANCEL_PATIENCE_S, 0.25
         while time.monotonic() < deadline:
             with suppress(Refused):  # The poll says why.
@@ -225,10 +232,10 @@ class Client:
             "The run can be resumed once they have left it."
         )
 
-    def progress(self, queue: Queue | None = None) -> Progress:
-        ended, jobs = self._read_ledger(), self.submission.jobs
-        running, reused = self._ledger.numbers("begun") - ended, len(self.submission.reused)
-        return Progress(
+    def progress(self, queue: QueueStatus | None = None) -> RunProgress:
+        ended, jobs = self._read_ended(), self.submission.jobs
+        running, reused = self._job_files.numbers("begun") - ended, len(self.submission.reused)
+        return RunProgress(
             total=reused + len(self._own),
             done=reused + len(self._own & self._done.keys()),
             failed=len((ended & self._own) - self._done.keys()),
@@ -237,7 +244,7 @@ class Client:
             hindrances=tuple(sorted({*queue.waiting.values()} - _TURN_WAITING)) if queue else (),
         )
 
-    def status(self, queue: Queue) -> RunStatus:
+    def status(self, queue: QueueStatus) -> RunStatus:
         """Of a run that is not collected."""
         progress = self.progress()
         return RunStatus(
@@ -247,7 +254,7 @@ class Client:
             done=progress.done,
             failed=tuple(
                 self.submission.jobs[number].task
-                for number in sorted(self._read_ledger() & self._own - self._done.keys())
+                for number in sorted(self._read_ended() & self._own - self._done.keys())
             ),
             running=len(progress.running),
             early_runs=progress.early_runs,
@@ -255,13 +262,13 @@ class Client:
         )
 
     @writes_files
-    def collect(self, queue: Queue) -> RunResult:
+    def collect(self, queue: QueueStatus) -> RunResult:
         """Safe to repeat after a crash."""
         submission, directory = self.submission, self._directory
         self._end_starts()
-        numbers = self._ledger.numbers("begun")
-        stories = {
-            n: story for n in numbers if (story := self._done.get(n) or self._ledger.story(n))
+        numbers = self._job_files.numbers("begun")
+        reports = {
+            n: report for n in numbers if (report := self._done.get(n) or self._job_files.report(n))
         }
         ours = {job.task for job in submission.jobs}
         entries: list[Entry] = [
@@ -271,7 +278,7 @@ class Client:
         ]
         reused = {entry.task: entry for entry in entries if isinstance(entry, Finished)}
         outcome = outcome_of(
-            submission, stories, reused, queue.endings, is_cancelled=self.is_cancelled
+            submission, reports, reused, queue.endings, is_cancelled=self.is_cancelled
         )
         done = {*reused, *(entry.task for entry in outcome.finished)}
         cleaned = [file for file, users in submission.removable.items() if done.issuperset(users)]
@@ -284,21 +291,21 @@ class Client:
             if files.stamp(path := f"{directory.work}/{file}") == left_as.get(file):
                 files.remove(path)
         write_trace(outcome.trace, directory.trace)
-        self._ledger.remove("environment")
-        self._ledger.mark("collected")
+        self._job_files.remove("environment")
+        self._job_files.mark("collected")
         return RunResult(
             trace=outcome.trace,
             output=directory.output,
             task_count=task_count,
-            failures=tuple(self._failure(n, why, stories) for n, why in outcome.reasons.items()),
+            failures=tuple(self._failure(n, why, reports) for n, why in outcome.reasons.items()),
             not_run=outcome.not_run,
         )
 
-    def _failure(self, number: int, reason: str, stories: dict[int, Story]) -> Failure:
-        job, log = self.submission.jobs[number], f"{self._ledger.folder}/engine/{number}.log"
-        order = self._ledger.read(f"orders/{number}", Order)
-        if order and number in stories:
-            stderr = order.stderr or f"{order.log}.{stories[number].attempts[-1].number}.err"
+    def _failure(self, number: int, reason: str, reports: dict[int, JobReport]) -> Failure:
+        job, log = self.submission.jobs[number], f"{self._job_files.folder}/engine/{number}.log"
+        order = self._job_files.read(f"orders/{number}", Order)
+        if order and number in reports:
+            stderr = order.stderr or f"{order.log}.{reports[number].attempts[-1].number}.err"
             log = os.path.join(order.work, stderr)
         return Failure(job.task, job.name, reason, log, tail_of(log))
 
@@ -306,13 +313,13 @@ class Client:
         """An adopted start is about to end by itself. Any other is of no more use."""
         starts = self._starts
         done = {self.submission.jobs[number].task for number in self._done}
-        for number in starts & self._ledger.numbers("begun"):
-            order = self._ledger.read(f"orders/{number}", Order)
+        for number in starts & self._job_files.numbers("begun"):
+            order = self._job_files.read(f"orders/{number}", Order)
             if order and self.submission.jobs[number].reducer not in done:
                 with suppress(OSError):
                     Spool(order.spool).cancel()
         deadline = time.monotonic() + _START_PATIENCE_S
-        while starts & self._ledger.numbers("begun") - self._read_ledger():
+        while starts & self._job_files.numbers("begun") - self._read_ended():
             if time.monotonic() >= deadline:
                 break
             time.sleep(0.05)
@@ -320,11 +327,11 @@ class Client:
             with suppress(Busy, Refused):  # One that begins later sees that the run is over.
                 self._engine.cancel(only_starts=True)
 
-    def _read_ledger(self) -> set[int]:
+    def _read_ended(self) -> set[int]:
         """The jobs that have ended. Only a success is final: the engine may run a job again."""
-        ended = self._ledger.numbers("ended")
+        ended = self._job_files.numbers("ended")
         for number in ended - self._done.keys():
-            story = self._ledger.read(f"ended/{number}", Story)
-            if story and story.succeeded:
-                self._done[number] = story
+            report = self._job_files.read(f"ended/{number}", JobReport)
+            if report and report.succeeded:
+                self._done[number] = report
         return ended

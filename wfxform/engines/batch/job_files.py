@@ -84,24 +84,24 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     """For a finish: how long it waited for its early run."""
 
 
-class Verdict(Struct, frozen=True, array_like=True):
+class FinishOutcome(Struct, frozen=True, array_like=True):
     adopted: bool
     gate: str | None
     reason: str
 
 
-class Story(Struct, frozen=True, omit_defaults=True):
+class JobReport(Struct, frozen=True, omit_defaults=True):
     attempts: tuple[Attempt, ...]
     outputs: dict[str, str | None] | None = None
     """Their stamps, if the job has succeeded."""
-    verdict: Verdict | None = None
+    verdict: FinishOutcome | None = None
 
     @property
     def succeeded(self) -> bool:
         return self.outputs is not None
 
 
-class Ledger:
+class JobFiles:
     def __init__(self, folder: str) -> None:
         self.folder = folder
 
@@ -130,12 +130,12 @@ class Ledger:
     def numbers(self, folder: str) -> set[int]:
         return {int(name) for name in os.listdir(f"{self.folder}/{folder}") if name.isdecimal()}
 
-    def story(self, number: int) -> Story | None:
-        return self.read(f"ended/{number}", Story) or self.read(f"begun/{number}", Story)
+    def report(self, number: int) -> JobReport | None:
+        return self.read(f"ended/{number}", JobReport) or self.read(f"begun/{number}", JobReport)
 
     def has_succeeded(self, number: int) -> bool:
-        story = self.read(f"ended/{number}", Story)
-        return bool(story and story.succeeded)
+        report = self.read(f"ended/{number}", JobReport)
+        return bool(report and report.succeeded)
 
     def own(self, number: int, engine_job: str) -> str:
         """The job's owner: the first engine job that anyone proposed."""

@@ -23,16 +23,16 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from wfxform.engines.batch.job_files import Ledger, Story
+from wfxform.engines.batch.job_files import JobFiles, JobReport
 from wfxform.engines.batch.job_options import slurm_site_options
 from wfxform.engines.batch.nodes import list_nodes
 from wfxform.engines.batch.precedence import Precedence
-from wfxform.engines.batch.scheduler import Busy, Queue, Refused, call, patiently
+from wfxform.engines.batch.scheduler import Busy, QueueStatus, Refused, call, patiently
 from wfxform.engines.batch.submission import Submission
 from wfxform.engines.dagman import labels as condor
 from wfxform.engines.dagman.scheduler import dag_files
 from wfxform.engines.runs.directory import RunDirectory
-from wfxform.engines.runs.jobs import Jobs
+from wfxform.engines.runs.jobs import PreparedJobs
 from wfxform.engines.runs.options import RunOptions
 from wfxform.engines.slurm import labels as slurm
 from wfxform.formats.atomic import write_atomically
@@ -42,7 +42,7 @@ from wfxform.model.labels import Knowledge, Labels, Observation, Steering
 from wfxform.model.resources import Consumption
 
 if TYPE_CHECKING:
-    from wfxform.labels.learner import Learner
+    from wfxform.labels.learner import LabelLearner
 
 _IDS_PER_CALL = 500
 _CALLS_PER_POLL = 20
@@ -51,31 +51,31 @@ _NODE_CHOICES = (("--exclude", "-x"), ("--nodelist", "-w"), ("--constraint", "-C
 """With one of these site options, our exclusions could leave a job no node at all."""
 
 
-class Pilot:
+class LiveSteering:
     """Learns from `options.learns_from` on, or keeps to the submission's labels."""
 
     def __init__(
         self,
         submission: Submission,
-        ledger: Ledger,
-        jobs: Jobs,
+        job_files: JobFiles,
+        jobs: PreparedJobs,
         directory: RunDirectory,
         options: RunOptions,
     ) -> None:
-        self._submission, self._ledger = submission, ledger
+        self._submission, self._job_files = submission, job_files
         self._jobs, self._directory = jobs, directory
         self._cores = {
             n.name: n.cores for n in list_nodes(submission.engine, submission.site_options)
         }
         self._learned = directory.root / LEARNED_FILE
-        self._learner: Learner | None = None
+        self._learner: LabelLearner | None = None
         if submission.learns and self._cores:
             from wfxform.labels import learner  # Loads NumPy.
 
             known = options.learns_from or Knowledge()
             if submission.reused and not known.history and self._learned.is_file():
                 known = replace(known, history=read_history(self._learned))
-            self._learner = learner.Learner(self._cores, known, options.strict_order)
+            self._learner = learner.LabelLearner(self._cores, known, options.strict_order)
         self._seen: set[int] = set()
         self._size_bytes = cache(uncompressed_bytes)
         self._ready: set[int] = set()
@@ -88,7 +88,7 @@ class Pilot:
         self._chance = random.Random(submission.token)
 
     @contextmanager
-    def on_duty(self, done: Mapping[int, Story]) -> Iterator[None]:
+    def on_duty(self, done: Mapping[int, JobReport]) -> Iterator[None]:
         """`done` is kept current by the caller. Afterwards no job is kept from any node."""
         try:
             yield
@@ -100,13 +100,13 @@ class Pilot:
                 write_learned(self._learner.observations, self._learned)
 
     def _release(self) -> None:
-        over = self._ledger.numbers("begun")
+        over = self._job_files.numbers("begun")
         kept = [number for number, to in self._confined.items() if to != () and number not in over]
         self._confine(dict.fromkeys(kept, ()))
         if any(self._confined[number] is None for number in kept):
             raise Busy("scontrol gave no answer")
 
-    def steer(self, done: Mapping[int, Story], queue: Queue) -> None:
+    def steer(self, done: Mapping[int, JobReport], queue: QueueStatus) -> None:
         self._learn(done)
         fixed, is_slurm = self._submission.steering, self._submission.engine == "slurm"
         if self._learner and is_slurm:
@@ -118,7 +118,9 @@ class Pilot:
         if self._learner and not self._learner.knows_speeds:
             self._reorder(self._learner.turn, done, queue)
 
-    def _reorder(self, turn: Callable[[str], int], done: Mapping[int, Story], queue: Queue) -> None:
+    def _reorder(
+        self, turn: Callable[[str], int], done: Mapping[int, JobReport], queue: QueueStatus
+    ) -> None:
         jobs = self._submission.jobs
         ready = {
             number: self._stored_bytes(number)
@@ -131,7 +133,7 @@ class Pilot:
         for number, place in self._precedence.places(ready, turn).items():
             if place != self._places.get(number, 0):
                 moved[place].append(number)
-        edits = [(place, some) for place in sorted(moved) for some in _batches(moved[place])]
+        edits = [(place, some) for place in sorted(moved) for some in _chunks(moved[place])]
         for place, some in edits[:_CALLS_PER_POLL]:
             if self._call(self._moving(some, place)):
                 self._places |= dict.fromkeys(some, place)
@@ -141,7 +143,7 @@ class Pilot:
         if submission.engine == "slurm":
             stated = slurm.last_value(slurm_site_options(submission.site_options), "--nice") or ""
             nice = place + (int(stated) if re.fullmatch(r"-?[0-9]{1,9}", stated) else 0)
-            ids = ",".join(map(self._ledger.owner, numbers))
+            ids = ",".join(map(self._job_files.owner, numbers))
             return ["scontrol", "update", f"JobId={ids}", f"Nice={nice}"]
         listed = ",".join(map(str, numbers))
         which = f'WfxformRun == "{submission.token}" && member(WfxformJob, {{{listed}}})'
@@ -155,7 +157,7 @@ class Pilot:
                 size += os.stat(self._directory.work / use.name).st_size
         return size
 
-    def _learn(self, done: Mapping[int, Story]) -> None:
+    def _learn(self, done: Mapping[int, JobReport]) -> None:
         for number in sorted(done.keys() - self._seen) if self._learner else ():
             self._seen.add(number)
             job, last = self._submission.jobs[number], done[number].attempts[-1]
@@ -168,7 +170,7 @@ class Pilot:
                 )
 
     def _steer_condor(self, labels: Labels) -> None:
-        submission, folder = self._submission, Path(self._ledger.folder, "engine")
+        submission, folder = self._submission, Path(self._job_files.folder, "engine")
         ranks = {name: condor.rank(labels.preference(name), True) for name in labels.tasks}
         changed = {name: rank for name, rank in ranks.items() if rank != self._ranks.get(name)}
         if not changed:
@@ -183,7 +185,9 @@ class Pilot:
             self._call(["condor_qedit", "-constraint", which, condor.RANK, rank])
         self._ranks = ranks
 
-    def _steer_slurm(self, labels: Labels | None, done: Mapping[int, Story], queue: Queue) -> None:
+    def _steer_slurm(
+        self, labels: Labels | None, done: Mapping[int, JobReport], queue: QueueStatus
+    ) -> None:
         site = slurm_site_options(self._submission.site_options)
         if any(slurm.last_value(site, *option) for option in _NODE_CHOICES):
             return
@@ -222,8 +226,8 @@ class Pilot:
         for nodes in sorted(alike, key=bool)[:_CALLS_PER_POLL]:
             others = sorted(self._cores.keys() - set(nodes)) if self._cores.keys() & nodes else []
             excluded = ",".join(others)
-            for some in _batches(alike[nodes]):
-                ids = ",".join(map(self._ledger.owner, some))
+            for some in _chunks(alike[nodes]):
+                ids = ",".join(map(self._job_files.owner, some))
                 self._confined |= dict.fromkeys(some)
                 if self._call(["scontrol", "update", f"JobId={ids}", f"ExcNodeList={excluded}"]):
                     self._confined |= dict.fromkeys(some, nodes)
@@ -232,11 +236,11 @@ class Pilot:
         """False if it is worth asking again."""
         try:
             with suppress(Refused, OSError):  # Most often, the job has begun meanwhile.
-                call(words, self._ledger.folder)
+                call(words, self._job_files.folder)
         except Busy:
             return False
         return True
 
 
-def _batches(numbers: list[int]) -> list[list[int]]:
+def _chunks(numbers: list[int]) -> list[list[int]]:
     return [numbers[at : at + _IDS_PER_CALL] for at in range(0, len(numbers), _IDS_PER_CALL)]

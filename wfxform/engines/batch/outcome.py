@@ -1,4 +1,4 @@
-"""Turn the workers' stories into what a local run leaves: a trace, and entries for the journal.
+"""Turn the workers' reports into what a local run leaves: a trace, and entries for the journal.
 
 Time counts from the first launch, and in a resumed run goes on from the last reused task.
 """
@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from wfxform.engines.batch.job_files import Attempt, Story
+from wfxform.engines.batch.job_files import Attempt, JobReport
 from wfxform.engines.batch.plan import BatchJob
 from wfxform.engines.batch.submission import Submission
 from wfxform.engines.runs.journal import Finished
@@ -30,7 +30,7 @@ class Outcome(Struct, frozen=True):
 
 def outcome_of(
     submission: Submission,
-    stories: Mapping[int, Story],
+    reports: Mapping[int, JobReport],
     reused: Mapping[TaskId, Finished],
     endings: Mapping[int, str],
     *,
@@ -39,21 +39,21 @@ def outcome_of(
     """Nothing of the submission may be running any more, but for starts."""
     jobs = submission.jobs
     own = [number for number, job in enumerate(jobs) if job.role != "start"]
-    done = {number for number in own if number in stories and stories[number].succeeded}
+    done = {number for number in own if number in reports and reports[number].succeeded}
     reasons = {
         number: reason
         for number in own
         if number not in done and done.issuperset(jobs[number].after)
-        if (reason := _why_failed(stories.get(number), endings.get(number), is_cancelled))
+        if (reason := _why_failed(reports.get(number), endings.get(number), is_cancelled))
     }
     earlier = [span for entry in reused.values() for span in entry.spans]
-    spans = _spans(submission, stories, max((span.end_s for span in earlier), default=0.0))
-    early_runs = dict(_early_runs(submission, stories))
+    spans = _spans(submission, reports, max((span.end_s for span in earlier), default=0.0))
+    early_runs = dict(_early_runs(submission, reports))
     finished = [
         Finished(
             task := jobs[number].task,
             jobs[number].recipe,
-            stories[number].outputs or {},
+            reports[number].outputs or {},
             jobs[number].cores,
             tuple(spans[task]),
             early_runs.get(task),
@@ -77,8 +77,8 @@ def outcome_of(
     return Outcome(trace, finished, reasons, not_run)
 
 
-def _why_failed(story: Story | None, ending: str | None, is_cancelled: bool) -> str:
-    last = story.attempts[-1] if story else None
+def _why_failed(report: JobReport | None, ending: str | None, is_cancelled: bool) -> str:
+    last = report.attempts[-1] if report else None
     if last and last.status not in (None, -signal.SIGTERM, -signal.SIGKILL):
         return last.reason
     if is_cancelled:
@@ -93,20 +93,20 @@ def _why_failed(story: Story | None, ending: str | None, is_cancelled: bool) -> 
 
 
 def _spans(
-    submission: Submission, stories: Mapping[int, Story], first_s: float
+    submission: Submission, reports: Mapping[int, JobReport], first_s: float
 ) -> dict[TaskId, list[Span]]:
     """Added jobs' spans are under their reducer."""
-    zero = min((story.attempts[0].began for story in stories.values()), default=0.0) - first_s
-    released = {n: story.attempts[-1].seen for n, story in stories.items() if story.succeeded}
+    zero = min((report.attempts[0].began for report in reports.values()), default=0.0) - first_s
+    released = {n: report.attempts[-1].seen for n, report in reports.items() if report.succeeded}
     spans: defaultdict[TaskId, list[Span]] = defaultdict(list)
-    for number, story in sorted(stories.items()):
+    for number, report in sorted(reports.items()):
         job = submission.jobs[number]
-        spans[job.reducer or job.task] += (_span(job, a, released, zero) for a in story.attempts)
+        spans[job.reducer or job.task] += (_span(job, a, released, zero) for a in report.attempts)
     numbers = {job.task: number for number, job in enumerate(submission.jobs)}
     for release in submission.releases:
         producers = [numbers[p] for p in submission.parents[release.task] if p in numbers]
         if producers and all(producer in released for producer in producers):
-            last = stories[max(producers, key=released.__getitem__)].attempts[-1]
+            last = reports[max(producers, key=released.__getitem__)].attempts[-1]
             instant = Attempt(1, last.machine, last.seen, last.seen, 0)
             spans[release.reducer or release.task].append(_span(release, instant, {}, zero))
     return spans
@@ -138,14 +138,14 @@ def _span(job: BatchJob, attempt: Attempt, released: Mapping[int, float], zero: 
 
 
 def _early_runs(
-    submission: Submission, stories: Mapping[int, Story]
+    submission: Submission, reports: Mapping[int, JobReport]
 ) -> Iterator[tuple[TaskId, EarlyRun]]:
     starts = {job.reducer: n for n, job in enumerate(submission.jobs) if job.role == "start"}
-    for number, story in stories.items():
-        if verdict := story.verdict:
+    for number, report in reports.items():
+        if verdict := report.verdict:
             task, reason = submission.jobs[number].task, verdict.reason
             if task not in starts:
                 reason = "every input was ready before it could begin"
-            elif not verdict.adopted and (start := stories.get(starts[task])):
+            elif not verdict.adopted and (start := reports.get(starts[task])):
                 reason = start.attempts[-1].reason or reason
             yield task, EarlyRun(task, verdict.adopted, verdict.gate, reason)

@@ -20,7 +20,7 @@ from wfxform.engines.batch.job_files import Order, Output
 from wfxform.engines.runs.directory import Logs, RunDirectory
 from wfxform.engines.runs.early_runs import wrapper_command, wrapper_options
 from wfxform.engines.runs.files import Stamp
-from wfxform.engines.runs.jobs import Jobs
+from wfxform.engines.runs.jobs import PreparedJobs
 from wfxform.engines.runs.options import RunOptions
 from wfxform.model.labels import labelled_as
 from wfxform.model.workflow import Role, Task, TaskId
@@ -50,14 +50,18 @@ class BatchJob(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
 
 
 def plan_jobs(
-    jobs: Jobs, reused: Container[TaskId], directory: RunDirectory, options: RunOptions, logs: Logs
+    jobs: PreparedJobs,
+    reused: Container[TaskId],
+    directory: RunDirectory,
+    options: RunOptions,
+    logs: Logs,
 ) -> list[tuple[BatchJob, Order]]:
     """Every job after those that it waits for, and otherwise by priority, as Slurm needs them."""
     planner = _Planner(jobs, reused, directory, options, logs)
     return [planner.job(task) for task in planner.tasks]
 
 
-def removable(jobs: Jobs) -> dict[str, list[TaskId]]:
+def removable(jobs: PreparedJobs) -> dict[str, list[TaskId]]:
     """The files that cleanup may remove, each with the tasks that must succeed first."""
     users: defaultdict[str, list[TaskId]] = defaultdict(list)
     for task in (job.task for job in jobs.by_id.values() if not job.task.is_added):
@@ -70,7 +74,7 @@ def removable(jobs: Jobs) -> dict[str, list[TaskId]]:
 class _Planner:
     def __init__(
         self,
-        jobs: Jobs,
+        jobs: PreparedJobs,
         reused: Container[TaskId],
         directory: RunDirectory,
         options: RunOptions,
@@ -185,7 +189,7 @@ class _Planner:
             yield Output(use.name, use.optional, use.name in inputs, delivery)
 
 
-def _by_priority(tasks: Mapping[TaskId, Task], jobs: Jobs) -> Iterator[Task]:
+def _by_priority(tasks: Mapping[TaskId, Task], jobs: PreparedJobs) -> Iterator[Task]:
     """Of the tasks whose parents have been listed: by priority, then in the workflow's order."""
     workflow = jobs.workflow
     keys = {

@@ -30,7 +30,7 @@ class Refused(Exception):
     """The engine said no. Its one argument is the engine's reason."""
 
 
-class Queue(Struct, frozen=True):
+class QueueStatus(Struct, frozen=True):
     """What one poll tells of a submission."""
 
     is_live: bool
@@ -43,11 +43,11 @@ class Queue(Struct, frozen=True):
     """False if some jobs had not been submitted when the question was asked."""
 
 
-class Engine(Protocol):
+class Scheduler(Protocol):
     def submit(self, is_wanted: Callable[[], bool]) -> None:
         """Hand over whatever has not been handed over, for as long as `is_wanted()`."""
 
-    def poll(self) -> Queue:
+    def poll(self) -> QueueStatus:
         """One question to the controller, whatever the number of jobs."""
 
     def cancel(self, *, only_starts: bool = False) -> None: ...

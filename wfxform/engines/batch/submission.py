@@ -13,10 +13,10 @@ from msgspec import Struct
 
 import wfxform
 import wfxform_wrapper
-from wfxform.engines.batch.job_files import FOLDERS, Ledger
+from wfxform.engines.batch.job_files import FOLDERS, JobFiles
 from wfxform.engines.batch.plan import BatchJob, plan_jobs, removable
 from wfxform.engines.runs.directory import Logs, RunDirectory
-from wfxform.engines.runs.jobs import Jobs
+from wfxform.engines.runs.jobs import PreparedJobs
 from wfxform.engines.runs.journal import Finished
 from wfxform.engines.runs.options import RunOptions
 from wfxform.model.errors import BadInput
@@ -59,15 +59,18 @@ class Submission(Struct, frozen=True, kw_only=True):
     removable: Mapping[str, list[TaskId]] = {}
 
 
-def request_of(jobs: Jobs, options: RunOptions) -> str:
+def request_of(jobs: PreparedJobs, options: RunOptions) -> str:
     recipes = sorted((task, job.recipe, job.wrapper_words) for task, job in jobs.by_id.items())
     choices = (options.on, options.site_options, options.retries, options.gate, options.cleanup)
     return blake2b(ascii((recipes, choices)).encode(), digest_size=16).hexdigest()
 
 
 def create(
-    jobs: Jobs, reused: Mapping[TaskId, Finished], directory: RunDirectory, options: RunOptions
-) -> tuple[Submission, Ledger]:
+    jobs: PreparedJobs,
+    reused: Mapping[TaskId, Finished],
+    directory: RunDirectory,
+    options: RunOptions,
+) -> tuple[Submission, JobFiles]:
     """Write everything, and only then make it the directory's current submission."""
     planned = plan_jobs(jobs, reused, directory, options, Logs(directory.logs))
     started = {job.reducer for job, _ in planned if job.role == "start"}
@@ -93,40 +96,40 @@ def create(
     folder.mkdir(0o700)
     for name in FOLDERS:
         (folder / name).mkdir()
-    ledger = Ledger(str(folder))
+    job_files = JobFiles(str(folder))
     for number, (_, order) in enumerate(planned):
-        ledger.write(f"orders/{number}", order)
+        job_files.write(f"orders/{number}", order)
     if options.on == "dagman":
         # `getenv` would show it to every user of the pool, and many pools forbid it.
         items = jobs.environment.items()
         users = {k: v for k, v in items if not f"{k}=".startswith(_HTCONDORS_VARIABLES)}
-        ledger.write("environment", users)
+        job_files.write("environment", users)
     # Engines hand it to /bin/sh, since a scratch filesystem may be mounted noexec.
     (folder / "engine/job.sh").write_bytes(os.fsencode(f'exec {_worker_command(folder)} "$@"\n'))
-    ledger.write("submission", submission)
+    job_files.write("submission", submission)
     directory.submission.symlink_to(folder.name)
-    return submission, ledger
+    return submission, job_files
 
 
-def current(directory: RunDirectory) -> tuple[Submission, Ledger] | None:
+def current(directory: RunDirectory) -> tuple[Submission, JobFiles] | None:
     """The directory's latest submission, unless a local run has come after it."""
     if not directory.submission.exists():
         return None
-    ledger = Ledger(os.path.realpath(directory.submission))
-    header = ledger.read("submission", _Header)
+    job_files = JobFiles(os.path.realpath(directory.submission))
+    header = job_files.read("submission", _Header)
     if header and header.version > SUBMISSION_VERSION:
         raise BadInput(
             f"holds a version {header.version} submission, and this wfxform reads up to version "
             f"{SUBMISSION_VERSION}. Upgrade wfxform.",
             directory.root,
         )
-    submission = ledger.read("submission", Submission)
+    submission = job_files.read("submission", Submission)
     if not submission:
         raise BadInput(
             "is damaged. Remove its jobs with the engine's own command, then delete this link.",
             directory.submission,
         )
-    return submission, ledger
+    return submission, job_files
 
 
 def _worker_command(folder: Path) -> str:

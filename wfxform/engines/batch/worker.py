@@ -16,8 +16,8 @@ from contextlib import ExitStack, suppress
 
 from msgspec.structs import replace
 
-from wfxform.engines.batch.job_files import Attempt, Ledger, Order, Story, Verdict
-from wfxform.engines.batch.producer_monitor import Lookout
+from wfxform.engines.batch.job_files import Attempt, FinishOutcome, JobFiles, JobReport, Order
+from wfxform.engines.batch.producer_monitor import ProducerMonitor
 from wfxform.engines.runs import files
 from wfxform.engines.runs.failures import missing_output, undelivered, why_failed
 from wfxform_wrapper import linux, processes
@@ -30,23 +30,23 @@ _LONGEST_PATH_BYTES = 4096
 
 def main() -> None:
     """Arguments: the submission's folder, the job's number, and on Slurm the job's id."""
-    ledger, number = Ledger(sys.argv[1]), int(sys.argv[2])
-    order = ledger.read(f"orders/{number}", Order)
+    job_files, number = JobFiles(sys.argv[1]), int(sys.argv[2])
+    order = job_files.read(f"orders/{number}", Order)
     if not order:
-        sys.exit(f"wfxform: {ledger.folder}/orders/{number} is missing or damaged")
-    if sys.argv[3:] and ledger.own(number, sys.argv[3]) != sys.argv[3]:
+        sys.exit(f"wfxform: {job_files.folder}/orders/{number} is missing or damaged")
+    if sys.argv[3:] and job_files.own(number, sys.argv[3]) != sys.argv[3]:
         return  # A controller that seemed to have lost this job's submission had accepted it.
-    problem = _Worker(ledger, number, order).work()
+    problem = _Worker(job_files, number, order).work()
     if problem:
         print(f"wfxform: {problem}", file=sys.stderr)
     sys.exit(1 if problem and order.role != "start" else 0)
 
 
 class _Worker:
-    def __init__(self, ledger: Ledger, number: int, order: Order) -> None:
-        self._ledger, self._number, self._order = ledger, number, order
-        self._story = Story(())
-        self._lookout = Lookout(ledger, order)
+    def __init__(self, job_files: JobFiles, number: int, order: Order) -> None:
+        self._job_files, self._number, self._order = job_files, number, order
+        self._report = JobReport(())
+        self._monitor = ProducerMonitor(job_files, order)
         self._is_stopped = False
         self._woken, waker = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
@@ -56,37 +56,37 @@ class _Worker:
 
     def work(self) -> str:
         """Returns why the job failed, if it did."""
-        ledger, order = self._ledger, self._order
+        job_files, order = self._job_files, self._order
         # Engines run a job again after preemption or the loss of its machine.
-        if earlier := ledger.story(self._number):
+        if earlier := job_files.report(self._number):
             if earlier.succeeded or order.role == "start":
                 return ""
-            self._story = earlier
-        if ledger.has("cancelled") or ledger.has("collected"):
+            self._report = earlier
+        if job_files.has("cancelled") or job_files.has("collected"):
             return "the run is over"
-        if not all(map(ledger.has_succeeded, order.parents)):
+        if not all(map(job_files.has_succeeded, order.parents)):
             return "a parent has not succeeded"
-        ledger.remove(f"ended/{self._number}")
+        job_files.remove(f"ended/{self._number}")
         os.chdir(order.work)
         for _ in range(order.retries + 1):
             self._attempt()
-            if self._story.succeeded or self._is_stopped:
+            if self._report.succeeded or self._is_stopped:
                 break
-        is_evicted = self._is_stopped and not self._story.succeeded
-        ledger.write(f"{'begun' if is_evicted else 'ended'}/{self._number}", self._story)
-        for spool in () if is_evicted or self._story.succeeded else order.releases:
+        is_evicted = self._is_stopped and not self._report.succeeded
+        job_files.write(f"{'begun' if is_evicted else 'ended'}/{self._number}", self._report)
+        for spool in () if is_evicted or self._report.succeeded else order.releases:
             with suppress(OSError):  # The early run then steps aside by itself.
                 Spool(spool).cancel()
-        return self._story.attempts[-1].reason
+        return self._report.attempts[-1].reason
 
     def _stop(self, *_: object) -> None:
         self._is_stopped = True
 
     def _attempt(self) -> None:
-        order, attempts, now = self._order, self._story.attempts, time.time()
+        order, attempts, now = self._order, self._report.attempts, time.time()
         attempt = Attempt(order.first_attempt + len(attempts), _machine(), now, now)
-        self._story = replace(self._story, attempts=(*attempts, attempt))
-        self._ledger.write(f"begun/{self._number}", self._story)
+        self._report = replace(self._report, attempts=(*attempts, attempt))
+        self._job_files.write(f"begun/{self._number}", self._report)
         try:
             for output in order.outputs:
                 if not output.is_input:
@@ -94,16 +94,16 @@ class _Worker:
             status, reason = self._run(f"{order.log}.{attempt.number}")
         except OSError as error:
             status, reason = 127, why_failed(127, f"{error.filename}: {error.strerror}")
-        if order.role == "finish" and not self._story.verdict:
+        if order.role == "finish" and not self._report.verdict:
             self._note_verdict()
         reason = reason or self._collect()
         status = status or int(bool(reason) and order.role != "start")
-        self._update(status=status, reason=reason, waits=tuple(self._lookout.waits))
+        self._update(status=status, reason=reason, waits=tuple(self._monitor.waits))
 
     def _update(self, **changes: object) -> None:
-        *earlier, last = self._story.attempts
+        *earlier, last = self._report.attempts
         last = replace(last, seen=max(last.began, time.time()), **changes)
-        self._story = replace(self._story, attempts=(*earlier, last))
+        self._report = replace(self._report, attempts=(*earlier, last))
 
     def _run(self, log: str) -> tuple[int, str]:
         order, argv = self._order, list(self._order.argv)
@@ -152,26 +152,26 @@ class _Worker:
             if line and line.fileno() in ready:
                 if not (file := _answer(line)):
                     line = None
-                elif reason := self._lookout.blocked_on(file):
+                elif reason := self._monitor.blocked_on(file):
                     return reason
             if self._order.releases and time.monotonic() >= next_beat:
                 next_beat = time.monotonic() + beat_s
                 self._update()
                 with suppress(OSError):
-                    self._ledger.write(f"begun/{self._number}", self._story)
+                    self._job_files.write(f"begun/{self._number}", self._report)
         return ""
 
     def _environment(self) -> dict[str, str]:
         engines = {os.fsdecode(k): os.fsdecode(v) for k, v in inherited_environment().items()}
-        users = self._ledger.read("environment", dict[str, str]) or {}
+        users = self._job_files.read("environment", dict[str, str]) or {}
         return {**engines, **users, "PWD": self._order.work, **dict(self._order.environment)}
 
     def _note_verdict(self) -> None:
-        verdict = Verdict(False, None, "the finish ended before it could decide")
+        verdict = FinishOutcome(False, None, "the finish ended before it could decide")
         if found := Spool(self._order.spool).outcome():
-            verdict = Verdict(found.adopted, found.gate, found.reason)
+            verdict = FinishOutcome(found.adopted, found.gate, found.reason)
             self._update(waited_s=found.waited_s)
-        self._story = replace(self._story, verdict=verdict)
+        self._report = replace(self._report, verdict=verdict)
 
     def _collect(self) -> str:
         """Stamp, release and stage out what the task wrote. Returns why that failed, if it did."""
@@ -191,7 +191,7 @@ class _Worker:
                     deliver(output.name, f"{order.output}/{output.name}")
                 except OSError as error:
                     return undelivered(error)
-        self._story = replace(self._story, outputs=stamps)
+        self._report = replace(self._report, outputs=stamps)
         return ""
 
 

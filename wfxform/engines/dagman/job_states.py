@@ -9,7 +9,7 @@ from wfxform.formats.source import Source
 _ENDS = ("JOB_TERMINATED", "JOB_EVICTED", "JOB_ABORTED", "JOB_HELD")
 
 
-class Attempt(Struct):
+class NodeAttempt(Struct):
     start_s: float
     end_s: float | None = None
     status: int = 0
@@ -19,7 +19,7 @@ class Attempt(Struct):
 
 
 class JobStates(Struct):
-    attempts: dict[str, list[Attempt]] = {}
+    attempts: dict[str, list[NodeAttempt]] = {}
     started_s: float | None = None
     makespan_s: float | None = None
     """The time for which DAGMan ran, over all its restarts. None while it is running."""
@@ -46,7 +46,7 @@ def read_job_states(source: Source, skipped: Counter[str]) -> JobStates:
             cluster, _, proc = value.partition(".")
             own = states.attempts.setdefault(job, [])
             if not own or own[-1].cluster != cluster or proc in own[-1].procs:
-                own.append(Attempt(time_s, cluster=cluster))
+                own.append(NodeAttempt(time_s, cluster=cluster))
             own[-1].procs.add(proc)
         elif event in ("PRE_SCRIPT_FAILURE", "SUBMIT_FAILURE"):
             skipped[f"attempt that ended in {event}"] += 1
@@ -55,7 +55,7 @@ def read_job_states(source: Source, skipped: Counter[str]) -> JobStates:
     return states
 
 
-def _apply(event: str, value: str, time_s: float, attempt: Attempt) -> None:
+def _apply(event: str, value: str, time_s: float, attempt: NodeAttempt) -> None:
     if event in _ENDS and (not attempt.end_s or len(attempt.procs) > 1):
         attempt.end_s = max(time_s, attempt.start_s)
         attempt.status = attempt.status or int(event != "JOB_TERMINATED")

@@ -1,6 +1,6 @@
 """HTCondor DAGMan: one DAG, with a node for each job and a submit file for each kind of job.
 
-DAGMan has no edge for "has begun", so a start's PRE script looks in the ledger, and is deferred
+DAGMan has no edge for "has begun", so a start's PRE script looks in the job files, and is deferred
 meanwhile; that takes no slot. All paths are relative, so none needs quoting.
 """
 
@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from wfxform.engines.batch.job_files import Ledger
+from wfxform.engines.batch.job_files import JobFiles
 from wfxform.engines.batch.job_options import submit_commands
-from wfxform.engines.batch.scheduler import Queue, Refused, call, patiently
+from wfxform.engines.batch.scheduler import QueueStatus, Refused, call, patiently
 from wfxform.engines.batch.submission import Submission
 from wfxform.engines.dagman import labels as condor
 
@@ -42,9 +42,9 @@ _EVENT = re.compile(r"^(000|009|012) \((\d+)\..*\n\s+(?:DAG Node: n(\d+)\S*|(.*)
 class Dagman:
     commands = ("condor_submit_dag", "condor_submit", "condor_q", "condor_rm")
 
-    def __init__(self, submission: Submission, ledger: Ledger) -> None:
+    def __init__(self, submission: Submission, job_files: JobFiles) -> None:
         self._submission = submission
-        self._folder = Path(ledger.folder, "engine")
+        self._folder = Path(job_files.folder, "engine")
         self._ours = f'WfxformRun == "{submission.token}"'
 
     def submit(self, is_wanted: Callable[[], bool]) -> None:
@@ -53,7 +53,7 @@ class Dagman:
         if is_wanted():
             patiently(self._submit_once)
 
-    def poll(self) -> Queue:
+    def poll(self) -> QueueStatus:
         rows = self._rows()
         waiting = {
             int(job) if job.isdecimal() else _DAGMAN: f"held: {why}" if status == _HELD else "idle"
@@ -61,7 +61,7 @@ class Dagman:
             if status != _RUNNING
         }
         is_live = any(is_start != "true" for _, is_start, _, _ in rows)
-        return Queue(is_live, waiting, {} if is_live else self._endings())
+        return QueueStatus(is_live, waiting, {} if is_live else self._endings())
 
     def cancel(self, *, only_starts: bool = False) -> None:
         constraint = f"{self._ours} && WfxformStart" if only_starts else self._ours

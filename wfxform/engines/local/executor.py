@@ -1,6 +1,6 @@
 """Run a workflow on this machine: carry out what the state machine asks, and tell it what happens.
 
-    RunState <-- Ended ---- keeper (every task's parent)
+    RunState <-- Ended ---- supervisor (every task's parent)
        |     <-- Blocked -- slot lines (one for each start)
        '--> Launch, Publish, Grant, Cancel
 
@@ -25,22 +25,22 @@ from wfxform.engines.local.events import (
     Publish,
 )
 from wfxform.engines.local.interrupts import Interrupts, deferred_interrupts
-from wfxform.engines.local.processes import Command, Exit, Processes
+from wfxform.engines.local.processes import Exit, Processes, TaskCommand
 from wfxform.engines.local.slots import SlotLines
 from wfxform.engines.local.state import Phase, RunState
 from wfxform.engines.runs.directory import Logs, RunDirectory
 from wfxform.engines.runs.early_runs import EarlyRuns
 from wfxform.engines.runs.failures import missing_output, undelivered, why_failed
-from wfxform.engines.runs.jobs import Jobs, prepare
+from wfxform.engines.runs.jobs import PreparedJobs, prepare
 from wfxform.engines.runs.journal import Finished
 from wfxform.engines.runs.options import RunOptions
 from wfxform.engines.runs.recorder import Recorder
-from wfxform.engines.runs.result import Failure, Progress, RunResult, tail_of
+from wfxform.engines.runs.result import Failure, RunProgress, RunResult, tail_of
 from wfxform.engines.runs.workspace import MissingOutput, Workspace
 from wfxform.formats.trace import write_trace
 from wfxform.model.workflow import Task, TaskId, Workflow
 
-Watcher = Callable[[Progress], None]
+Watcher = Callable[[RunProgress], None]
 _WATCH_INTERVAL_S = 0.5
 
 
@@ -73,7 +73,7 @@ def execute(
 class _Run:
     def __init__(
         self,
-        jobs: Jobs,
+        jobs: PreparedJobs,
         directory: RunDirectory,
         options: RunOptions,
         workspace: Workspace,
@@ -163,7 +163,7 @@ class _Run:
             program, environment = argv[0], self._jobs[task.reducer].task.environment
         attempt, log = self._logs.next_attempt(task.id)
         stdout, stderr = task.stdout or f"{log}.out", task.stderr or f"{log}.err"
-        command = Command(program, argv, environment, task.stdin or os.devnull, stdout, stderr)
+        command = TaskCommand(program, argv, environment, task.stdin or os.devnull, stdout, stderr)
         self._recorder.begin(task, attempt, self._state.width(task.reducer or task.id))
         if task.role == "start":
             with self._lines.open(task.id) as line:
@@ -223,9 +223,9 @@ class _Run:
         self._finished.add(task.id)
         return Ended(task.id, True)
 
-    def _progress(self) -> Progress:
+    def _progress(self) -> RunProgress:
         alive = (self._jobs[task_id].task for task_id in self._state.alive)
-        return Progress(
+        return RunProgress(
             total=len(self._own),
             done=len(self._finished),
             failed=len(self._state.failed),

@@ -23,7 +23,7 @@ def deferred_interrupts() -> Iterator[Interrupts]:
     """On leaving, the signal has the effect that it would have had.
 
     Only the main thread can catch signals. In another, the process dies as usual and the
-    keeper ends the tasks.
+    supervisor ends the tasks.
     """
     with ExitStack() as stack:
         readable, writable = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)

@@ -1,4 +1,4 @@
-"""The executor's side of the keeper: launch tasks, stop them, and hear when they end."""
+"""The executor's side of the supervisor: launch tasks, stop them, and hear when they end."""
 
 import signal
 import socket
@@ -23,7 +23,7 @@ class Exit(Struct, frozen=True, gc=False):
     """Why the program could not be launched, if so."""
 
 
-class Command(Struct, frozen=True, gc=False):
+class TaskCommand(Struct, frozen=True, gc=False):
     """Relative paths count from the working directory."""
 
     program: str
@@ -34,7 +34,7 @@ class Command(Struct, frozen=True, gc=False):
     stderr: str
 
 
-class KeeperLost(OSError):
+class SupervisorLost(OSError):
     def __init__(self) -> None:
         super().__init__(
             "The process that launches the tasks was killed. Run the same command to resume."
@@ -48,7 +48,7 @@ class Processes:
         self._channel, theirs = socket.socketpair()
         with theirs:
             fds = (theirs.fileno(), lock_fd)
-            self._keeper = subprocess.Popen(
+            self._supervisor = subprocess.Popen(
                 [sys.executable, "-I", "-S", supervisor.__file__, *map(str, fds)],
                 cwd=work,
                 stdin=subprocess.DEVNULL,
@@ -63,8 +63,8 @@ class Processes:
     def fileno(self) -> int:
         return self._channel.fileno()
 
-    def launch(self, task: TaskId, command: Command, slot: socket.socket | None = None) -> None:
-        """The process finds `slot` at `keeper.SLOT_FD`."""
+    def launch(self, task: TaskId, command: TaskCommand, slot: socket.socket | None = None) -> None:
+        """The process finds `slot` at `supervisor.SLOT_FD`."""
         streams = (command.stdin, command.stdout, command.stderr)
         what = (command.program, command.argv, command.environment)
         self._send(("launch", task, *what, *streams, slot is not None), slot)
@@ -77,9 +77,9 @@ class Processes:
         try:
             data = self._channel.recv(1 << 16)
         except ConnectionError as error:
-            raise KeeperLost from error
+            raise SupervisorLost from error
         if not data:
-            raise KeeperLost
+            raise SupervisorLost
         self._inbox += data
         exits = []
         for kind, task, *details in supervisor.unpack(self._inbox):
@@ -96,8 +96,8 @@ class Processes:
             self._channel.shutdown(socket.SHUT_RDWR)  # A fork of the caller may hold a copy.
         self._channel.close()
         with suppress(subprocess.TimeoutExpired):
-            self._keeper.wait(5 * supervisor.GRACE_S)
-        if self._keeper.returncode != 0:
+            self._supervisor.wait(5 * supervisor.GRACE_S)
+        if self._supervisor.returncode != 0:
             for leader in self._leaders.values():
                 supervisor.signal_group(leader, signal.SIGKILL)
 
@@ -108,4 +108,4 @@ class Processes:
                 data = data[socket.send_fds(self._channel, [data[:1]], [slot.fileno()]) :]
             self._channel.sendall(data)
         except ConnectionError as error:
-            raise KeeperLost from error
+            raise SupervisorLost from error

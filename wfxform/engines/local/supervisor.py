@@ -54,7 +54,7 @@ def signal_group(leader: int, number: int) -> None:
         os.killpg(leader, number)
 
 
-class Keeper:
+class Supervisor:
     def __init__(self, channel: socket.socket) -> None:
         self._channel = channel
         self._inbox = bytearray()
@@ -213,12 +213,12 @@ def main(channel_fd: int, lock_fd: int) -> None:
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     channel = socket.socket(fileno=channel_fd)
     channel.setblocking(False)
-    keeper = Keeper(channel)
+    supervisor = Supervisor(channel)
     try:
         with suppress(ConnectionError):
-            keeper.serve()
+            supervisor.serve()
     finally:
-        keeper.end_everything()
+        supervisor.end_everything()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Follow a pipeline's channels from its entry workflow, to find where files are gathered.
+"""Follow a pipeline's channels from its entry workflow, to find where files are collected.
 
-    ALIGN.out.bam.map { ... }.groupTuple()  ->  MERGE        MERGE gathers from ALIGN
+    ALIGN.out.bam.map { ... }.groupTuple()  ->  MERGE        MERGE is a reducer of ALIGN
 
 Both sides of every condition are taken, and closures are not run. The result only chooses
 where to try an early start, so a mistake here cannot change what the pipeline does.
@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wfxform.engines.nextflow.definitions import SORTING, Definition, Library
-from wfxform.engines.nextflow.syntax import Node
+from wfxform.engines.nextflow.syntax import SyntaxNode
 
 ONE, MAYBE_MANY, MANY = range(3)
 _COLLECTING = ("collect", "toList", "toSortedList", "collectFile")
@@ -24,7 +24,7 @@ _DEEPEST = 50
 Place = tuple[tuple[str, ...], int]
 
 
-class Gathering(Struct, frozen=True):
+class Collecting(Struct, frozen=True):
     operator: str
     file: str
     line: int
@@ -49,11 +49,11 @@ class Channel(Struct, frozen=True):
     sources: frozenset[str] = frozenset()
     """The processes whose outputs it carries."""
     items: int = ONE
-    gathering: Gathering | None = None
+    collecting: Collecting | None = None
     emitted: dict[str, "Channel"] = {}
     """Of a workflow's result, by name and by position."""
-    gathered: frozenset[Place] = frozenset()
-    """The gatherings that a process on its way has taken in."""
+    collected: frozenset[Place] = frozenset()
+    """The collectings that a process on its way has taken in."""
 
 
 class Call(Struct, frozen=True):
@@ -66,11 +66,11 @@ class Call(Struct, frozen=True):
     line: int
     inputs: tuple[Channel, ...]
 
-    def shares(self, gathering: Gathering) -> bool:
+    def shares(self, collecting: Collecting) -> bool:
         """Whether one collection goes to many tasks."""
-        others = (channel for channel in self.inputs if channel.gathering is not gathering)
-        is_repeated = gathering.is_repeated or any(channel.items == MANY for channel in others)
-        return is_repeated and not gathering.is_per_group
+        others = (channel for channel in self.inputs if channel.collecting is not collecting)
+        is_repeated = collecting.is_repeated or any(channel.items == MANY for channel in others)
+        return is_repeated and not collecting.is_per_group
 
 
 def find_calls(library: Library, main: str) -> list[Call]:
@@ -85,17 +85,17 @@ def find_calls(library: Library, main: str) -> list[Call]:
 
 def _merged(channels: Sequence[Channel]) -> Channel:
     """In `groups.single.mix(MERGE.out)` the groups that are left have one member each."""
-    gathered = frozenset(place for channel in channels for place in channel.gathered)
-    gatherings = [
-        c.gathering for c in channels if c.gathering and c.gathering.place not in gathered
+    collected = frozenset(place for channel in channels for place in channel.collected)
+    collectings = [
+        c.collecting for c in channels if c.collecting and c.collecting.place not in collected
     ]
     names = {name for channel in channels for name in channel.emitted}
     return Channel(
         frozenset(source for channel in channels for source in channel.sources),
         max((channel.items for channel in channels), default=ONE),
-        max(gatherings, key=lambda g: (bool(g.producers), g.is_per_group, g.items), default=None),
+        max(collectings, key=lambda g: (bool(g.producers), g.is_per_group, g.items), default=None),
         {name: _merged([c.emitted[name] for c in channels if name in c.emitted]) for name in names},
-        gathered,
+        collected,
     )
 
 
@@ -122,7 +122,7 @@ class _Scope:
             emitted[name] = emitted[str(position)] = self._value(node)
         return replace(_merged(list(emitted.values())), emitted=emitted)
 
-    def _value(self, node: Node) -> Channel:
+    def _value(self, node: SyntaxNode) -> Channel:
         match node.kind:
             case "variable":
                 return self._variables.get(node.text, Channel())
@@ -139,7 +139,7 @@ class _Scope:
                 return _merged([self._value(child) for child in node.children])
         return Channel()
 
-    def _branches(self, branches: Sequence[Node]) -> None:
+    def _branches(self, branches: Sequence[SyntaxNode]) -> None:
         before, after = self._variables, []
         for branch in branches:
             self._variables = dict(before)
@@ -149,7 +149,7 @@ class _Scope:
         for name in {name for own in after for name in own if own[name] is not before.get(name)}:
             self._variables[name] = _merged([own[name] for own in after if name in own])
 
-    def _binary(self, node: Node) -> Channel:
+    def _binary(self, node: SyntaxNode) -> Channel:
         left, right = node.children
         if node.text == "=":
             value = self._value(right)
@@ -165,16 +165,16 @@ class _Scope:
             return value.emitted.get(right.text, value)
         return _merged([value, self._value(right)])
 
-    def _piped(self, value: Channel, node: Node) -> Channel:
+    def _piped(self, value: Channel, node: SyntaxNode) -> Channel:
         if node.kind == "binary":
             return _merged([self._piped(value, side) for side in node.children])
         if definition := self._library.find(self._workflow.file, node.text or "?"):
             return self._invoke(definition, node, [value])
-        no_arguments = Node("list", node.line, "", "", ())
+        no_arguments = SyntaxNode("list", node.line, "", "", ())
         call = node if node.kind == "call" else replace(node, children=(node, no_arguments))
         return self._operator(value, call)
 
-    def _call(self, node: Node) -> Channel:
+    def _call(self, node: SyntaxNode) -> Channel:
         target = node.children[0]
         if target.kind == "variable" and target.text in ("Channel", "channel"):
             return Channel(items=_items_made(node))
@@ -184,7 +184,9 @@ class _Scope:
         definition = self._library.find(self._workflow.file, node.text or "?")
         return self._invoke(definition, node, arguments) if definition else _merged(arguments)
 
-    def _invoke(self, definition: Definition, node: Node, arguments: list[Channel]) -> Channel:
+    def _invoke(
+        self, definition: Definition, node: SyntaxNode, arguments: list[Channel]
+    ) -> Channel:
         path, result = (*self._path, node.text), Channel()
         if definition.kind == "process":
             name = ":".join(path)
@@ -193,45 +195,45 @@ class _Scope:
             )
             repeats = any(line.calls("each") for line in definition.section("input"))
             taken = _merged(arguments)
-            places = {channel.gathering.place for channel in arguments if channel.gathering}
+            places = {channel.collecting.place for channel in arguments if channel.collecting}
             items = MANY if repeats else taken.items
-            result = Channel(frozenset([name]), items, gathered=taken.gathered | places)
+            result = Channel(frozenset([name]), items, collected=taken.collected | places)
         elif len(path) < _DEEPEST and node.text not in self._path:
             result = _Scope(self._library, definition, path, self._calls).run(arguments)
         self._variables[node.text] = result  # For `NAME.out`.
         return result
 
-    def _operator(self, channel: Channel, node: Node) -> Channel:
+    def _operator(self, channel: Channel, node: SyntaxNode) -> Channel:
         name, closures = node.text, [a for a in node.arguments if a.kind == "closure"]
         if name in ("set", "tap"):
             for closure in closures:
                 self._variables.update({variable.text: channel for variable in closure.children})
             return channel
         if name in _COLLECTING or name in _GROUPING:
-            return self._gathered(channel, node, bool(closures))
+            return self._collected(channel, node, bool(closures))
         if name in _SCATTERING or name.startswith("split"):
-            return Channel(channel.sources, MANY, gathered=channel.gathered)
+            return Channel(channel.sources, MANY, collected=channel.collected)
         if name in _REDUCING:
             return replace(channel, items=ONE, emitted={})
         sorts = any(inner.calls(*SORTING) for closure in closures for inner in closure.walk())
-        if channel.gathering and sorts:
-            channel = replace(channel, gathering=replace(channel.gathering, by_completion=False))
+        if channel.collecting and sorts:
+            channel = replace(channel, collecting=replace(channel.collecting, by_completion=False))
         others = [self._value(argument) for argument in node.arguments]
         if name == "join" and "remainder" in node.options and channel.sources:
             # The idiom that asks whether a group exists.
-            others = [replace(other, gathering=None) for other in others]
+            others = [replace(other, collecting=None) for other in others]
         result = replace(_merged([channel, *others]), emitted={})
-        if result.gathering and name in ("combine", "cross") and result.items == MANY:
-            result = replace(result, gathering=replace(result.gathering, is_repeated=True))
+        if result.collecting and name in ("combine", "cross") and result.items == MANY:
+            result = replace(result, collecting=replace(result.collecting, is_repeated=True))
         is_widened = name in ("mix", "concat") and all(c.sources for c in (channel, *others))
         return replace(result, items=max(result.items, MAYBE_MANY)) if is_widened else result
 
-    def _gathered(self, channel: Channel, node: Node, has_closure: bool) -> Channel:
+    def _collected(self, channel: Channel, node: SyntaxNode, has_closure: bool) -> Channel:
         if channel.items == ONE and node.text in _COLLECTING:
             return channel
         order = node.options.get("sort")
         is_sorted = node.text == "toSortedList" or bool(order and order.text != "false")
-        gathering = Gathering(
+        collecting = Collecting(
             node.text,
             self._workflow.file,
             node.line,
@@ -242,11 +244,11 @@ class _Scope:
         )
         stays_many = node.text in _GROUPING or (node.text == "collectFile" and has_closure)
         return replace(
-            channel, items=channel.items if stays_many else ONE, gathering=gathering, emitted={}
+            channel, items=channel.items if stays_many else ONE, collecting=collecting, emitted={}
         )
 
 
-def _items_made(factory: Node) -> int:
+def _items_made(factory: SyntaxNode) -> int:
     if factory.text in ("empty", "value"):
         return ONE
     if factory.text != "fromPath":

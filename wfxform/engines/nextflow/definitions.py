@@ -6,10 +6,10 @@ from os.path import basename
 
 from msgspec import Struct
 
-from wfxform.engines.nextflow.syntax import Node, Syntax
+from wfxform.engines.nextflow.syntax import PipelineSyntax, SyntaxNode
 
 SORTING = ("sort", "toSorted")
-_GATHERED = "\0"
+_COLLECTED = "\0"
 
 
 class Definition(Struct, frozen=True):
@@ -18,17 +18,17 @@ class Definition(Struct, frozen=True):
     kind: str
     file: str
     line: int
-    sections: dict[str, list[Node]]
+    sections: dict[str, list[SyntaxNode]]
 
-    def section(self, *labels: str) -> list[Node]:
+    def section(self, *labels: str) -> list[SyntaxNode]:
         return [node for label in labels for node in self.sections.get(label, ())]
 
-    def paths_of(self, position: int) -> list[Node]:
+    def paths_of(self, position: int) -> list[SyntaxNode]:
         """The `path` declarations of one input."""
         inputs = self.section("input")[position : position + 1]
         return [node for line in inputs for node in line.walk() if node.calls("path", "file")]
 
-    def script(self) -> list[Node]:
+    def script(self) -> list[SyntaxNode]:
         return self.section("script", "shell") or self.section("", "input", "output", "when")[-1:]
 
     def sorts(self, position: int) -> bool:
@@ -50,16 +50,16 @@ class Definition(Struct, frozen=True):
         names = self._derived(self.paths_of(position))
         for string in _results(self.script()):
             text = "".join(
-                part.text if part.kind == "constant" else _GATHERED * _mentions(part, names)
+                part.text if part.kind == "constant" else _COLLECTED * _mentions(part, names)
                 for part in string.children
             )
             for command in re.split(r"[\n|;&]", text.replace("\\\n", " ")):
                 words = command.split()
-                if _GATHERED in command and not words[0].startswith(("#", _GATHERED)):
+                if _COLLECTED in command and not words[0].startswith(("#", _COLLECTED)):
                     return [basename(words[0]), *words[1:]]
         return []
 
-    def _derived(self, paths: list[Node]) -> set[str]:
+    def _derived(self, paths: list[SyntaxNode]) -> set[str]:
         """The inputs' variables, and those that the script computes from them."""
         names = {node.text for path in paths for node in path.arguments if node.kind == "variable"}
         for statement in self.script():
@@ -76,7 +76,7 @@ class Definition(Struct, frozen=True):
 class Library:
     """What a name means in each file. The entry workflow has the empty name."""
 
-    def __init__(self, syntax: Syntax) -> None:
+    def __init__(self, syntax: PipelineSyntax) -> None:
         self.problems = [(file, line, text) for file, (line, text) in syntax.errors.items()]
         self._defined = {
             file: dict(_definitions(file, tree)) for file, tree in syntax.trees.items()
@@ -100,12 +100,12 @@ class Library:
         return self.defined_in(file).get(name)
 
 
-def _definitions(file: str, tree: Node) -> Iterator[tuple[str, Definition]]:
+def _definitions(file: str, tree: SyntaxNode) -> Iterator[tuple[str, Definition]]:
     for node in tree.children:
         if node.calls("process", "workflow") and node.arguments:
             head = node.arguments[0]
             body = head.arguments[0] if head.kind == "call" and head.arguments else head
-            sections: dict[str, list[Node]] = {}
+            sections: dict[str, list[SyntaxNode]] = {}
             label = ""
             for statement in body.children if body.kind == "closure" else ():
                 label = statement.label or label
@@ -113,7 +113,7 @@ def _definitions(file: str, tree: Node) -> Iterator[tuple[str, Definition]]:
             yield head.text, Definition(node.text, file, node.line, sections)
 
 
-def _includes(tree: Node) -> Iterator[tuple[Node, list[tuple[str, str]]]]:
+def _includes(tree: SyntaxNode) -> Iterator[tuple[SyntaxNode, list[tuple[str, str]]]]:
     for node in tree.children:
         while node.kind == "call" and node.children[-1].kind != "file":
             node = node.children[0]
@@ -123,7 +123,7 @@ def _includes(tree: Node) -> Iterator[tuple[Node, list[tuple[str, str]]]]:
             yield node.children[-1], names
 
 
-def _results(statements: list[Node] | tuple[Node, ...]) -> Iterator[Node]:
+def _results(statements: list[SyntaxNode] | tuple[SyntaxNode, ...]) -> Iterator[SyntaxNode]:
     """The strings that a block can end with."""
     for last in statements[-1:]:
         if last.kind == "string":
@@ -135,5 +135,5 @@ def _results(statements: list[Node] | tuple[Node, ...]) -> Iterator[Node]:
                 yield from _results([branch])
 
 
-def _mentions(expression: Node, names: Collection[str]) -> bool:
+def _mentions(expression: SyntaxNode, names: Collection[str]) -> bool:
     return any(node.kind == "variable" and node.text in names for node in expression.walk())

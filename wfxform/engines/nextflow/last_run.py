@@ -20,7 +20,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wfxform.engines.nextflow.run_log import RunLog, read_run_log
-from wfxform.engines.nextflow.trace_table import DONE, Row, read_rows
+from wfxform.engines.nextflow.trace_table import DONE, TraceRow, read_rows
 from wfxform.formats.source import load_source
 from wfxform.model.errors import BadInput
 
@@ -37,7 +37,7 @@ _LISTED = 3
 
 
 class LastRun(Struct, frozen=True, kw_only=True):
-    rows: list[Row]
+    rows: list[TraceRow]
     log: RunLog | None = None
     trace: Path | None = None
     is_stub: bool = False
@@ -154,7 +154,7 @@ def _indexed(index: Path) -> dict[str | None, bool]:
 
 def _traces(
     directory: Path, stated: Iterable[str]
-) -> Iterator[tuple[Path, list[Row], Counter[str]]]:
+) -> Iterator[tuple[Path, list[TraceRow], Counter[str]]]:
     """Those that name their tasks' directories: the stated ones, then the newest first."""
     named = [directory / place for name in stated for place in (name, Path(name).name)]
     found = _files(path for pattern in _TRACES for path in directory.glob(pattern))
@@ -165,7 +165,7 @@ def _traces(
             yield path, rows, skipped
 
 
-def _timed(traced: list[Row], logged: list[Row]) -> list[Row]:
+def _timed(traced: list[TraceRow], logged: list[TraceRow]) -> list[TraceRow]:
     """The log's times stand in where `trace.fields` has left the trace without."""
     if not logged or any(row.submit_s and row.end_s for row in traced):
         return traced

@@ -18,7 +18,7 @@ from wfxform.engines.nextflow.last_run import LastRun, find_last_run
 from wfxform.engines.nextflow.run_log import read_run_log
 from wfxform.engines.nextflow.staging import add_staged_files
 from wfxform.engines.nextflow.trace import add_derived_edges, add_tasks, record_of_rows
-from wfxform.engines.nextflow.trace_table import DONE, Row
+from wfxform.engines.nextflow.trace_table import DONE, TraceRow
 from wfxform.formats.assembly import Assembly
 from wfxform.model.errors import BadInput
 from wfxform.model.record import Record, RecordedMachine
@@ -32,7 +32,7 @@ _REALTIME = re.compile(rb"^realtime=(\d+)$", re.M)
 _LEAST_SPAN_S, _LEAST_SHARE = 0.005, 0.02
 
 
-class Finished(Struct, frozen=True):
+class FinishedTask(Struct, frozen=True):
     directory: str
     files: TaskFiles
     is_cached: bool
@@ -42,7 +42,7 @@ def is_launch_directory(path: Path) -> bool:
     return any(map(os.path.exists, (path / ".nextflow.log", path / ".nextflow" / "history")))
 
 
-def finished_tasks(launch: Path, notes: list[str] | None = None) -> list[Finished]:
+def finished_tasks(launch: Path, notes: list[str] | None = None) -> list[FinishedTask]:
     """Those of the last run whose scripts are still there. `notes` is told which run that is."""
     run = find_last_run(launch)
     if notes is not None:
@@ -95,12 +95,12 @@ def read_launch_directory(launch: Path, dag: Path | None = None) -> Record:
     return record
 
 
-def _read_tasks(launch: Path, run: LastRun) -> tuple[dict[str | None, Finished], int]:
+def _read_tasks(launch: Path, run: LastRun) -> tuple[dict[str | None, FinishedTask], int]:
     """By their short hashes; and how many are gone. An `exec` task's directory has no script."""
     stated = run.work or "work"
     # A copy of the launch directory may have taken the work directory along.
     places = [os.path.abspath(launch / place) for place in (stated, Path(stated).name, "work")]
-    tasks: dict[str | None, Finished] = {}
+    tasks: dict[str | None, FinishedTask] = {}
     gone = 0
     for row in run.rows:
         if row.status not in DONE:
@@ -111,7 +111,7 @@ def _read_tasks(launch: Path, run: LastRun) -> tuple[dict[str | None, Finished],
                 gone += 1
             elif os.path.lexists(f"{directory}/{RUNNER}"):
                 is_cached = row.status == "CACHED"
-                tasks[row.short_hash] = Finished(directory, read_task(directory), is_cached)
+                tasks[row.short_hash] = FinishedTask(directory, read_task(directory), is_cached)
         except OSError as error:
             raise BadInput(f"a task's files cannot be read: {error}.", launch) from None
     if not tasks:
@@ -127,8 +127,8 @@ def _gone(launch: Path, run: LastRun, what: str) -> BadInput:
     )
 
 
-def _without_times(row: Row) -> Row:
-    return Row(
+def _without_times(row: TraceRow) -> TraceRow:
+    return TraceRow(
         line=row.line,
         process=row.process,
         tag=row.tag,
@@ -137,11 +137,13 @@ def _without_times(row: Row) -> Row:
     )
 
 
-def _with_times(rows: list[Row], tasks: Mapping[str | None, Finished], launch: Path) -> list[Row]:
+def _with_times(
+    rows: list[TraceRow], tasks: Mapping[str | None, FinishedTask], launch: Path
+) -> list[TraceRow]:
     """What the trace or log does not say is taken from the task's own files."""
 
     @cache
-    def earlier() -> dict[str | None, Row]:
+    def earlier() -> dict[str | None, TraceRow]:
         logs = map(read_run_log, filter(Path.is_file, launch.glob(".nextflow.log.*")))
         return {r.short_hash: r for log in logs for r in log.rows(None) if r.status == "COMPLETED"}
 

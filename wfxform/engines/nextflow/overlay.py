@@ -2,7 +2,7 @@
 
 A config can only replace a directive, and sites do set `beforeScript` and `shell`. So the
 overlay sets a default for `spack`, which Nextflow evaluates for every task before it reads
-the others, and from there puts its hook in front of whatever `beforeScript` a gather has.
+the others, and from there puts its hook in front of whatever `beforeScript` a reducer has.
 Neither is part of a task's hash. It declares no variable, which the strict parser of 25.04
 refuses in a config.
 """
@@ -20,13 +20,13 @@ LOCAL_RUNS = 2
 
 _TEMPLATE = """\
 {header} Add it to a run with: -c {config}
-// It starts gathers early, and changes no channel, script or task hash.
+// It starts reducers early, and changes no channel, script or task hash.
 
 process.spack = {{
     [[
-        // Each gather, and whether its files come in a 'fixed' order or in order of 'completion'.
-        gathers: [
-{gathers}
+        // Each reducer, and whether its files come in a 'fixed' order or in order of 'completion'.
+        reducers: [
+{reducers}
         ],
         // The most early runs at once beside the local executor, which does not count them.
         localRuns: {local_runs},
@@ -40,19 +40,19 @@ process.spack = {{
         if (own.session.config.spack?.enabled) {{
             throw new IllegalStateException('The wfxform overlay cannot be used with Spack.')
         }}
-        // The first task starts the conductor, which answers with the hook.
+        // The first task starts the coordinator, which answers with the hook.
         own.put('hook', System.getProperties().computeIfAbsent('wfxform.hook') {{ _key ->
             try {{
                 return [
                     own.wrapper, 'nextflow', 'begin', own.overlay, own.session.workDir.toFile(),
-                    own.wrapperInShell, own.localRuns, own.session.stubRun, own.gathers.entrySet(),
+                    own.wrapperInShell, own.localRuns, own.session.stubRun, own.reducers.entrySet(),
                     '--timeout=' + own.timeout,
                 ].flatten().collect {{ word -> word.toString() }}.execute().text
             }} catch (Exception _error) {{
                 return ''
             }}
         }})
-        if (own.hook && own.gathers.containsKey(task.process) && !task.containsKey('ownScript')) {{
+        if (own.hook && own.reducers.containsKey(task.process) && !task.containsKey('ownScript')) {{
             task.put('ownScript', task.getRawValue('beforeScript'))
             task.put('beforeScript', {{ ->
                 if (!own.session.stubRun) {{
@@ -60,15 +60,15 @@ process.spack = {{
                 }}
                 // A stub run tells the next real one what the script will be.
                 try {{
-                    own.put('gather', own.session.dag.vertices.find {{ vertex ->
+                    own.put('reducer', own.session.dag.vertices.find {{ vertex ->
                         vertex.process?.name == task.process
                     }}.process)
                     own.put('inputs', task.getBinding().clone())
-                    own.put('code', own.gather.taskBody.closure.rehydrate(
-                        own.inputs, own.inputs, own.gather.ownerScript
+                    own.put('code', own.reducer.taskBody.closure.rehydrate(
+                        own.inputs, own.inputs, own.reducer.ownerScript
                     ))
                     task.workDir.resolve('{unstubbed}').setText(
-                        own.gather.normalizeScript(own.code.call().toString(), task.getShell())
+                        own.reducer.normalizeScript(own.code.call().toString(), task.getShell())
                     )
                 }} catch (Exception _error) {{
                     return task.get('ownScript')
@@ -92,15 +92,15 @@ def overlay_text(
     """`labels` is a config that `wfxform label` wrote."""
     included = f"\nincludeConfig {_quoted(str(labels))}\n" if labels else ""
     if not by_completion:
-        return f"{HEADER} No gather of this pipeline is split.\n{included}"
-    gathers = (
+        return f"{HEADER} No reducer of this pipeline is split.\n{included}"
+    reducers = (
         f"            {_quoted(name)}: '{'completion' if is_so else 'fixed'}',"
         for name, is_so in by_completion.items()
     )
     text = _TEMPLATE.format(
         header=HEADER,
         config=CONFIG,
-        gathers="\n".join(gathers),
+        reducers="\n".join(reducers),
         local_runs=LOCAL_RUNS,
         overlay=_quoted(str(directory)),
         wrapper=", ".join(map(_quoted, wrapper)),

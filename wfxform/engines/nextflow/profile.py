@@ -1,4 +1,4 @@
-"""Profile the gathers of a finished Nextflow run, by running each again on copies of its inputs."""
+"""Profile the reducers of a finished Nextflow run, running each again on copies of its inputs."""
 
 import os
 import shutil
@@ -35,7 +35,7 @@ def profile_run(source: PathLike, output_dir: PathLike) -> tuple[list[Profile], 
     if (source / RUNNER).is_file():
         chosen = [read_task(str(source))]
     else:
-        chosen = _largest_gathers(task.files for task in finished_tasks(source, read))
+        chosen = _largest_reducers(task.files for task in finished_tasks(source, read))
     if not chosen:
         raise BadInput(
             "no task of this run reads from two others. Give a task's directory.", source
@@ -52,7 +52,7 @@ def profile_run(source: PathLike, output_dir: PathLike) -> tuple[list[Profile], 
     return profiles, read + notes
 
 
-def _largest_gathers(tasks: Iterable[TaskFiles]) -> list[TaskFiles]:
+def _largest_reducers(tasks: Iterable[TaskFiles]) -> list[TaskFiles]:
     largest: dict[str, tuple[int, TaskFiles]] = {}
     for task in tasks:
         origins = filter(None, (in_task_directory(staged.source) for staged in task.inputs))

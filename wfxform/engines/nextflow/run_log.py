@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wfxform.engines.nextflow.trace_table import Row
+from wfxform.engines.nextflow.trace_table import TraceRow
 from wfxform.formats.source import load_source
 from wfxform_wrapper.engines.nextflow.log import parse_event
 
@@ -51,9 +51,9 @@ class RunLog(Struct, frozen=True):
     def is_over(self) -> bool:
         return " - Workflow completed > " in self.text
 
-    def rows(self, began: date | None) -> list[Row]:
+    def rows(self, began: date | None) -> list[TraceRow]:
         """`began` is the run's first day, if known. A cached task takes no time here."""
-        rows: dict[str, Row] = {}
+        rows: dict[str, TraceRow] = {}
         moment_s = _clock(began or date.fromtimestamp(self.path.stat().st_mtime), bool(began))
         stamp = None
         for number, line in enumerate(self.text.split("\n"), 1):
@@ -85,12 +85,12 @@ def read_run_log(path: Path) -> RunLog:
     return RunLog(path, "\n".join(map(str.rstrip, lines)))
 
 
-def _row(line: int, name: str, short_hash: str) -> Row:
+def _row(line: int, name: str, short_hash: str) -> TraceRow:
     """Of a task that has not ended."""
     process, _, label = name.partition(" (")
     label = label.removesuffix(")")
     tag = None if label.isdigit() else label or None
-    return Row(line=line, process=process, tag=tag, status="ABORTED", short_hash=short_hash)
+    return TraceRow(line=line, process=process, tag=tag, status="ABORTED", short_hash=short_hash)
 
 
 def _clock(known: date, is_first_day: bool) -> Callable[[re.Match[str]], float]:

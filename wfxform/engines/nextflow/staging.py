@@ -14,7 +14,7 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from wfxform.engines.nextflow.trace_table import Row
+from wfxform.engines.nextflow.trace_table import TraceRow
 from wfxform.formats.assembly import Assembly
 from wfxform.model.workflow import FileUse, TaskId
 from wfxform_wrapper.engines.nextflow.task_files import TaskFiles, in_task_directory
@@ -27,7 +27,7 @@ _UNSTAGED = re.compile(
 
 
 def add_staged_files(
-    done: Mapping[TaskId, Row], scripts: Mapping[TaskId, TaskFiles], assembly: Assembly
+    done: Mapping[TaskId, TraceRow], scripts: Mapping[TaskId, TaskFiles], assembly: Assembly
 ) -> set[tuple[str, str]]:
     """Returns the processes that this has linked, as child and parent."""
     by_hash = {row.short_hash: task_id for task_id, row in done.items()}
@@ -59,7 +59,9 @@ def add_staged_files(
 
 
 class _Stores:
-    def __init__(self, done: Mapping[TaskId, Row], scripts: Mapping[TaskId, TaskFiles]) -> None:
+    def __init__(
+        self, done: Mapping[TaskId, TraceRow], scripts: Mapping[TaskId, TaskFiles]
+    ) -> None:
         self._done, self._scripts = done, scripts
         self._named: dict[str, list[TaskId]] = {}
         self._patterns: dict[str, list[TaskId]] = {}

@@ -14,37 +14,37 @@ from wfxform.model.errors import BadInput
 _LIMIT_S = 600
 
 
-class Node(msgspec.Struct, frozen=True, array_like=True):
+class SyntaxNode(msgspec.Struct, frozen=True, array_like=True):
     """`syntax.nf` lists the kinds. A call's children are its target and its list of arguments."""
 
     kind: str
     line: int
     text: str
     label: str
-    children: tuple["Node", ...]
+    children: tuple["SyntaxNode", ...]
 
     @property
-    def arguments(self) -> tuple["Node", ...]:
+    def arguments(self) -> tuple["SyntaxNode", ...]:
         """Without the named ones."""
         return tuple(node for node in self.children[1].children if node.kind != "map")
 
     @property
-    def options(self) -> dict[str, "Node"]:
+    def options(self) -> dict[str, "SyntaxNode"]:
         maps = (node for node in self.children[1].children if node.kind == "map")
         return {entry.text: entry.children[0] for node in maps for entry in node.children}
 
     def calls(self, *names: str) -> bool:
         return self.kind == "call" and self.text in names
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["SyntaxNode"]:
         todo = [self]
         while todo:
             yield (node := todo.pop())
             todo += reversed(node.children)
 
 
-class Syntax(msgspec.Struct, frozen=True):
-    trees: dict[str, Node]
+class PipelineSyntax(msgspec.Struct, frozen=True):
+    trees: dict[str, SyntaxNode]
     errors: dict[str, tuple[int, str]]
     """The line and the parser's message, for each file that has no tree."""
 
@@ -55,7 +55,7 @@ def find_nextflow() -> str:
     return os.path.abspath(program)
 
 
-def parse_pipeline(main: Path) -> Syntax:
+def parse_pipeline(main: Path) -> PipelineSyntax:
     """`main`, which is absolute, and every file that it includes."""
     command = [find_nextflow(), "-q", "run", str(Path(__file__).with_suffix(".nf"))]
     variables = {"WFXFORM_MAIN": str(main), "NXF_OFFLINE": "true", "NXF_SYNTAX_PARSER": "v1"}
@@ -77,4 +77,4 @@ def parse_pipeline(main: Path) -> Syntax:
         if not result.is_file():
             said = " ".join(done.stdout.decode(errors="replace").split())[:300]
             raise BadInput(f"Nextflow could not parse this: {said}", main)
-        return msgspec.json.decode(result.read_bytes(), type=Syntax)
+        return msgspec.json.decode(result.read_bytes(), type=PipelineSyntax)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from wfxform.engines.nextflow.dag import Flow, ProcessGraph, read_dag
 from wfxform.engines.nextflow.edges import Timed, derive_edges
-from wfxform.engines.nextflow.trace_table import DONE, Row, read_rows
+from wfxform.engines.nextflow.trace_table import DONE, TraceRow, read_rows
 from wfxform.formats.assembly import Assembly, recorded_trace
 from wfxform.formats.source import Source, load_source
 from wfxform.model.errors import BadInput
@@ -37,7 +37,11 @@ def read_nextflow(source: Source, dag: Path | None = None) -> Record:
 
 
 def record_of_rows(
-    kind: str, name: str, rows: Sequence[Row], done: Mapping[TaskId, Row], assembly: Assembly
+    kind: str,
+    name: str,
+    rows: Sequence[TraceRow],
+    done: Mapping[TaskId, TraceRow],
+    assembly: Assembly,
 ) -> Record:
     workflow = assembly.workflow(name)
     # A cached row repeats the times of the run that first made it; a failed one took real time.
@@ -61,9 +65,11 @@ def record_of_rows(
     )
 
 
-def add_tasks(rows: Sequence[Row], assembly: Assembly, by_hash: bool = False) -> dict[TaskId, Row]:
+def add_tasks(
+    rows: Sequence[TraceRow], assembly: Assembly, by_hash: bool = False
+) -> dict[TaskId, TraceRow]:
     """An id ends in the task's number, or in the beginning of its hash."""
-    done: dict[TaskId, Row] = {}
+    done: dict[TaskId, TraceRow] = {}
     queued_too = 0
     for position, row in enumerate(rows, 1):
         if row.status not in DONE:
@@ -110,17 +116,17 @@ def _name(processes: Collection[str]) -> str | None:
     return outermost.pop() if len(outermost) == 1 else None
 
 
-def _begin_s(row: Row) -> float | None:
+def _begin_s(row: TraceRow) -> float | None:
     return row.submit_s or row.start_s
 
 
-def _running_s(row: Row) -> float:
+def _running_s(row: TraceRow) -> float:
     """A worker's clock may be behind, but no task starts before it is submitted."""
     return max(row.submit_s or 0.0, row.start_s or 0.0)
 
 
 def add_derived_edges(
-    done: Mapping[TaskId, Row],
+    done: Mapping[TaskId, TraceRow],
     dag: Path | None,
     trace: Path,
     assembly: Assembly,
@@ -164,7 +170,7 @@ def add_derived_edges(
     return True
 
 
-def _timed(done: Mapping[TaskId, Row]) -> dict[str, list[Timed]]:
+def _timed(done: Mapping[TaskId, TraceRow]) -> dict[str, list[Timed]]:
     """Nextflow numbers a task when its inputs exist, so without times the number will do."""
     has_times = all(_begin_s(row) for row in done.values())
     timed: dict[str, list[Timed]] = {}
@@ -225,7 +231,7 @@ def _dag_beside(
     return None
 
 
-def _spans(workflow: Workflow, done: Mapping[TaskId, Row], origin_s: float) -> list[Span]:
+def _spans(workflow: Workflow, done: Mapping[TaskId, TraceRow], origin_s: float) -> list[Span]:
     """Workers' clocks drift and durations are rounded, so times are clipped to what can be."""
     spans = []
     for task_id, row in done.items():

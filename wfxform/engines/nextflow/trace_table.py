@@ -29,7 +29,7 @@ _TIMES = frozenset({"realtime", "duration", "complete"})
 _ABSENT = ("", "-", "n/a", "NA", "N/A", "#N/A", "NaN", "nan", "null")
 
 
-class Row(Struct, frozen=True, gc=False, kw_only=True):
+class TraceRow(Struct, frozen=True, gc=False, kw_only=True):
     line: int
     task_id: str | None = None
     short_hash: str | None = None
@@ -50,13 +50,13 @@ class Row(Struct, frozen=True, gc=False, kw_only=True):
     consumption: Consumption | None = None
 
 
-class Header(Struct, frozen=True):
+class TraceHeader(Struct, frozen=True):
     line: int
     separator: str
     columns: list[str]
 
 
-def find_header(text: str, needs: Set[str] = _TIMES) -> Header | None:
+def find_header(text: str, needs: Set[str] = _TIMES) -> TraceHeader | None:
     """The first line that names a task's process and one of the fields `needs`."""
     for number, line in enumerate(islice(StringIO(text, newline=None), _TITLE_LINES), 1):
         for separator in _SEPARATORS:
@@ -66,11 +66,13 @@ def find_header(text: str, needs: Set[str] = _TIMES) -> Header | None:
             if {"name", "process"} & {*columns} and needs & {*columns}:
                 while not columns[-1]:
                     columns.pop()
-                return Header(number, separator, columns)
+                return TraceHeader(number, separator, columns)
     return None
 
 
-def read_rows(source: Source, skipped: Counter[str], needs: Set[str] = _TIMES) -> Iterator[Row]:
+def read_rows(
+    source: Source, skipped: Counter[str], needs: Set[str] = _TIMES
+) -> Iterator[TraceRow]:
     if not (header := find_header(source.head, needs)):
         raise BadInput("has no header with name or process, and realtime or duration.", source.path)
     for line, text in _row_texts(source.text(), header):
@@ -94,7 +96,7 @@ def read_rows(source: Source, skipped: Counter[str], needs: Set[str] = _TIMES) -
             yield _row(fields, source.path, line)
 
 
-def _row_texts(text: str, header: Header) -> Iterator[tuple[int, str]]:
+def _row_texts(text: str, header: TraceHeader) -> Iterator[tuple[int, str]]:
     lines = islice(enumerate(StringIO(text, newline=None), 1), header.line, None)
     if header.columns[0] != "task_id" or not {"script", "env"} & {*header.columns}:
         yield from lines
@@ -109,7 +111,7 @@ def _row_texts(text: str, header: Header) -> Iterator[tuple[int, str]]:
     yield first, "".join(parts)
 
 
-def _cells(text: str, header: Header) -> list[str]:
+def _cells(text: str, header: TraceHeader) -> list[str]:
     text = text.rstrip("\n")
     if '"' in text:  # A spreadsheet has saved it.
         one_line = [text.replace("\n", " ")]
@@ -121,7 +123,7 @@ def _cells(text: str, header: Header) -> list[str]:
     return cells
 
 
-def _rejoined(cells: list[str], header: Header, path: Path, line: int) -> list[str]:
+def _rejoined(cells: list[str], header: TraceHeader, path: Path, line: int) -> list[str]:
     """The name repeats the tag, so a separator in the tag lengthens both alike."""
     columns = header.columns
     free = [column for column in columns if column in ("script", "env")][:1]
@@ -140,7 +142,7 @@ def _rejoined(cells: list[str], header: Header, path: Path, line: int) -> list[s
     return joined
 
 
-def _row(fields: dict[str, str], path: Path, line: int) -> Row:
+def _row(fields: dict[str, str], path: Path, line: int) -> TraceRow:
     def value(parse: Callable[[str], float], *columns: str) -> float | None:
         for column in columns:
             if column in fields:
@@ -177,7 +179,7 @@ def _row(fields: dict[str, str], path: Path, line: int) -> Row:
         value(values.size_bytes, "taskinputsizeuncompressed") or read,
     )
     used_amounts = [None if amount is None or amount < 0 else amount for amount in used]
-    return Row(
+    return TraceRow(
         line=line,
         task_id=fields.get("task_id"),
         short_hash=fields.get("hash", "").lower() or None,

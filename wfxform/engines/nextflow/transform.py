@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from wfxform.engines.nextflow.dataflow import find_calls
 from wfxform.engines.nextflow.definitions import Library
-from wfxform.engines.nextflow.launch_directory import Finished, finished_tasks
+from wfxform.engines.nextflow.launch_directory import FinishedTask, finished_tasks
 from wfxform.engines.nextflow.overlay import CONFIG, overlay_text
 from wfxform.engines.nextflow.syntax import parse_pipeline
 from wfxform.formats.file_scope import note_inputs, writes_files
@@ -20,17 +20,17 @@ from wfxform.formats.profile import read_catalogue, read_profiles
 from wfxform.model.arguments import PathLike
 from wfxform.model.errors import BadInput
 from wfxform.model.profile import Profile
-from wfxform.planner.pipeline import Decision, decide
+from wfxform.planner.pipeline import ProcessDecision, decide
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.engines.nextflow.coordinator import FORECASTS
-from wfxform_wrapper.engines.nextflow.forecast import Forecast, forecast_of, write_forecast
+from wfxform_wrapper.engines.nextflow.forecast import TaskForecast, forecast_of, write_forecast
 
 
 class Overlay(Struct, frozen=True):
     config: Path
-    decisions: list[Decision]
+    decisions: list[ProcessDecision]
     forecasts: int
-    """How many gather tasks of an earlier run were learned."""
+    """How many reducer tasks of an earlier run were learned."""
     notes: list[str]
 
 
@@ -92,22 +92,22 @@ def transform_pipeline(
         notes.append(f"{program[0]} is no program here. Without it, nothing starts early.")
     if any(orders.values()):
         notes.append(
-            "Some gathers list their files as the tasks end. If many end at once, run with "
+            "Some reducers list their files as the tasks end. If many end at once, run with "
             "NXF_ENABLE_ASYNC_FINALIZER=false, or that order cannot be foreseen."
         )
     if steering:
         notes.append(f"It includes {steering}, so pass it after any other config.")
     if orders and not (directory / FORECASTS).is_dir():
         notes.append(
-            "The gathers' commands are not known yet. The first run with the overlay learns them, "
+            "The reducers' commands are not known yet. The first run with the overlay learns them, "
             "and so does one with -stub; or name an earlier run with --from."
         )
     return Overlay(directory / CONFIG, decisions, len(forecasts), notes)
 
 
 def _learn(
-    decisions: Sequence[Decision], earlier: Sequence[Finished]
-) -> tuple[list[Decision], list[Forecast]]:
+    decisions: Sequence[ProcessDecision], earlier: Sequence[FinishedTask]
+) -> tuple[list[ProcessDecision], list[TaskForecast]]:
     """A process is kept if none of its earlier tasks could have run early."""
     revised, forecasts = [], []
     for decision in decisions:

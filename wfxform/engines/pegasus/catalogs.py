@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from wfxform.engines.pegasus.nodes import Fields, Source
+from wfxform.engines.pegasus.nodes import Fields, YamlSource
 from wfxform.engines.pegasus.profiles import Profiles, read_profiles
 from wfxform.engines.pegasus.properties import (
     KINDS,
@@ -63,18 +63,18 @@ class Installation(Struct, frozen=True):
 class Transformation(Struct, frozen=True):
     installations: tuple[Installation, ...]
     requires: tuple[ToolName, ...]
-    source: Source
+    source: YamlSource
     node: Node
 
 
 class CatalogFile(NamedTuple):
-    source: Source
+    source: YamlSource
     content: bytes
     root: Node
 
 
 class Catalogs:
-    def __init__(self, source: Source, workflow: Fields) -> None:
+    def __init__(self, source: YamlSource, workflow: Fields) -> None:
         self.properties = read_properties(source.directory)
         self.files: dict[Kind, CatalogFile] = {}
         self.unread: dict[Kind, Path] = {}
@@ -84,7 +84,7 @@ class Catalogs:
             if path and is_yaml(kind, path, self.properties):
                 content = read_limited(path)
                 root = compose_yaml(path, content, empty=_NOTHING)
-                self.files[kind] = CatalogFile(Source(path), content, root)
+                self.files[kind] = CatalogFile(YamlSource(path), content, root)
             elif path:
                 self.unread[kind] = path
         self.notes = [f"{path.name} is not read: it is not YAML." for path in self.unread.values()]
@@ -125,7 +125,7 @@ class Catalogs:
                     listed[name] = place
         return listed
 
-    def _entries(self, kind: Kind) -> Iterator[tuple[Source, Node, Fields]]:
+    def _entries(self, kind: Kind) -> Iterator[tuple[YamlSource, Node, Fields]]:
         """The file's entries, then the inline ones."""
         inline = self._source, self._workflow.get(kind.inline_key)
         file = self.files.get(kind)
@@ -138,14 +138,16 @@ class Catalogs:
             for node in at.items(catalog.get(key), key):
                 yield at, node, at.fields(node, f"an entry of {key}")
 
-    def _referred(self, at: Source, reference: str) -> tuple[Source, Fields]:
+    def _referred(self, at: YamlSource, reference: str) -> tuple[YamlSource, Fields]:
         path = Path(expandvars(locate(reference, at.directory)))
         if not path.is_file():
             self.notes.append(f"The site catalog {reference} is not read: it is no file here.")
             return at, {}
-        return Source(path), Source(path).fields(compose_yaml(path, empty=_NOTHING), "a catalog")
+        return YamlSource(path), YamlSource(path).fields(
+            compose_yaml(path, empty=_NOTHING), "a catalog"
+        )
 
-    def _add_transformation(self, at: Source, node: Node, fields: Fields) -> None:
+    def _add_transformation(self, at: YamlSource, node: Node, fields: Fields) -> None:
         name = tool_name(at, fields, node, "a transformation")
         common = read_profiles(at, fields.get("profiles"))
         by_site = {}
@@ -171,7 +173,7 @@ class Catalogs:
         )
 
 
-def tool_name(at: Source, fields: Fields, node: Node, what: str) -> ToolName:
+def tool_name(at: YamlSource, fields: Fields, node: Node, what: str) -> ToolName:
     name = at.required(fields, "name", node, what)
     return ToolName(at.optional(fields, "namespace"), name, at.optional(fields, "version"))
 
@@ -182,7 +184,7 @@ def locate(pfn: str, directory: Path) -> str:
     return path if path.startswith(("/", "${")) or _URL.match(path) else normpath(directory / path)
 
 
-def locate_program(pfn: str, site: Fields, at: Source) -> str:
+def locate_program(pfn: str, site: Fields, at: YamlSource) -> str:
     """An installed program that is named without any directory is left to PATH."""
     on_path = "/" not in pfn and not _is_stageable(site, at) and not (at.directory / pfn).is_file()
     return pfn if on_path else locate(pfn, at.directory)
@@ -193,7 +195,7 @@ def without_scheme(pfn: str) -> str:
     return pfn[url.end() :] if (url := _FILE_URL.match(pfn)) else pfn
 
 
-def _is_stageable(site: Fields, at: Source) -> bool:
+def _is_stageable(site: Fields, at: YamlSource) -> bool:
     kind = (at.optional(site, "type") or "installed").lower()
     if kind not in ("installed", "stageable"):
         raise at.error(site["type"], f"the type {kind!r} is unknown. Use installed or stageable.")

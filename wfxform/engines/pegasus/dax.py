@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from wfxform.formats.assembly import Assembly
 from wfxform.formats.command_text import split_words
 from wfxform.formats.source import Source
-from wfxform.formats.xml_nodes import Node, stream_xml
+from wfxform.formats.xml_nodes import XmlNode, stream_xml
 from wfxform.model.errors import BadInput
 from wfxform.model.record import Record
 from wfxform.model.workflow import Executable, FileUse, Task, TaskId
@@ -53,7 +53,7 @@ class _Reader:
         self.sizes: dict[str, str] = {}
         self.executables: dict[_Transformation, tuple[Executable | None, _Settings]] = {}
 
-    def read(self, nodes: Iterable[Node]) -> None:
+    def read(self, nodes: Iterable[XmlNode]) -> None:
         """The schema puts the catalogs before the jobs."""
         edges: list[tuple[TaskId, list[TaskId], int]] = []
         for node in nodes:
@@ -73,34 +73,34 @@ class _Reader:
             self.assembly.link(child, parents, line)
         self._infer_edges({(parent, child) for child, parents, _ in edges for parent in parents})
 
-    def _count_others(self, node: Node, *read: str) -> None:
+    def _count_others(self, node: XmlNode, *read: str) -> None:
         for part in node.content:
             if not isinstance(part, str) and part.tag not in read:
                 self.assembly.skipped[f"<{part.tag[:40]}> element"] += 1
 
-    def _required(self, node: Node, attribute: str) -> str:
+    def _required(self, node: XmlNode, attribute: str) -> str:
         if value := node.attributes.get(attribute, "").strip():
             return value
         raise BadInput(f"<{node.tag}> has no {attribute}. Add one.", self.assembly.path, node.line)
 
-    def _file_name(self, node: Node) -> str:
+    def _file_name(self, node: XmlNode) -> str:
         return sys.intern(node.attributes.get("file") or self._required(node, "name"))
 
-    def _add_replica(self, node: Node) -> None:
+    def _add_replica(self, node: XmlNode) -> None:
         name = self._file_name(node)
         if url := node.first("pfn").attributes.get("url"):
             self.replicas[name] = _location(url)
         if size := _settings(node).get(("metadata", "size")):
             self.sizes[name] = size
 
-    def _add_executable(self, node: Node) -> None:
+    def _add_executable(self, node: XmlNode) -> None:
         url = node.first("pfn").attributes.get("url")
         staged = node.attributes.get("installed") == "false"
         name = node.attributes.get("name") if staged else None
         executable = Executable(_location(url), name) if url else None
         self.executables.setdefault(_transformation(node), (executable, _settings(node)))
 
-    def _add_job(self, node: Node) -> None:
+    def _add_job(self, node: XmlNode) -> None:
         task = self._task(node)
         self._count_others(node, *"argument profile metadata stdin stdout stderr uses".split())
         earlier = self.assembly.tasks.get(task.id)
@@ -109,7 +109,7 @@ class _Reader:
         else:
             self.assembly.add(task)
 
-    def _task(self, node: Node) -> Task:
+    def _task(self, node: XmlNode) -> Task:
         executable, catalogued = self.executables.get(_transformation(node), (None, {}))
         settings = _settings(node) | catalogued  # As in Pegasus, the catalog has the last word.
 
@@ -154,11 +154,11 @@ class _Reader:
             return self.assembly.whole(match[1], "memory", 1024 ** " KMGT".index(match[2].upper()))
         return self.assembly.whole(text, "memory", 1 << 20)
 
-    def _argument_parts(self, argument: Node) -> Iterator[str]:
+    def _argument_parts(self, argument: XmlNode) -> Iterator[str]:
         for part in argument.content:
             yield part if isinstance(part, str) else self._file_name(part)
 
-    def _uses(self, job: Node) -> tuple[tuple[FileUse, ...], tuple[FileUse, ...]]:
+    def _uses(self, job: XmlNode) -> tuple[tuple[FileUse, ...], tuple[FileUse, ...]]:
         inputs: dict[str, FileUse] = {}
         outputs: dict[str, FileUse] = {}
         for node in job.all("uses"):
@@ -196,7 +196,7 @@ class _Reader:
             self.assembly.notes.append(f"Edges inferred from the files that jobs use: {count}.")
 
 
-def _settings(node: Node) -> _Settings:
+def _settings(node: XmlNode) -> _Settings:
     """Profiles and metadata by namespace and key. Only variables' names keep their case."""
     settings = {}
     for entry in node.all("profile", "metadata"):
@@ -206,7 +206,7 @@ def _settings(node: Node) -> _Settings:
     return settings
 
 
-def _transformation(node: Node) -> _Transformation:
+def _transformation(node: XmlNode) -> _Transformation:
     stated = node.attributes
     return stated.get("namespace"), stated.get("name"), stated.get("version", "1.0")
 

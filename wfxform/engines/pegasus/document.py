@@ -10,7 +10,7 @@ from typing import Protocol, TextIO
 from wfxform.engines.pegasus.api_object import planned_file_kept
 from wfxform.engines.pegasus.catalogs import Catalogs
 from wfxform.engines.pegasus.labels import stored_steering
-from wfxform.engines.pegasus.nodes import Source
+from wfxform.engines.pegasus.nodes import YamlSource
 from wfxform.engines.pegasus.reader import read_workflow, workflow_fields
 from wfxform.engines.pegasus.relocate import relocate
 from wfxform.engines.pegasus.writer import edit
@@ -39,11 +39,11 @@ PegasusSource = str | os.PathLike[str] | ApiWorkflow
 
 
 class PegasusDocument:
-    def __init__(self, source: Source, content: bytes) -> None:
+    def __init__(self, source: YamlSource, content: bytes) -> None:
         self._source, self._content = source, content
         with collector_paused():
             self._root, self._catalogs, self.workflow = _read(source, content)
-        self.last_edit: Callable[[Source, Node], Node] = lambda _, root: root
+        self.last_edit: Callable[[YamlSource, Node], Node] = lambda _, root: root
         """Made to the tree whenever it is written, after the splits."""
         self.latency_s = 0.0
         """The engine's, which a start must allow its producers."""
@@ -104,7 +104,7 @@ class PegasusDocument:
         return self._content if root is self._root else serialize_yaml(root)
 
 
-def _read(source: Source, content: bytes) -> tuple[Node, Catalogs, Workflow]:
+def _read(source: YamlSource, content: bytes) -> tuple[Node, Catalogs, Workflow]:
     # No `with` may be left before the tree is let go: without memory, CPython 3.11 hangs there.
     try:
         root = compose_yaml(source.path, content)
@@ -123,13 +123,13 @@ def read_pegasus(source: PegasusSource) -> PegasusDocument:
         path = Path(source)
         content = read_limited(path)
         _refuse_other_forms(path, content[:4096])
-        return PegasusDocument(Source(path), content)
+        return PegasusDocument(YamlSource(path), content)
     if not hasattr(source, "write"):
         raise TypeError(f"expected a path or a Pegasus.api.Workflow, not {type(source)}")
     stream = StringIO()
     with planned_file_kept(source):
         source.write(stream)
-    place = Source(Path(f"<workflow {source.name}>"), Path.cwd())
+    place = YamlSource(Path(f"<workflow {source.name}>"), Path.cwd())
     return PegasusDocument(place, stream.getvalue().encode())
 
 

@@ -4,7 +4,7 @@ A job's status is that of pegasus-exitcode, which DAGMan runs after it.
 """
 
 from wfxform.engines.pegasus.new_nodes import text
-from wfxform.engines.pegasus.nodes import Source
+from wfxform.engines.pegasus.nodes import YamlSource
 from wfxform.engines.pegasus.profiles import Profiles, read_profiles, with_profile
 from wfxform.formats.yaml_tree import Node
 from wfxform.model.workflow import Role
@@ -15,7 +15,7 @@ _AS_USUAL = " "
 
 
 def with_status(
-    source: Source, role: Role, profiles: Node | None, reducer: Node | None, defaults: Profiles
+    source: YamlSource, role: Role, profiles: Node | None, reducer: Node | None, defaults: Profiles
 ) -> Node | None:
     """`profiles` for a job in this role, unless the user has a post script or arguments."""
     stated = (*defaults, *read_profiles(source, reducer))

@@ -15,10 +15,10 @@ from posixpath import basename
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wfxform.engines.pegasus.nodes import Source as YamlSource
+from wfxform.engines.pegasus.nodes import YamlSource as YamlSource
 from wfxform.formats.assembly import Assembly, recorded_trace, timestamp_s
 from wfxform.formats.source import Source
-from wfxform.formats.xml_nodes import Node, stream_xml
+from wfxform.formats.xml_nodes import XmlNode, stream_xml
 from wfxform.formats.yaml_nodes import compose_yaml
 from wfxform.model.errors import BadInput
 from wfxform.model.record import Record, RecordedMachine
@@ -115,7 +115,7 @@ def read_invocations(source: Source, assembly: Assembly) -> Iterator[Invocation]
 
 def _from_xml(record: str, path: Path) -> _Stated:
     root, *children = stream_xml(record.encode(), path)
-    invocation = Node(root.tag, root.attributes, root.line, [*children])
+    invocation = XmlNode(root.tag, root.attributes, root.line, [*children])
     job = invocation.first("mainjob")
     system = invocation.first("machine").all("linux", "darwin", "sunos", "basic")
     vector, line = job.first("argument-vector"), job.first("arguments")

@@ -16,7 +16,7 @@ from wfxform.engines.dagman import labels as condor
 from wfxform.engines.pegasus.catalogs import Catalogs, Installation, ToolName, tool_name
 from wfxform.engines.pegasus.launch import execution_sites
 from wfxform.engines.pegasus.new_nodes import mapping, sequence, text
-from wfxform.engines.pegasus.nodes import Fields, Source
+from wfxform.engines.pegasus.nodes import Fields, YamlSource
 from wfxform.engines.pegasus.profiles import (
     Profiles,
     memory_bytes,
@@ -35,7 +35,7 @@ KEY = "x-wfxform-labels"
 _SBATCH = ("pegasus", "glite.arguments")
 
 
-def stored_steering(source: Source, root: Node) -> Steering | None:
+def stored_steering(source: YamlSource, root: Node) -> Steering | None:
     if (node := source.fields(root, "the workflow").get(KEY)) is None:
         return None
     try:
@@ -57,7 +57,7 @@ class Labeller:
         self.overridden: set[str] = set()
         """Task types whose labels a site's profile overrides, and that no catalog lists."""
 
-    def __call__(self, source: Source, root: Node) -> Node:
+    def __call__(self, source: YamlSource, root: Node) -> Node:
         workflow = source.fields(root, "the workflow")
         if (earlier := stored_steering(source, root)) == self._steering:
             return root
@@ -148,7 +148,7 @@ def _exceeds(stated: Profiles, limit: slurm.NodeSize | None) -> bool:
     return limit is not None and (cores > limit.cores or memory_mib > limit.memory_mib)
 
 
-def _site(at: Source, entry: Installation, added: Profiles, is_inline: bool) -> Node:
+def _site(at: YamlSource, entry: Installation, added: Profiles, is_inline: bool) -> Node:
     fields = at.fields(entry.node, "a site")
     profiles = (
         _with_profiles(at, fields.get("profiles"), added) if added else fields.get("profiles")
@@ -158,7 +158,7 @@ def _site(at: Source, entry: Installation, added: Profiles, is_inline: bool) -> 
     return mapping({**fields, "pfn": pfn, "profiles": profiles})
 
 
-def _with_profiles(at: Source, stated: Node | None, added: Profiles) -> Node:
+def _with_profiles(at: YamlSource, stated: Node | None, added: Profiles) -> Node:
     spaces = at.fields(stated, "profiles")
     for (space, key), value in added.items():
         space = next((name for name in spaces if name.lower() == space), space)

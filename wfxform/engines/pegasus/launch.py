@@ -8,7 +8,7 @@ from msgspec import Struct
 from wfxform.engines.pegasus import hooks
 from wfxform.engines.pegasus import profiles as says
 from wfxform.engines.pegasus.catalogs import Catalogs, Installation, ToolName, locate
-from wfxform.engines.pegasus.nodes import Source
+from wfxform.engines.pegasus.nodes import YamlSource
 from wfxform.engines.pegasus.profiles import Profiles
 from wfxform.engines.pegasus.properties import SITES, TRANSFORMATIONS
 from wfxform.model.workflow import Executable
@@ -17,7 +17,7 @@ _DATA_CONFIGURATION = ("pegasus", "data.configuration")
 _MPI_LAUNCHERS = ("mpirun", "mpiexec", "srun", "aprun", "jsrun", "pegasus-mpi-cluster")
 
 
-class Launch(Struct, frozen=True):
+class LaunchSettings(Struct, frozen=True):
     executable: Executable | None
     environment: tuple[tuple[str, str], ...]
     priority: int | None
@@ -33,21 +33,21 @@ class Launch(Struct, frozen=True):
 class Launches:
     """Remembers its answers, since most jobs of a large workflow are launched alike."""
 
-    def __init__(self, source: Source, catalogs: Catalogs, workflow_profiles: Profiles) -> None:
+    def __init__(self, source: YamlSource, catalogs: Catalogs, workflow_profiles: Profiles) -> None:
         self._source, self._catalogs = source, catalogs
         self._defaults = {**says.profiles_in(catalogs.properties), **workflow_profiles}
-        self._known: dict[object, Launch] = {}
+        self._known: dict[object, LaunchSettings] = {}
         layers = (self._defaults, *catalogs.sites.values())
         self.states_data_configuration = any(_DATA_CONFIGURATION in layer for layer in layers)
         """Which shows that the workflow is meant for the planner."""
 
-    def of(self, tool: ToolName, job_profiles: Profiles) -> Launch:
+    def of(self, tool: ToolName, job_profiles: Profiles) -> LaunchSettings:
         key = (tool, *job_profiles.items())
         if key not in self._known:
             self._known[key] = self._work_out(tool, {**self._defaults, **job_profiles})
         return self._known[key]
 
-    def _work_out(self, tool: ToolName, own: Profiles) -> Launch:
+    def _work_out(self, tool: ToolName, own: Profiles) -> LaunchSettings:
         catalogs = self._catalogs
         transformation = catalogs.transformations.get(tool)
         entries = list(transformation.installations) if transformation else []
@@ -81,7 +81,7 @@ class Launches:
         if is_apart or is_unknown or not shared or not all(map(hooks.are_free, layers)):
             reach = "nothing"
         cores = says.whole_number(profiles, ("condor", "request_cpus"), ("pegasus", "cores"))
-        return Launch(
+        return LaunchSettings(
             executable=executable,
             environment=says.environment(profiles),
             priority=says.whole_number(profiles, ("dagman", "priority"), ("condor", "priority")),

@@ -1,7 +1,7 @@
 """The names in a Pegasus catalog that is given without its workflow."""
 
 from wfxform.engines.pegasus.catalogs import tool_name
-from wfxform.engines.pegasus.nodes import Source as YamlSource
+from wfxform.engines.pegasus.nodes import YamlSource as YamlSource
 from wfxform.formats.source import Source
 from wfxform.formats.yaml_nodes import compose_yaml
 

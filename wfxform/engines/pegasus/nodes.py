@@ -18,7 +18,7 @@ Fields = dict[str, Node]
 _TRUE, _FALSE = ("true", "yes", "on"), ("false", "no", "off")
 
 
-class Source:
+class YamlSource:
     """One YAML file. An absent or empty value counts as an empty list or mapping."""
 
     def __init__(self, path: Path, directory: Path | None = None) -> None:

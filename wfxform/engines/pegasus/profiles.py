@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 from wfxform.engines.pegasus.hooks import is_ours
 from wfxform.engines.pegasus.new_nodes import mapping
-from wfxform.engines.pegasus.nodes import Source
+from wfxform.engines.pegasus.nodes import YamlSource
 from wfxform.formats.yaml_tree import Node
 
 Profiles = Mapping[tuple[str, str], str]
@@ -21,7 +21,7 @@ _IMAGES = ("container_image", "docker_image", "+singularityimage")
 _AMOUNT = re.compile(r"(\d{1,18}(?:\.\d{1,18})?) *(?:([KMGT])i?B?)?", re.IGNORECASE)
 
 
-def read_profiles(source: Source, node: Node | None) -> Profiles:
+def read_profiles(source: YamlSource, node: Node | None) -> Profiles:
     return {
         _key(namespace, key): source.text(value, f"the profile {namespace}.{key}")
         for namespace, entries in source.fields(node, "profiles").items()
@@ -31,7 +31,9 @@ def read_profiles(source: Source, node: Node | None) -> Profiles:
     }
 
 
-def with_profile(source: Source, stated: Node | None, space: str, key: str, value: Node) -> Node:
+def with_profile(
+    source: YamlSource, stated: Node | None, space: str, key: str, value: Node
+) -> Node:
     profiles = source.fields(stated, "profiles")
     entries = source.fields(profiles.get(space), space) | {key: value}
     return mapping(profiles | {space: mapping(entries, profiles.get(space))}, like=stated)

@@ -12,7 +12,7 @@ data reuse always drops it. Ties are for the planner alone: the reader leaves th
 from collections.abc import Mapping
 
 from wfxform.engines.pegasus.new_nodes import flag, mapping, text
-from wfxform.engines.pegasus.nodes import Source
+from wfxform.engines.pegasus.nodes import YamlSource
 from wfxform.engines.pegasus.profiles import with_profile
 from wfxform.formats.yaml_tree import Node
 from wfxform.model.workflow import TaskId
@@ -29,7 +29,7 @@ def is_tie(name: str) -> bool:
     return name.endswith(_SUFFIX)
 
 
-def announced(source: Source, profiles: Node | None, added: TaskId) -> Node:
+def announced(source: YamlSource, profiles: Node | None, added: TaskId) -> Node:
     """The wrapper does write the file where Pegasus would copy it back."""
     return with_profile(source, profiles, "env", TIE_VARIABLE, text(added + _SUFFIX))
 

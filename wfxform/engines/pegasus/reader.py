@@ -7,7 +7,7 @@ from typing import cast
 from wfxform.engines.pegasus.catalogs import Catalogs, ToolName, tool_name
 from wfxform.engines.pegasus.hooks import is_zipapp_input
 from wfxform.engines.pegasus.launch import Launches
-from wfxform.engines.pegasus.nodes import Fields, Source
+from wfxform.engines.pegasus.nodes import Fields, YamlSource
 from wfxform.engines.pegasus.profiles import read_profiles
 from wfxform.engines.pegasus.properties import KINDS
 from wfxform.engines.pegasus.pruning import is_tie
@@ -30,7 +30,7 @@ _USE_KEYS |= {"namespace", "version", "executable", "forPlanning"}
 _USABLE_ID = re.compile(r"(?!\.\.?$)[^\s/\x00-\x1f]{1,200}")
 
 
-def workflow_fields(source: Source, root: Node) -> Fields:
+def workflow_fields(source: YamlSource, root: Node) -> Fields:
     fields = source.fields(root, "a Pegasus workflow")
     if "jobs" not in fields:
         raise source.error(root, 'is not a Pegasus workflow: it has no "jobs".')
@@ -41,7 +41,7 @@ def workflow_fields(source: Source, root: Node) -> Fields:
     return fields
 
 
-def read_workflow(source: Source, fields: Fields, catalogs: Catalogs) -> Workflow:
+def read_workflow(source: YamlSource, fields: Fields, catalogs: Catalogs) -> Workflow:
     launches = Launches(source, catalogs, read_profiles(source, fields.get("profiles")))
     tasks: dict[TaskId, Task] = {}
     for node in source.items(fields["jobs"], "jobs"):
@@ -65,7 +65,7 @@ def read_workflow(source: Source, fields: Fields, catalogs: Catalogs) -> Workflo
     return workflow
 
 
-def _read_job(source: Source, node: Node, launches: Launches) -> Task:
+def _read_job(source: YamlSource, node: Node, launches: Launches) -> Task:
     job = source.fields(node, "a job")
     job_id = source.required(job, "id", node, "a job")
     if not _USABLE_ID.fullmatch(job_id):
@@ -120,7 +120,7 @@ def _read_job(source: Source, node: Node, launches: Launches) -> Task:
 
 
 def _read_uses(
-    source: Source, node: Node | None
+    source: YamlSource, node: Node | None
 ) -> tuple[tuple[FileUse, ...], tuple[FileUse, ...], str | None]:
     inputs: dict[str, FileUse] = {}
     outputs: dict[str, FileUse] = {}
@@ -142,13 +142,13 @@ def _read_uses(
     return tuple(inputs.values()), tuple(outputs.values()), obstacle
 
 
-def _size_bytes(source: Source, use: Fields) -> int | None:
+def _size_bytes(source: YamlSource, use: Fields) -> int | None:
     node = use.get("size") or source.fields(use.get("metadata"), "metadata").get("size")
     stated = node and re.fullmatch(r"(\d{1,18})(\.0*)?", source.text(node, "size"))
     return int(stated[1]) if stated else None
 
 
-def _read_role(source: Source, node: Node) -> tuple[Role, TaskId | None]:
+def _read_role(source: YamlSource, node: Node) -> tuple[Role, TaskId | None]:
     metadata = source.fields(node, "metadata")
     role = source.optional(metadata, ROLE_KEY)
     if role is None:
@@ -161,7 +161,7 @@ def _read_role(source: Source, node: Node) -> tuple[Role, TaskId | None]:
 
 
 def _stated_parents(
-    source: Source, node: Node | None, tasks: dict[TaskId, Task]
+    source: YamlSource, node: Node | None, tasks: dict[TaskId, Task]
 ) -> dict[TaskId, dict[TaskId, None]]:
     def unknown(at: Node, job_id: str) -> Exception:
         return source.error(at, f"a dependency names {job_id!r}, but no job has that id.")

@@ -16,7 +16,7 @@ from wfxform.engines.pegasus.catalogs import (
     without_scheme,
 )
 from wfxform.engines.pegasus.new_nodes import mapping, sequence
-from wfxform.engines.pegasus.nodes import Fields, Source
+from wfxform.engines.pegasus.nodes import Fields, YamlSource
 from wfxform.engines.pegasus.properties import (
     KINDS,
     PROPERTIES,
@@ -35,7 +35,7 @@ _PLACES = {REPLICAS: "pfns", TRANSFORMATIONS: "sites"}
 
 
 def relocate(
-    source: Source, root: Node, catalogs: Catalogs, directory: Path
+    source: YamlSource, root: Node, catalogs: Catalogs, directory: Path
 ) -> tuple[Node, dict[Path, bytes]]:
     """The tree to write in `directory`, the same one if it serves, and the files to add there."""
     if directory.resolve() == source.directory.resolve():
@@ -91,7 +91,7 @@ def _in_the_way(theirs: Path, ours: Path) -> BadInput:
     return BadInput(problem, theirs)
 
 
-def _anchored(at: Source, catalog: Node, kind: Kind) -> Node:
+def _anchored(at: YamlSource, catalog: Node, kind: Kind) -> Node:
     """The catalog with absolute pfns; the same node if it has no others."""
     if kind not in _PLACES:
         reference = at.optional(at.fields(catalog, "a catalog"), "$ref")
@@ -120,10 +120,12 @@ def _anchored(at: Source, catalog: Node, kind: Kind) -> Node:
     return replaced(catalog, key, list(map(entry, entries)))
 
 
-def _inlined(source: Source, workflow: Fields, kind: Kind, at: Source, catalog: Node) -> Fields:
+def _inlined(
+    source: YamlSource, workflow: Fields, kind: Kind, at: YamlSource, catalog: Node
+) -> Fields:
     """Add the catalog's entries, except those that an inline one overrides."""
 
-    def identity(owner: Source, node: Node) -> object:
+    def identity(owner: YamlSource, node: Node) -> object:
         fields = owner.fields(node, "an entry")
         if kind == REPLICAS:
             return owner.text(fields["lfn"], "lfn")

@@ -16,7 +16,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from wfxform.engines.dagman.dag_file import DagNode, read_dagman
-from wfxform.engines.dagman.job_states import Attempt, JobStates, read_job_states
+from wfxform.engines.dagman.job_states import JobStates, NodeAttempt, read_job_states
 from wfxform.engines.pegasus import read_pegasus
 from wfxform.engines.pegasus.dax import read_dax
 from wfxform.engines.pegasus.kickstart import Invocation, machines_of, read_invocations, tool_name
@@ -122,7 +122,7 @@ def _task(
     node: DagNode,
     settings: Mapping[str, str],
     invocations: list[Invocation],
-    attempts: list[Attempt],
+    attempts: list[NodeAttempt],
     declared: Mapping[TaskId, Task],
     assembly: Assembly,
 ) -> Task:
@@ -168,11 +168,11 @@ def _sized(uses: tuple[FileUse, ...], sizes: Mapping[str, int | None]) -> tuple[
     return tuple(replace(use, size_bytes=sizes.get(use.name, use.size_bytes)) for use in uses)
 
 
-def _as_attempt(invocations: list[Invocation]) -> list[Attempt]:
+def _as_attempt(invocations: list[Invocation]) -> list[NodeAttempt]:
     if not invocations:
         return []
     status = next((one.status for one in invocations if one.status), 0)
-    return [Attempt(invocations[0].start_s, max(one.end_s for one in invocations), status)]
+    return [NodeAttempt(invocations[0].start_s, max(one.end_s for one in invocations), status)]
 
 
 def _last_invocations(node: DagNode, assembly: Assembly) -> list[Invocation]:

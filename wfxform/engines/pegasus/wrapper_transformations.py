@@ -8,7 +8,7 @@ from wfxform.engines.pegasus.catalogs import Catalogs, Installation, ToolName
 from wfxform.engines.pegasus.hooks import is_ours
 from wfxform.engines.pegasus.launch import execution_sites
 from wfxform.engines.pegasus.new_nodes import mapping, sequence, text
-from wfxform.engines.pegasus.nodes import Source
+from wfxform.engines.pegasus.nodes import YamlSource
 from wfxform.formats.yaml_tree import Node, ScalarNode
 from wfxform.model.workflow import Role, Task
 
@@ -36,7 +36,7 @@ def _is_carried(role: Role, namespace: str, key: str) -> bool:
     return namespace in ("selector", "hints") or key in _ADMISSION
 
 
-def carried_profiles(source: Source, role: Role, *layers: Node | None) -> Node | None:
+def carried_profiles(source: YamlSource, role: Role, *layers: Node | None) -> Node | None:
     """The profiles that a job in this role needs. A later layer wins."""
     kept: dict[str, dict[str, Node]] = {}
     for layer in layers:
@@ -115,7 +115,7 @@ def _place(wrapper: str) -> dict[str, str]:
     return {"pfn": wrapper, **staged}
 
 
-def _site(at: Source, original: Installation, role: Role, wrapper: str) -> Node:
+def _site(at: YamlSource, original: Installation, role: Role, wrapper: str) -> Node:
     """The wrapper is stageable where the tool is: only then is `requires` honoured."""
     stated = at.fields(original.node, "a site")
     profiles = carried_profiles(at, role, original.common_profiles, stated.get("profiles"))

@@ -8,7 +8,7 @@ from wfxform.engines.pegasus.exit_status import with_status
 from wfxform.engines.pegasus.hooks import Hooks, Reach, plan_hooks
 from wfxform.engines.pegasus.launch import Launches
 from wfxform.engines.pegasus.new_nodes import mapping, number, sequence, text
-from wfxform.engines.pegasus.nodes import Fields, Source
+from wfxform.engines.pegasus.nodes import Fields, YamlSource
 from wfxform.engines.pegasus.profiles import Profiles, profiles_in, read_profiles, with_profile
 from wfxform.engines.pegasus.properties import REPLICAS, SITES, TRANSFORMATIONS, Kind
 from wfxform.engines.pegasus.reader import FORMAT, FORMAT_KEY, REDUCER_KEY, ROLE_KEY
@@ -20,7 +20,7 @@ Changes = dict[str, Node | str | None]
 
 
 def edit(
-    source: Source,
+    source: YamlSource,
     root: Node,
     catalogs: Catalogs,
     original: Workflow,
@@ -81,7 +81,7 @@ def edit(
 
 
 def with_entries(
-    source: Source, workflow: Fields, kind: Kind, key: str, entries: list[Node]
+    source: YamlSource, workflow: Fields, kind: Kind, key: str, entries: list[Node]
 ) -> Fields:
     """Add to one list of an inline catalog. A new catalog goes just before the jobs."""
     stated = workflow.get(kind.inline_key)
@@ -96,7 +96,7 @@ def with_entries(
     return {name: fields[name] for name in order}
 
 
-def _with_children(source: Source, stated: Node | None, new: dict[TaskId, list[Node]]) -> Node:
+def _with_children(source: YamlSource, stated: Node | None, new: dict[TaskId, list[Node]]) -> Node:
     dependencies = []
     for node in source.items(stated, "jobDependencies"):
         fields = source.fields(node, "a dependency")
@@ -112,7 +112,7 @@ def _with_children(source: Source, stated: Node | None, new: dict[TaskId, list[N
 class _Jobs:
     def __init__(
         self,
-        source: Source,
+        source: YamlSource,
         nodes: dict[TaskId, Node],
         original: Workflow,
         wrappers: WrapperEntries,

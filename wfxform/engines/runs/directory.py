@@ -4,7 +4,7 @@
     set-aside/                             files that a later run would have replaced
     .wfxform-run/                          the journal, locks and submissions; marks it as ours
 
-Two locks tell a live run, which is refused, from the keeper of a killed one, which is still
+Two locks tell a live run, which is refused, from the supervisor of a killed one, which is still
 ending its tasks and is waited for.
 """
 
@@ -22,7 +22,7 @@ from wfxform.formats.trace import TRACE_FILE
 from wfxform.model.errors import BadInput
 from wfxform.model.workflow import TaskId
 
-_KEEPER_PATIENCE_S = 10.0
+_SUPERVISOR_PATIENCE_S = 10.0
 _GLANCE_S = 0.5
 """Longer than `wfxform status` holds the lock to see whether it is free."""
 _LONGEST_STEM = 200
@@ -69,7 +69,7 @@ class RunDirectory:
 
     @contextmanager
     def claim(self, patience_s: float = _GLANCE_S) -> Iterator[int]:
-        """Make the directory and lock it. Yields the lock that the keeper is to hold."""
+        """Make the directory and lock it. Yields the lock that the supervisor is to hold."""
         self._refuse_to_displace_files()
         try:
             self.root.mkdir(parents=True, exist_ok=True)
@@ -79,16 +79,17 @@ class RunDirectory:
             raise BadInput(f"cannot hold a run: {error.strerror}.", self.root) from error
         with (
             open(self._private / "executor.lock", "a") as ours,
-            open(self._private / "keeper.lock", "a") as keepers,
+            open(self._private / "supervisor.lock", "a") as supervisors,
         ):
             if not (
-                _lock(ours.fileno(), patience_s) and _lock(keepers.fileno(), _KEEPER_PATIENCE_S)
+                _lock(ours.fileno(), patience_s)
+                and _lock(supervisors.fileno(), _SUPERVISOR_PATIENCE_S)
             ):
                 raise InUse(
                     "another run is using this directory. Wait for it, or pass another --dir.",
                     self.root,
                 )
-            yield keepers.fileno()
+            yield supervisors.fileno()
 
     def _refuse_to_displace_files(self) -> None:
         if self._private.is_dir():

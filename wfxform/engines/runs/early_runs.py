@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from wfxform.engines.local.supervisor import SLOT_FD
-from wfxform.engines.runs.jobs import Job, Jobs
+from wfxform.engines.runs.jobs import PreparedJob, PreparedJobs
 from wfxform.engines.runs.sources import Unrunnable, check_name
 from wfxform.model.errors import BadInput
 from wfxform.model.trace import EarlyRun
@@ -19,7 +19,9 @@ from wfxform_wrapper.protocol.spool import Spool
 class EarlyRuns:
     """Covers the reducers that are to run. Their option files must be staged already."""
 
-    def __init__(self, jobs: Jobs, work: Path, gate: str | None, reused: Container[TaskId]) -> None:
+    def __init__(
+        self, jobs: PreparedJobs, work: Path, gate: str | None, reused: Container[TaskId]
+    ) -> None:
         self._jobs = jobs
         self._work = str(work)
         self._gate = gate
@@ -34,7 +36,7 @@ class EarlyRuns:
         for reducer in self._spools:
             self._reset(reducer)
 
-    def launch(self, job: Job, reducer: TaskId) -> tuple[str, ...]:
+    def launch(self, job: PreparedJob, reducer: TaskId) -> tuple[str, ...]:
         """The command for one attempt at a start or a finish."""
         if job.task.role == "start":
             self._started.add(reducer)
@@ -77,14 +79,14 @@ class EarlyRuns:
         with suppress(OSError):  # The finish cannot use such a spool either, and runs plainly.
             self._spools[reducer].reset()
 
-    def _learn(self, job: Job, reducer: TaskId) -> None:
+    def _learn(self, job: PreparedJob, reducer: TaskId) -> None:
         options = wrapper_options(self._jobs, job.task, self._work)
         self._spools.setdefault(reducer, Spool(f"{self._work}/{options.spool}"))
         if job.task.role == "release":
             self.releases[job.task.id] = list(map(os.path.normpath, options.inputs))
 
 
-def wrapper_command(job: Job, gate: str | None, *options: str) -> tuple[str, ...]:
+def wrapper_command(job: PreparedJob, gate: str | None, *options: str) -> tuple[str, ...]:
     """For a start or a finish."""
     gates = [f"--gate={gate}"] if gate and job.task.role == "start" else []
     return (
@@ -98,7 +100,7 @@ def wrapper_command(job: Job, gate: str | None, *options: str) -> tuple[str, ...
     )
 
 
-def wrapper_options(jobs: Jobs, task: Task, work: str | Path) -> Options:
+def wrapper_options(jobs: PreparedJobs, task: Task, work: str | Path) -> Options:
     """As the wrapper will read them. The spool lies inside the working directory."""
     job = jobs.by_id[task.id]
     command = ["--", *job.argv] if job.argv else []

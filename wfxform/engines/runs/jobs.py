@@ -13,7 +13,7 @@ from wfxform.engines.runs.directory import RunDirectory
 from wfxform.engines.runs.files import Stamp
 from wfxform.engines.runs.named_files import NamedFiles
 from wfxform.engines.runs.options import RunOptions
-from wfxform.engines.runs.sources import Source, Sources, Unrunnable, check_name
+from wfxform.engines.runs.sources import InputSource, Sources, Unrunnable, check_name
 from wfxform.model.errors import BadInput
 from wfxform.model.workflow import FileUse, Task, TaskId, Workflow
 
@@ -23,7 +23,7 @@ _LONGEST_WORD_BYTES = 32 * os.sysconf("SC_PAGE_SIZE") - 1
 _LONGEST_COMMAND_BYTES = os.sysconf("SC_ARG_MAX")
 
 
-class Job(Struct, frozen=True, gc=False):
+class PreparedJob(Struct, frozen=True, gc=False):
     task: Task
     """With variables expanded, and its streams' files among its inputs and outputs."""
     program: str = ""
@@ -38,17 +38,17 @@ class Job(Struct, frozen=True, gc=False):
     """For a finish, which may run the tool plainly: words before the wrapper's command."""
 
 
-class Jobs(Struct, frozen=True):
+class PreparedJobs(Struct, frozen=True):
     workflow: Workflow
-    by_id: Mapping[TaskId, Job]
-    sources: Mapping[str, Source]
+    by_id: Mapping[TaskId, PreparedJob]
+    sources: Mapping[str, InputSource]
     """What to copy into the working directory, by its name there."""
     environment: Mapping[str, str]
 
 
 def prepare(
     workflow: Workflow, directory: RunDirectory, options: RunOptions, inherited: Mapping[str, str]
-) -> Jobs:
+) -> PreparedJobs:
     environment = {**inherited, "PWD": str(directory.work)}
     preparer = _Preparer(workflow, directory, options, inherited)
     # Added jobs repeat their reducer's faults, and users know only the reducer.
@@ -59,7 +59,7 @@ def prepare(
     named = NamedFiles(directory, preparer.sources.found, environment)
     for task_id, words in preparer.commands.items():
         by_id[task_id] = replace(by_id[task_id], named=named.of(by_id[task_id].task, words))
-    return Jobs(workflow, by_id, preparer.sources.found, environment)
+    return PreparedJobs(workflow, by_id, preparer.sources.found, environment)
 
 
 class _Preparer:
@@ -82,7 +82,7 @@ class _Preparer:
         """Of the workflow's own tasks, without a prefix."""
         self.sources = Sources(workflow.replicas, options.input_dir, directory, self._variables)
 
-    def job(self, task: Task) -> Job:
+    def job(self, task: Task) -> PreparedJob:
         try:
             return self._job(self._expanded(task))
         except Unrunnable as error:
@@ -93,7 +93,7 @@ class _Preparer:
     def _refuse(self, task: Task, problem: str) -> NoReturn:
         raise BadInput(f"job {task.id} {problem}", self._workflow.source, task.line) from None
 
-    def _job(self, task: Task) -> Job:
+    def _job(self, task: Task) -> PreparedJob:
         if task.is_subworkflow:
             raise Unrunnable("is a sub-workflow, which only Pegasus can plan. Run it on its own.")
         if task.executable and task.executable.container:
@@ -108,7 +108,7 @@ class _Preparer:
         else:
             wrapper_words, argv = self._wrapped_command(task)
         if task.is_added:
-            return Job(task, argv=argv, wrapper_words=wrapper_words)
+            return PreparedJob(task, argv=argv, wrapper_words=wrapper_words)
         if task.executable:
             # A finish's own executable is the wrapper, which comes from this installation.
             needed = (task.executable,) if task.role == "plain" else task.executable.requires
@@ -130,7 +130,7 @@ class _Preparer:
             sorted(self._workflow.parents[task.id]),
         )
         recipe = blake2b(ascii(ingredients).encode(), digest_size=16).hexdigest()
-        return Job(task, program, argv, wrapper_words, recipe, prefix=prefix)
+        return PreparedJob(task, program, argv, wrapper_words, recipe, prefix=prefix)
 
     def _plain_command(self, task: Task) -> tuple[str, ...]:
         program = task.executable.command if task.executable else task.name

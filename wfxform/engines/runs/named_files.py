@@ -15,7 +15,7 @@ from string import Template
 
 from wfxform.engines.runs.directory import RunDirectory
 from wfxform.engines.runs.files import Stamp, source_stamp
-from wfxform.engines.runs.sources import Source
+from wfxform.engines.runs.sources import InputSource
 from wfxform.model.workflow import Task
 
 _BARE = r"""(?:\\.|[^\s'"`=,;:|&<>()\[\]\\])+"""
@@ -30,7 +30,10 @@ _NO_FILES = ("/dev/fd/", "/dev/std", "/proc/", "/sys/")
 
 class NamedFiles:
     def __init__(
-        self, directory: RunDirectory, sources: Mapping[str, Source], inherited: Mapping[str, str]
+        self,
+        directory: RunDirectory,
+        sources: Mapping[str, InputSource],
+        inherited: Mapping[str, str],
     ) -> None:
         self._directory, self._work = directory, str(directory.work)
         self._sources = sources

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from wfxform.engines.runs.result import Progress
+from wfxform.engines.runs.result import RunProgress
 from wfxform.model import text as texts
 
 _PLAIN_INTERVAL_S = 5.0
@@ -17,7 +17,7 @@ _TYPES_SHOWN = 4
 
 
 @contextmanager
-def progress_display() -> Iterator[Callable[[Progress], None]]:
+def progress_display() -> Iterator[Callable[[RunProgress], None]]:
     """A bar on a terminal, and elsewhere a line every few seconds."""
     if not sys.stderr.isatty():
         yield _PlainLines()
@@ -42,7 +42,7 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
     row = bar.add_task("preparing", total=None)
     shown: object = None
 
-    def draw(progress: Progress) -> None:
+    def draw(progress: RunProgress) -> None:
         nonlocal shown
         if shown != (shown := (progress, int(bar.tasks[0].elapsed or 0))):
             bar.update(
@@ -59,7 +59,7 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
             bar.stop()
 
 
-def describe(progress: Progress) -> str:
+def describe(progress: RunProgress) -> str:
     parts = [f"{progress.done}/{progress.total} done"]
     if progress.failed:
         parts.append(f"{progress.failed} failed")
@@ -80,10 +80,10 @@ def printable(text: str) -> str:
 
 class _PlainLines:
     def __init__(self) -> None:
-        self._shown: Progress | None = None
+        self._shown: RunProgress | None = None
         self._due = 0.0
 
-    def __call__(self, progress: Progress) -> None:
+    def __call__(self, progress: RunProgress) -> None:
         is_over = not progress.running and not progress.early_runs
         if progress != self._shown and (is_over or time.monotonic() >= self._due):
             self._shown, self._due = progress, time.monotonic() + _PLAIN_INTERVAL_S

@@ -1,4 +1,4 @@
-"""Gather a run's spans into a Trace.
+"""Collect a run's spans into a Trace.
 
 A resumed run goes on from where the reused tasks' clock stopped, so its trace shows the whole
 workflow, with every task after its parents and without the pause.

@@ -13,7 +13,7 @@ _TAIL_BYTES = 2000
 _TAIL_LINES = 10
 
 
-class Progress(Struct, frozen=True):
+class RunProgress(Struct, frozen=True):
     """Counts are of the workflow's own tasks, without added jobs."""
 
     total: int

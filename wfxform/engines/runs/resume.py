@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Mapping
 from msgspec import Struct
 
 from wfxform.engines.runs.files import Stamp
-from wfxform.engines.runs.jobs import Jobs
+from wfxform.engines.runs.jobs import PreparedJobs
 from wfxform.engines.runs.journal import Abandoned, Cleaned, Entry, Finished, Staged, last_stamps
 from wfxform.model.workflow import TaskId
 
@@ -30,7 +30,9 @@ class Resumption(Struct, frozen=True):
     to_stage: list[str]
 
 
-def resume(jobs: Jobs, entries: Iterable[Entry], in_work: Look, in_output: Look) -> Resumption:
+def resume(
+    jobs: PreparedJobs, entries: Iterable[Entry], in_work: Look, in_output: Look
+) -> Resumption:
     entries = list(entries)
     known = last_stamps(entries).keys()
     entries = [entry for entry in entries if not isinstance(entry, Abandoned)]

@@ -21,7 +21,7 @@ class Unrunnable(Exception):
     """Why a job cannot run, worded to follow "job ID"."""
 
 
-class Source(Struct, frozen=True, gc=False):
+class InputSource(Struct, frozen=True, gc=False):
     path: str
     stamp: Stamp
     is_program: bool = False
@@ -61,7 +61,7 @@ class Sources:
         self._directory = directory
         self._variables = variables
         self._programs: dict[tuple[str, str], tuple[str, Stamp | None]] = {}
-        self.found: dict[str, Source] = {}
+        self.found: dict[str, InputSource] = {}
 
     def input(self, use: FileUse) -> Stamp | None:
         if use.name in self.found:
@@ -166,7 +166,7 @@ class Sources:
         stamp = source_stamp(path) if is_copyable and os.access(path, os.R_OK) else None
         if stamp is None:
             raise Unrunnable(f"reads {path!r}, which is not a readable file or directory.")
-        self.found[name] = Source(path, stamp, is_program)
+        self.found[name] = InputSource(path, stamp, is_program)
         return stamp
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from wfxform.engines.runs import files
 from wfxform.engines.runs.directory import RunDirectory
 from wfxform.engines.runs.files import Stamp
-from wfxform.engines.runs.jobs import Jobs
+from wfxform.engines.runs.jobs import PreparedJobs
 from wfxform.engines.runs.journal import (
     Abandoned,
     Cleaned,
@@ -36,7 +36,7 @@ class MissingOutput(Exception):
 class Workspace:
     """Opening one decides what is reused; `stage_in` then makes the files agree."""
 
-    def __init__(self, directory: RunDirectory, jobs: Jobs, *, cleanup: bool) -> None:
+    def __init__(self, directory: RunDirectory, jobs: PreparedJobs, *, cleanup: bool) -> None:
         self._work, self._output = f"{directory.work}/", f"{directory.output}/"
         self._jobs = jobs
         self._cleanup = cleanup
@@ -147,14 +147,14 @@ class Workspace:
         deliver(self._work + file, self._output + file)
 
 
-def _identity(jobs: Jobs) -> str:
+def _identity(jobs: PreparedJobs) -> str:
     """Other samples, which come from another folder, make it another workflow."""
     file = jobs.workflow.source and os.path.realpath(jobs.workflow.source)
     folders = sorted({os.path.dirname(os.path.abspath(s.path)) for s in jobs.sources.values()})
     return blake2b(ascii((jobs.workflow.name, file, folders)).encode(), digest_size=16).hexdigest()
 
 
-def _with_named_files(entries: list[Entry], jobs: Jobs, journal: Path) -> list[Entry]:
+def _with_named_files(entries: list[Entry], jobs: PreparedJobs, journal: Path) -> list[Entry]:
     """Where an entry does not say how they were, those newer than the journal have changed."""
 
     def completed(entry: Entry) -> Entry:

@@ -22,7 +22,7 @@ from wfxform.engines.slurm.job_script import sbatch_options
 from wfxform.engines.slurm.sacct_table import Table, find_header
 from wfxform.formats.skipped_jobs import Skips
 from wfxform.formats.source import Source
-from wfxform.model.batch import LONGEST_S, MAX_PROCS, Job, JobLog, Request
+from wfxform.model.batch import LONGEST_S, MAX_PROCS, JobLog, LoggedJob, Request
 from wfxform.model.errors import BadInput
 
 FORMAT = (
@@ -60,7 +60,7 @@ def read_sacct(source: Source, skips: Skips, preset: bool = False) -> JobLog:
         raise BadInput(problem, source.path)
     table = Table(source.text("replace"), *header)
     _check(set(table.names), source, header[0] + 1)
-    jobs: list[Job] = []
+    jobs: list[LoggedJob] = []
     runs: dict[tuple[str, str], list[_Run]] = {}
     steps: list[tuple[tuple[str, str], _Run, int]] = []
     for line, fields in table.rows(_USED, skips):
@@ -77,7 +77,7 @@ def read_sacct(source: Source, skips: Skips, preset: bool = False) -> JobLog:
         except ValueError as error:
             raise BadInput(str(error), source.path, line) from None
         runs.setdefault(key, []).append(run)
-        if isinstance(job, Job):
+        if isinstance(job, LoggedJob):
             jobs.append(job)
         else:
             skips.add(job, line)
@@ -118,7 +118,7 @@ def _check(names: set[str], source: Source, line: int) -> None:
         raise BadInput(problem, source.path, line)
 
 
-def _job(row: _Row, number: int, name: str, line: int) -> Job | str:
+def _job(row: _Row, number: int, name: str, line: int) -> LoggedJob | str:
     """Or why it is skipped."""
     state, start = row.get("state", "").upper(), row.first("start")
     if state.startswith("PENDING") or ("start" in row and not start):
@@ -167,7 +167,7 @@ def _job(row: _Row, number: int, name: str, line: int) -> Job | str:
         memory_bytes=_memory_bytes(tres.get("mem") or row.first("reqmem"), procs, nodes),
         nodes=nodes,
     )
-    return Job(request, runtime_s, name, line)
+    return LoggedJob(request, runtime_s, name, line)
 
 
 def _first_count(*texts: str | None) -> int:

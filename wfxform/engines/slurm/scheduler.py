@@ -1,7 +1,7 @@
 """Slurm: one batch job for each task, tied by dependencies.
 
 A submission that times out may have been accepted, even later. So the queue is searched by name
-before another try, and of two jobs for one task only its owner in the ledger does anything.
+before another try, and of two jobs for one task only its owner in the job files does anything.
 """
 
 import os
@@ -13,9 +13,9 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from wfxform.engines.batch.job_files import Ledger
+from wfxform.engines.batch.job_files import JobFiles
 from wfxform.engines.batch.job_options import sbatch_options
-from wfxform.engines.batch.scheduler import Queue, Refused, call, patiently
+from wfxform.engines.batch.scheduler import QueueStatus, Refused, call, patiently
 from wfxform.engines.batch.submission import Submission
 from wfxform.engines.slurm.labels import added
 
@@ -39,8 +39,8 @@ class _Row(NamedTuple):
 class Slurm:
     commands = ("sbatch", "squeue", "scancel")
 
-    def __init__(self, submission: Submission, ledger: Ledger) -> None:
-        self._submission, self._ledger = submission, ledger
+    def __init__(self, submission: Submission, job_files: JobFiles) -> None:
+        self._submission, self._job_files = submission, job_files
         self._prefix = f"wfx{submission.token}-"
         self._environment = {
             name: value
@@ -62,9 +62,9 @@ class Slurm:
             if number not in self._ids and number not in self._doomed:
                 return
 
-    def poll(self) -> Queue:
+    def poll(self) -> QueueStatus:
         rows, jobs = self._rows(), self._submission.jobs
-        return Queue(
+        return QueueStatus(
             any(row.state not in _OVER and jobs[row.number].role != "start" for row in rows),
             {row.number: row.reason for row in rows if row.state == "PENDING"},
             {
@@ -106,17 +106,17 @@ class Slurm:
         Slurm forgets a job minutes after its end, and then refuses or ignores a dependency on it.
         """
         # Owners first: one that is then missing from the queue is over, not newly accepted.
-        for number in self._ledger.numbers("owners") - self._ids.keys():
-            self._ids[number] = self._ledger.owner(number)
+        for number in self._job_files.numbers("owners") - self._ids.keys():
+            self._ids[number] = self._job_files.owner(number)
         rows = self._rows()
         for row in rows:
             if row.number not in self._ids:
-                self._ids[row.number] = self._ledger.own(row.number, row.id)
+                self._ids[row.number] = self._job_files.own(row.number, row.id)
         live = {row.id for row in rows if row.state not in _OVER}
         self._has_live_jobs = bool(live)
         for number, job_id in self._ids.items():
             if job_id not in live and number not in self._succeeded:
-                (self._succeeded if self._ledger.has_succeeded(number) else self._doomed).add(
+                (self._succeeded if self._job_files.has_succeeded(number) else self._doomed).add(
                     number
                 )
 
@@ -124,7 +124,7 @@ class Slurm:
         job = self._submission.jobs[number]
         if number in self._ids:
             return
-        is_too_late = job.role == "start" and self._ledger.story(self._finishes[job.reducer])
+        is_too_late = job.role == "start" and self._job_files.report(self._finishes[job.reducer])
         if is_too_late or self._doomed.intersection((*job.after, *job.after_begun)):
             self._doomed.add(number)
             return
@@ -151,10 +151,10 @@ class Slurm:
         # A site's filter may print before it.
         if not (ids := re.findall(r"^(\d+)(?:;\S+)?$", answer, re.MULTILINE)):
             raise Refused(f"sbatch gave no job id, but {answer.strip()[:200]!r}")
-        self._ids[number] = self._ledger.own(number, ids[-1])
+        self._ids[number] = self._job_files.own(number, ids[-1])
 
     def _script(self, number: int) -> str:
-        """Dependencies are in the script, since a gather's may be too long for an argument."""
+        """Dependencies are in the script, since a reducer's may be too long for an argument."""
         job = self._submission.jobs[number]
         conditions = [
             ":".join((kind, *ids))
@@ -162,7 +162,7 @@ class Slurm:
             if (ids := [self._ids[other] for other in numbers if other not in self._succeeded])
         ]
         dependency = f"#SBATCH --dependency={','.join(conditions)}\n" if conditions else ""
-        worker = shlex.quote(f"{self._ledger.folder}/engine/job.sh")
+        worker = shlex.quote(f"{self._job_files.folder}/engine/job.sh")
         return f'#!/bin/sh\n{dependency}exec /bin/sh {worker} {number} "$SLURM_JOB_ID"\n'
 
     def _rows(self) -> list[_Row]:
@@ -172,4 +172,4 @@ class Slurm:
         return sorted(_Row(int(number), *rest) for number, *rest in found)
 
     def _call(self, words: list[str], stdin: str = "") -> str:
-        return call(words, f"{self._ledger.folder}/engine", stdin, self._environment)
+        return call(words, f"{self._job_files.folder}/engine", stdin, self._environment)

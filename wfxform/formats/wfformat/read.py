@@ -203,12 +203,12 @@ class _Reader:
             self.executables[program] = Executable(program)
         return self.executables[program], arguments
 
-    def _memory_bytes(self, entry: schema.Measured | schema.Machine) -> int | None:
+    def _memory_bytes(self, entry: schema.Measured | schema.MachineEntry) -> int | None:
         if entry.memory_in_bytes is not None:
             return self.assembly.whole(entry.memory_in_bytes, "memory")
         return self.assembly.whole(entry.memory, "memory", 1000)
 
-    def machine(self, entry: schema.Machine) -> RecordedMachine:
+    def machine(self, entry: schema.MachineEntry) -> RecordedMachine:
         cpu = entry.cpu or schema.Cpu()
         cores = self.assembly.whole(cpu.core_count or cpu.count, "core count")
         return RecordedMachine(entry.node_name, cores, self._memory_bytes(entry))

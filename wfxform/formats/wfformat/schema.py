@@ -24,7 +24,7 @@ class Cpu(_Entry):
     core_count: int | None = None
 
 
-class Machine(_Entry):
+class MachineEntry(_Entry):
     node_name: str
     cpu: Cpu | None = None
     memory: float | None = None
@@ -98,7 +98,7 @@ class Execution(_Entry):
     makespan: float | None = None
     makespan_in_seconds: float | None = None
     executed_at: str | None = None
-    machines: list[Machine] | None = None
+    machines: list[MachineEntry] | None = None
 
 
 class Body(Execution):

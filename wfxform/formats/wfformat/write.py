@@ -98,7 +98,7 @@ def _execution(
     }
     if record.machines:
         execution["machines"] = [
-            schema.Machine(
+            schema.MachineEntry(
                 machine.name,
                 schema.Cpu(core_count=machine.cores) if machine.cores else None,
                 memory_in_bytes=machine.memory_bytes or None,

@@ -9,7 +9,7 @@ import numpy as np
 
 from wfxform.learn.batch.episodes import Asks, Course, synthetic
 from wfxform.learn.environment import ModelEnv
-from wfxform.model.batch import Run
+from wfxform.model.batch import StartedJob
 from wfxform.model.errors import BadInput
 from wfxform.sim.job_queue.heuristics import HEURISTICS
 from wfxform.sim.job_queue.learned.agent import Ask
@@ -20,7 +20,7 @@ _REACH = 8.0
 _TRIES = 100
 
 
-class BatchEnv(ModelEnv[Ask, int, list[Run]]):
+class BatchEnv(ModelEnv[Ask, int, list[StartedJob]]):
     """`rows` has the features, padded to the window, and `allowed` marks the actions that exist;
     any other counts as the first. The last step's reward is minus the mean bounded slowdown.
 
@@ -58,5 +58,5 @@ class BatchEnv(ModelEnv[Ask, int, list[Run]]):
     def answer(self, question: Ask, action: int) -> int:
         return int(action) if 0 <= action < len(question.jobs) * self.agent.actions_a_row else 0
 
-    def reward(self, result: Sequence[Run] | None) -> float:
+    def reward(self, result: Sequence[StartedJob] | None) -> float:
         return -fmean(bounded_slowdowns(result)) if result else 0.0

@@ -11,35 +11,40 @@ import numpy as np
 from msgspec.structs import replace
 
 from wfxform.learn.batch.returns import Payments, capability, slowdown, urgencies
-from wfxform.model.batch import Job, Request, Rules, Run, Site
+from wfxform.model.batch import LoggedJob, QueueRules, Request, Site, StartedJob
 from wfxform.sim.job_queue.generator import generate
 from wfxform.sim.job_queue.learned.agent import Agent, Ask
 from wfxform.sim.job_queue.learned.catalogue import CHOOSERS
 from wfxform.sim.job_queue.learned.inspector import REJECT, Inspector
 from wfxform.sim.job_queue.model import play
-from wfxform.sim.job_queue.observation import Policy, Scene
+from wfxform.sim.job_queue.observation import Policy, QueueView
 
 EPISODE_JOBS = 512
 SCORED_EPISODES = 8
 _PERSISTS_S = 3 * 3600.0
-ALL_RULES = Rules("easy"), Rules("none"), Rules("easy", preset=True), Rules("none", preset=True)
+ALL_RULES = (
+    QueueRules("easy"),
+    QueueRules("none"),
+    QueueRules("easy", preset=True),
+    QueueRules("none", preset=True),
+)
 _SYNTHETIC_JOBS = 1024
 
-Asks = Generator[Ask, int, list[Run]]
+Asks = Generator[Ask, int, list[StartedJob]]
 
 
 class Stretch:
     """Consecutive jobs of a log."""
 
-    def __init__(self, jobs: Sequence[Job], site: Site) -> None:
+    def __init__(self, jobs: Sequence[LoggedJob], site: Site) -> None:
         self.jobs, self.site, self.urgency = jobs, site, urgencies(jobs)
 
 
 class Episode(NamedTuple):
-    jobs: Sequence[Job]
+    jobs: Sequence[LoggedJob]
     site: Site
     urgency: Mapping[int, float]
-    rules: Rules
+    rules: QueueRules
     base: Callable[[Site], Policy] | None
 
 
@@ -53,16 +58,16 @@ class _Persistent(Inspector):
     def _until_s(self) -> dict[int, float]:
         return {}
 
-    def about(self, scene: Scene, job: Request) -> Ask | Request | None:
-        repeats = scene.now_s < self._until_s.get(job.id, -1) and not scene.fits(job)
-        if repeats and not self.spares(scene, job):
-            return self.hold(scene, job)
-        return super().about(scene, job)
+    def about(self, view: QueueView, job: Request) -> Ask | Request | None:
+        repeats = view.now_s < self._until_s.get(job.id, -1) and not view.fits(job)
+        if repeats and not self.spares(view, job):
+            return self.hold(view, job)
+        return super().about(view, job)
 
-    def act(self, scene: Scene, ask: Ask, action: int) -> Ask | Request | None:
+    def act(self, view: QueueView, ask: Ask, action: int) -> Ask | Request | None:
         if action == REJECT and not ask.fits[0]:
-            self._until_s[ask.jobs[0].id] = scene.now_s + _PERSISTS_S
-        return super().act(scene, ask, action)
+            self._until_s[ask.jobs[0].id] = view.now_s + _PERSISTS_S
+        return super().act(view, ask, action)
 
 
 class Course(NamedTuple):
@@ -70,7 +75,7 @@ class Course(NamedTuple):
 
     model: str
     stretches: Sequence[Stretch]
-    rules: Sequence[Rules] = (Rules(),)
+    rules: Sequence[QueueRules] = (QueueRules(),)
     bases: Sequence[Callable[[Site], Policy]] = ()
     """What an inspector inspects."""
     queues: frozenset[str] = frozenset()
@@ -106,7 +111,7 @@ class Course(NamedTuple):
             for one, first in places
         ]
 
-    def payments(self, episode: Episode, runs: Sequence[Run]) -> Payments:
+    def payments(self, episode: Episode, runs: Sequence[StartedJob]) -> Payments:
         if self.reward == "capability":
             return capability(runs, episode.site.procs)
         return slowdown(runs, episode.urgency)
@@ -121,14 +126,14 @@ class Course(NamedTuple):
             agent = CHOOSERS[self.model]({}, episode.rules)
         model = play(episode.jobs, episode.site, episode.rules, agent)
         try:
-            scene = next(model)
+            view = next(model)
             while True:
-                ask = agent.ask(scene)
+                ask = agent.ask(view)
                 while isinstance(ask, Ask):
-                    ask = agent.act(scene, ask, (yield ask))
-                scene = model.send(ask)
+                    ask = agent.act(view, ask, (yield ask))
+                view = model.send(ask)
         except StopIteration as end:
-            runs: list[Run] = end.value
+            runs: list[StartedJob] = end.value
             return runs
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from wfxform.learn.batch.episodes import SCORED_EPISODES, Course, Episode
 from wfxform.learn.batch.linear_networks import STARTS, network, summed
 from wfxform.learn.batch.rollouts import play_greedily
-from wfxform.model.batch import Run
+from wfxform.model.batch import StartedJob
 from wfxform.model.weights import Arrays, Setting
 from wfxform.sim.job_queue.learned.agent import Floats
 from wfxform.sim.job_queue.learned.catalogue import AGENTS
@@ -33,7 +33,7 @@ State = tuple[Floats, Floats, Floats]
 """The centre of the search, the best lines so far, and their costs."""
 
 
-def _steadied_slowdown(episode: Episode, runs: Sequence[Run]) -> float:
+def _steadied_slowdown(episode: Episode, runs: Sequence[StartedJob]) -> float:
     """Half by each job's own runtime, which pays for foreseeing it, and half by that of its kind,
     which is less a matter of luck.
     """

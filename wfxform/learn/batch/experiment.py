@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from wfxform.formats.file_scope import writes_files
 from wfxform.learn.launch import train
 from wfxform.model.arguments import PathLike
-from wfxform.model.batch import Backfill, JobLog, Rules, Site
+from wfxform.model.batch import Backfill, JobLog, QueueRules, Site
 from wfxform.model.errors import BadInput
 from wfxform.model.training import Progress, Schedule, Trained
 from wfxform.sim.job_queue.conditions import Window, load_log, load_slurm_conf, windows_of
@@ -53,7 +53,9 @@ def train_batch(
         raise BadInput("only rlscheduler and the inspector have a choice of algorithm.")
     if reward != "slowdown" and model in ("rlscheduler", "inspector") and algorithm != "ppo":
         raise BadInput("evolution has no reward but the slowdown. Use the algorithm ppo.")
-    rules = Rules(backfill or "easy", preset is not None) if log or backfill or preset else None
+    rules = (
+        QueueRules(backfill or "easy", preset is not None) if log or backfill or preset else None
+    )
     if rules and rules.plans:
         raise BadInput("training takes the backfill none or easy. Weights for easy serve the rest.")
     conf = load_slurm_conf(slurm_conf, qos)

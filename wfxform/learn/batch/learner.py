@@ -1,6 +1,6 @@
-"""A round of training for a batch policy, but for the algorithm: play, credit, cut into batches.
+"""A round of training for a batch policy, but for the algorithm: play, credit, and cut up.
 
-Queues differ in length, so a batch holds its decisions' rows end to end, with the number of
+Queues differ in length, so a minibatch holds its decisions' rows end to end, with the number of
 the decision that each belongs to. That wastes little on padding, and has one shape.
 """
 
@@ -15,7 +15,7 @@ import numpy as np
 from wfxform.learn.batch.episodes import SCORED_EPISODES, Course, Episode
 from wfxform.learn.batch.returns import Doubles, relative_returns
 from wfxform.learn.batch.rollouts import Decisions, Integers, greedy, play_together
-from wfxform.model.batch import Run
+from wfxform.model.batch import StartedJob
 from wfxform.model.weights import Arrays, Setting
 from wfxform.scheduling.layers import Parameters, Tensor, layers
 from wfxform.sim.job_queue.learned.agent import Floats
@@ -27,10 +27,10 @@ _PLAYS = 4
 _DECISIONS = 1024
 _ROWS = 8 * _DECISIONS
 _PASSES = 2
-_MOST_BATCHES = 16
+_MOST_MINIBATCHES = 16
 
 
-class Batch(NamedTuple):
+class Minibatch(NamedTuple):
     rows: Tensor
     owners: Tensor
     """For each action, its decision. Padding belongs to the last, which is itself padding."""
@@ -41,7 +41,7 @@ class Batch(NamedTuple):
     taken: Tensor
     targets: Tensor
     counts: Tensor
-    """0 for padding, and otherwise 1 over the number of decisions in a full batch."""
+    """0 for padding, and otherwise 1 over the number of decisions in a full minibatch."""
 
     def total(self, values: Tensor) -> Tensor:
         """From a value for each action to their sum for each decision."""
@@ -65,7 +65,7 @@ class BatchLearner(ABC):
         """The chance of each action while learning. See `Behaviour`."""
 
     @abstractmethod
-    def loss(self, parameters: Parameters, batch: Batch) -> Tensor: ...
+    def loss(self, parameters: Parameters, minibatch: Minibatch) -> Tensor: ...
 
     def targets(
         self, arrays: Arrays, decisions: Decisions, states: Floats, returns: Doubles
@@ -79,7 +79,7 @@ class BatchLearner(ABC):
         runs, _ = play_together(self.course, self._scored, arrays, greedy, np.random.default_rng(0))
         return fmean(fmean(bounded_slowdowns(own)) for own in runs)
 
-    def experience(self, arrays: Arrays, chance: np.random.Generator) -> Iterator[Batch]:
+    def experience(self, arrays: Arrays, chance: np.random.Generator) -> Iterator[Minibatch]:
         drawn = [self.course.draw(chance) for _ in range(_EPISODES)]
         episodes = [episode for episode in drawn for _ in range(_PLAYS)]
         runs, decisions = play_together(self.course, episodes, arrays, self.behaviour, chance)
@@ -91,16 +91,16 @@ class BatchLearner(ABC):
         targets = self.targets(arrays, decisions, states, self._returns(drawn, runs, decisions))
         left = np.concatenate([chance.permutation(len(counts)) for _ in range(_PASSES)])
         room = min(_ROWS, _DECISIONS * self.agent.window)
-        for _ in range(_MOST_BATCHES):
+        for _ in range(_MOST_MINIBATCHES):
             some = left[: _DECISIONS - 1]
             some = some[np.cumsum(counts[some]) < room]
             if not len(some):
                 return
             left = left[len(some) :]
-            yield self._batch(decisions, some, firsts[some], states[some], targets[some], room)
+            yield self._minibatch(decisions, some, firsts[some], states[some], targets[some], room)
 
     def _returns(
-        self, drawn: list[Episode], runs: list[list[Run]], decisions: Decisions
+        self, drawn: list[Episode], runs: list[list[StartedJob]], decisions: Decisions
     ) -> Doubles:
         returns = np.zeros(len(decisions.plays))
         for number, episode in enumerate(drawn):
@@ -114,7 +114,7 @@ class BatchLearner(ABC):
                 returns[np.concatenate(places)] = leads / (leads.std() + 1e-3)
         return returns / (float(returns.std()) + 1e-9)
 
-    def _batch(
+    def _minibatch(
         self,
         decisions: Decisions,
         some: Integers,
@@ -122,12 +122,12 @@ class BatchLearner(ABC):
         states: Floats,
         targets: Doubles,
         room: int,
-    ) -> Batch:
+    ) -> Minibatch:
         counts, each = decisions.row_counts[some], self.agent.actions_a_row
         starts = np.cumsum(counts) - counts
         rows = np.repeat(firsts - starts, counts) + np.arange(counts.sum())
         owners = np.repeat(np.arange(len(some), dtype=np.int32), counts * each)
-        return Batch(
+        return Minibatch(
             rows=_padded(decisions.rows[rows], room),
             owners=_padded(owners, room * each, _DECISIONS - 1),
             chances=_padded(decisions.chances.reshape(-1, each)[rows].ravel(), room * each, 1),

@@ -12,7 +12,7 @@ from wfxform.learn.batch.learner import BatchLearner
 from wfxform.learn.batch.linear_networks import STARTS
 from wfxform.learn.batch.policy_gradient import PolicyGradient
 from wfxform.learn.batch.q_learning import QLearning
-from wfxform.model.batch import Job, Priorities, Rules, Site
+from wfxform.model.batch import LoggedJob, Priorities, QueueRules, Site
 from wfxform.model.errors import BadInput
 from wfxform.sim.job_queue.heuristics import HEURISTICS
 from wfxform.sim.job_queue.multifactor import Multifactor
@@ -24,8 +24,8 @@ _HELD_BACK = 0.1
 def learner(
     model: str,
     *,
-    log: tuple[Sequence[Job], Site] | None = None,
-    rules: Rules | None = None,
+    log: tuple[Sequence[LoggedJob], Site] | None = None,
+    rules: QueueRules | None = None,
     bases: Sequence[str] = (),
     priorities: Priorities = Priorities(),  # noqa: B008 (frozen)
     queues: Sequence[str] = (),

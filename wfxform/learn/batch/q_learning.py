@@ -8,7 +8,7 @@ pass for the merit of a job.
 
 import numpy as np
 
-from wfxform.learn.batch.learner import Batch, BatchLearner
+from wfxform.learn.batch.learner import BatchLearner, Minibatch
 from wfxform.learn.batch.returns import HORIZON_S, Doubles
 from wfxform.learn.batch.rollouts import Decisions, greedy
 from wfxform.model.weights import Arrays
@@ -45,7 +45,11 @@ class QLearning(BatchLearner):
         targets[order] += shifts
         return targets
 
-    def loss(self, parameters: Parameters, batch: Batch) -> Tensor:
-        scores = self.agent.scores(parameters, batch.rows).ravel()
-        q = batch.values(parameters) + scores[batch.taken] - batch.total(scores * batch.chances)
-        return batch.counts @ (q - batch.targets) ** 2
+    def loss(self, parameters: Parameters, minibatch: Minibatch) -> Tensor:
+        scores = self.agent.scores(parameters, minibatch.rows).ravel()
+        q = (
+            minibatch.values(parameters)
+            + scores[minibatch.taken]
+            - minibatch.total(scores * minibatch.chances)
+        )
+        return minibatch.counts @ (q - minibatch.targets) ** 2

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wfxform.model.batch import Job, Run
+from wfxform.model.batch import LoggedJob, StartedJob
 from wfxform.sim.job_queue.metrics import SHORTEST_S
 
 HORIZON_S = 24 * 3600.0
@@ -41,7 +41,7 @@ class Payments(NamedTuple):
         return worth
 
 
-def urgencies(jobs: Sequence[Job]) -> dict[int, float]:
+def urgencies(jobs: Sequence[LoggedJob]) -> dict[int, float]:
     """By job, how fast its slowdown grows while it waits: one over its runtime.
 
     Jobs that ask for about the same get their mean. A network cannot tell which of them will
@@ -54,12 +54,12 @@ def urgencies(jobs: Sequence[Job]) -> dict[int, float]:
     return dict(zip((job.request.id for job in jobs), means.tolist(), strict=True))
 
 
-def slowdown(runs: Sequence[Run], urgency: Mapping[int, float]) -> Payments:
+def slowdown(runs: Sequence[StartedJob], urgency: Mapping[int, float]) -> Payments:
     cost = HORIZON_S * np.array([urgency[run.request.id] for run in runs])
     return Payments(np.array([run.start_s for run in runs]), cost, cost)
 
 
-def capability(runs: Sequence[Run], procs: int) -> Payments:
+def capability(runs: Sequence[StartedJob], procs: int) -> Payments:
     """DRAS's: at each start, the mean of the cluster's busy share, the job's wait over the
     longest in the queue, and its share of the cluster.
     """

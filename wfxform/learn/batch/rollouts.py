@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from wfxform.learn.batch.episodes import Asks, Course, Episode
 from wfxform.learn.batch.returns import Doubles
-from wfxform.model.batch import Run
+from wfxform.model.batch import StartedJob
 from wfxform.model.weights import Arrays
 from wfxform.sim.job_queue.learned.agent import Ask, Floats
 from wfxform.sim.job_queue.learned.catalogue import AGENTS
@@ -40,7 +40,7 @@ def play_together(
     arrays: Arrays,
     behaviour: Behaviour,
     chance: np.random.Generator,
-) -> tuple[list[list[Run]], Decisions | None]:
+) -> tuple[list[list[StartedJob]], Decisions | None]:
     """Each episode's runs, and all decisions in order of step, if there were any."""
     models = [course.asks(episode, exploring=behaviour is not greedy) for episode in episodes]
     steps: list[Decisions] = []
@@ -55,7 +55,7 @@ def play_together(
 
 def play_greedily(
     course: Course, episodes: Sequence[Episode], rate: Callable[[Floats, Integers], Floats]
-) -> list[list[Run]]:
+) -> list[list[StartedJob]]:
     """`rate` scores the actions of rows, and is told the number of each row's episode."""
     agent = AGENTS[course.model]
 
@@ -71,8 +71,8 @@ def play_greedily(
 
 def _in_step(
     models: Sequence[Asks], decide: Callable[[dict[int, Ask]], Integers]
-) -> list[list[Run]]:
-    runs: list[list[Run]] = [[] for _ in models]
+) -> list[list[StartedJob]]:
+    runs: list[list[StartedJob]] = [[] for _ in models]
     answers: list[tuple[int, int | None]] = [(play, None) for play in range(len(models))]
     while True:
         asks: dict[int, Ask] = {}

@@ -20,11 +20,11 @@ from wfxform.sim.dag.state import (
     EARLY_TIMEOUT,
     ENDED,
     NOWHERE,
-    Ground,
+    DagState,
 )
 
 
-class Phase(Enum):
+class EarlyPhase(Enum):
     UNBORN = auto()
     WORKING = auto()
     BLOCKED = auto()
@@ -33,13 +33,13 @@ class Phase(Enum):
     GONE = auto()
 
 
-LIVE = (Phase.WORKING, Phase.BLOCKED, Phase.RESUMABLE)
+LIVE = (EarlyPhase.WORKING, EarlyPhase.BLOCKED, EarlyPhase.RESUMABLE)
 
 
 class _Run:
     def __init__(self, cut: Cut) -> None:
         self.start, self.reducer, self.stops = cut.start, cut.reducer, cut.stops
-        self.phase = Phase.UNBORN
+        self.phase = EarlyPhase.UNBORN
         self.machine = NOWHERE
         self.share_done = 0.0
         self.next_stop = 0
@@ -48,14 +48,14 @@ class _Run:
         self.finish_attends = False
 
 
-class EarlyRuns:
+class SimulatedEarlyRuns:
     """The model hands over every job whose role is not plain."""
 
-    def __init__(self, ground: Ground, cuts: Sequence[Cut]) -> None:
-        self.ground, self.kernel, self.jobs = ground, ground.kernel, ground.jobs
-        self.overheads = ground.cluster.overheads
-        self.lends = ground.cluster.early_slot == "lent"
-        self.defers = ground.cluster.early_slot == "deferred"
+    def __init__(self, state: DagState, cuts: Sequence[Cut]) -> None:
+        self.state, self.kernel, self.jobs = state, state.kernel, state.jobs
+        self.overheads = state.cluster.overheads
+        self.lends = state.cluster.early_slot == "lent"
+        self.defers = state.cluster.early_slot == "deferred"
         runs = [_Run(cut) for cut in cuts]
         self.run_of = {job: run for run in runs for job in (run.start, run.reducer)}
         self.run_of |= {stop.release: run for run in runs for stop in run.stops}
@@ -67,7 +67,7 @@ class EarlyRuns:
         self.room = len(cuts)
         """How many more runs may begin."""
         if self.lends:
-            self.room = self.overheads.live_runs or max(32, 4 * ground.cluster.slots)
+            self.room = self.overheads.live_runs or max(32, 4 * state.cluster.slots)
         self.over_limit: deque[_Run] = deque()
         self.resumable: deque[_Run] = deque()
         self.timers = 0
@@ -76,27 +76,27 @@ class EarlyRuns:
     def ready(self, job: int) -> None:
         role = self.jobs.tasks[job].role
         if not self.lends:
-            self.ground.queue(job)
+            self.state.queue(job)
         elif role == "release":
-            self.ground.machine[job] = self.ground.machine[next(iter(self.jobs.parents[job]), job)]
-            self.ground.start_s[job] = self.kernel.now_s
+            self.state.machine[job] = self.state.machine[next(iter(self.jobs.parents[job]), job)]
+            self.state.start_s[job] = self.kernel.now_s
             self._end_in(self.overheads.release_s, job)
         elif role == "finish" and self.run_of[job].phase in LIVE:
             self._attend(self.run_of[job])
         else:
             if role == "finish":
                 self._skip_if_unborn(self.run_of[job])
-            self.ground.queue(job)
+            self.state.queue(job)
 
     def launch(self, job: int, machine: int) -> None:
         role = self.jobs.tasks[job].role
         if role == "release":
-            self.ground.occupy(job, machine)
+            self.state.occupy(job, machine)
             self._end_in(self.overheads.release_s, job)
             return
         run = self.run_of[job]
         if role == "start":
-            if run.phase is not Phase.UNBORN:
+            if run.phase is not EarlyPhase.UNBORN:
                 self._admit_another()
             elif self.room:
                 self._begin(run, machine)
@@ -104,7 +104,7 @@ class EarlyRuns:
                 self.over_limit.append(run)
             return
         self._skip_if_unborn(run)
-        self.ground.occupy(job, machine)
+        self.state.occupy(job, machine)
         if run.phase in LIVE:
             self._attend(run)
         else:
@@ -116,18 +116,18 @@ class EarlyRuns:
         elif kind == EARLY_TIMEOUT:
             self.timers -= 1
             run = self.run_of[job]
-            if run.phase is Phase.BLOCKED and run.deadline_s == self.kernel.now_s:
+            if run.phase is EarlyPhase.BLOCKED and run.deadline_s == self.kernel.now_s:
                 self._step_aside(run, "it waited too long for an input")
         elif self.lends:
-            self.ground.end_s[job] = self.kernel.now_s
+            self.state.end_s[job] = self.kernel.now_s
             self._release(job)
         else:
-            self.ground.vacate(job)
+            self.state.vacate(job)
             self._release(job)
 
     def resume(self) -> None:
         """Give slots back to the runs that can go on, before any ordinary job is placed."""
-        free, too_wide = self.ground.free, []
+        free, too_wide = self.state.free, []
         while self.resumable and free.open:
             run = self.resumable.popleft()
             memory_bytes = self.jobs.memory_bytes[run.start]
@@ -147,7 +147,7 @@ class EarlyRuns:
     def make_way(self) -> bool:
         """Nothing can move: the newest blocked run steps aside. False if there is none."""
         for run in reversed(self.live.values()):
-            if run.phase is Phase.BLOCKED:
+            if run.phase is EarlyPhase.BLOCKED:
                 self._step_aside(run, "it was in the way of the jobs that it waited for")
                 return True
         return False
@@ -156,23 +156,23 @@ class EarlyRuns:
         before = self.slot_holders[machine]
         self.slot_holders[machine] += change
         if not before or not before + change:
-            self.ground.free.hosts_early_run ^= 1 << machine
+            self.state.free.hosts_early_run ^= 1 << machine
 
     def _end_in(self, delay_s: float, release: int) -> None:
         self.kernel.at(self.kernel.now_s + delay_s, EARLY_JOB_ENDED, release)
 
     def _skip_if_unborn(self, run: _Run) -> None:
-        if run.phase is Phase.UNBORN:
-            run.phase = Phase.GONE
-            self.ground.verdicts[run.reducer] = False, "it had not begun when its finish was due"
+        if run.phase is EarlyPhase.UNBORN:
+            run.phase = EarlyPhase.GONE
+            self.state.verdicts[run.reducer] = False, "it had not begun when its finish was due"
 
     def _admit_another(self) -> None:
         if self.room and self.over_limit:
-            self.ground.queue(self.over_limit.popleft().start)
+            self.state.queue(self.over_limit.popleft().start)
 
     def _begin(self, run: _Run, machine: int) -> None:
         self.room -= 1
-        self.ground.occupy(run.start, machine)
+        self.state.occupy(run.start, machine)
         self.live[run.start], run.machine = run, machine
         self._count_holder(machine, 1)
         self._work(run, self.overheads.start_s)
@@ -182,9 +182,9 @@ class EarlyRuns:
         while run.next_stop < len(run.stops) and self._has_input(run):
             run.next_stop += 1
         share = run.stops[run.next_stop].share if run.next_stop < len(run.stops) else 1.0
-        work_s = self.ground.true_s(run.reducer, run.machine) * self.overheads.gate_slowdown
+        work_s = self.state.true_s(run.reducer, run.machine) * self.overheads.gate_slowdown
         delay_s += (share - run.share_done) * work_s
-        run.phase, run.share_done = Phase.WORKING, share
+        run.phase, run.share_done = EarlyPhase.WORKING, share
         self.kernel.at(self.kernel.now_s + delay_s, EARLY_STOP, run.start)
 
     def _has_input(self, run: _Run) -> bool:
@@ -192,13 +192,13 @@ class EarlyRuns:
 
     def _reach_stop(self, run: _Run) -> None:
         if run.next_stop == len(run.stops):
-            self._leave(run, Phase.DONE, "")
+            self._leave(run, EarlyPhase.DONE, "")
         elif self._has_input(run):
             self._work(run)
         else:
-            run.phase, run.blocked_since_s = Phase.BLOCKED, self.kernel.now_s
+            run.phase, run.blocked_since_s = EarlyPhase.BLOCKED, self.kernel.now_s
             if self.lends:
-                self.ground.free.give(run.machine, self.jobs.cores[run.start], 0)
+                self.state.free.give(run.machine, self.jobs.cores[run.start], 0)
                 self._count_holder(run.machine, -1)
             run.deadline_s = self.kernel.now_s + self.overheads.wait_limit_s
             if run.deadline_s < math.inf:
@@ -213,15 +213,15 @@ class EarlyRuns:
     def _attend(self, run: _Run) -> None:
         """The finish releases all that is left, and waits for the early run."""
         run.finish_attends = True
-        if self.lends and run.phase is Phase.WORKING:
-            self.ground.start_s[run.reducer] = self.kernel.now_s
+        if self.lends and run.phase is EarlyPhase.WORKING:
+            self.state.start_s[run.reducer] = self.kernel.now_s
         self._wake(run)
 
     def _wake(self, run: _Run) -> None:
-        if run.phase is not Phase.BLOCKED or not self._has_input(run):
+        if run.phase is not EarlyPhase.BLOCKED or not self._has_input(run):
             return
         if self.lends:
-            run.phase = Phase.RESUMABLE
+            run.phase = EarlyPhase.RESUMABLE
             self.resumable.append(run)
         else:
             self._go_on(run, run.machine)
@@ -231,21 +231,21 @@ class EarlyRuns:
             self._note_wait(run.start, run.blocked_since_s, machine)
         run.machine = machine
         if self.lends and run.finish_attends:
-            self.ground.start_s[run.reducer] = self.kernel.now_s
+            self.state.start_s[run.reducer] = self.kernel.now_s
         self._work(run)
 
     def _step_aside(self, run: _Run, reason: str) -> None:
         if run.blocked_since_s < self.kernel.now_s:
             self._note_wait(run.start, run.blocked_since_s, run.machine)
-        self._leave(run, Phase.GONE, reason)
+        self._leave(run, EarlyPhase.GONE, reason)
 
-    def _leave(self, run: _Run, phase: Phase, reason: str) -> None:
-        ground, machine = self.ground, run.machine
-        has_slot = not self.lends or run.phase is Phase.WORKING
+    def _leave(self, run: _Run, phase: EarlyPhase, reason: str) -> None:
+        state, machine = self.state, run.machine
+        has_slot = not self.lends or run.phase is EarlyPhase.WORKING
         cores = self.jobs.cores[run.start] if has_slot else 0
-        ground.free.give(machine, cores, self.jobs.memory_bytes[run.start])
-        ground.end_s[run.start] = self.kernel.now_s
-        ground.verdicts[run.reducer] = phase is Phase.DONE, reason
+        state.free.give(machine, cores, self.jobs.memory_bytes[run.start])
+        state.end_s[run.start] = self.kernel.now_s
+        state.verdicts[run.reducer] = phase is EarlyPhase.DONE, reason
         run.phase = phase
         self.room += 1
         self._admit_another()
@@ -253,19 +253,19 @@ class EarlyRuns:
         if has_slot:
             self._count_holder(machine, -1)
         if run.finish_attends:
-            began_s = ground.start_s[run.reducer]
+            began_s = state.start_s[run.reducer]
             if self.lends:
-                ground.occupy(run.reducer, machine)
-                ground.start_s[run.reducer] = began_s
+                state.occupy(run.reducer, machine)
+                state.start_s[run.reducer] = began_s
             if began_s < self.kernel.now_s:
-                self._note_wait(run.reducer, began_s, ground.machine[run.reducer])
+                self._note_wait(run.reducer, began_s, state.machine[run.reducer])
             self._commit(run)
 
     def _commit(self, run: _Run) -> None:
         delay_s = self.overheads.finish_s
-        if run.phase is not Phase.DONE:
-            delay_s += self.ground.true_s(run.reducer, self.ground.machine[run.reducer])
+        if run.phase is not EarlyPhase.DONE:
+            delay_s += self.state.true_s(run.reducer, self.state.machine[run.reducer])
         self.kernel.at(self.kernel.now_s + delay_s, ENDED, run.reducer)
 
     def _note_wait(self, job: int, since_s: float, then_on: int) -> None:
-        self.ground.waits.setdefault(job, []).append((since_s, self.kernel.now_s, then_on))
+        self.state.waits.setdefault(job, []).append((since_s, self.kernel.now_s, then_on))

@@ -1,4 +1,4 @@
-"""Give a gather one input from each parent, where its record does not.
+"""Give a reducer one input from each parent, where its record does not.
 
 A split is planned on files. But a Nextflow trace names none, and in the synthetic Montage
 workflows all of mConcatFit's parents write the same two names.

@@ -2,31 +2,31 @@
 
 Everything that happens at one instant is applied before any decision, so a policy sees the
 children of a task together with the slot that it left. A plain task's whole life is written
-out in one loop, because calls would double its cost; split jobs go to `EarlyRuns`.
+out in one loop, because calls would double its cost; split jobs go to `SimulatedEarlyRuns`.
 """
 
 from collections.abc import Generator, Sequence
 
 from wfxform.model.errors import BadInput
 from wfxform.scheduling.policy import Decision, Placement
-from wfxform.sim.dag.early import EarlyRuns
+from wfxform.sim.dag.early import SimulatedEarlyRuns
 from wfxform.sim.dag.splitting import Cut
-from wfxform.sim.dag.state import ENDED, READY, Ground
+from wfxform.sim.dag.state import ENDED, READY, DagState
 from wfxform.sim.dag.transfers import Fetch
 
-Play = Generator[Decision, Placement | None, Ground]
+Play = Generator[Decision, Placement | None, DagState]
 
 
-def play(ground: Ground, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
-    jobs, kernel, decision, free = ground.jobs, ground.kernel, ground.decision, ground.free
+def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
+    jobs, kernel, decision, free = state.jobs, state.kernel, state.decision, state.free
     children, cores, memory_bytes = jobs.children, jobs.cores, jobs.memory_bytes
-    machine_of, start_s, end_s = ground.machine, ground.start_s, ground.end_s
-    arrived, ended, queued = decision.arrived, decision.ended, ground.queued
+    machine_of, start_s, end_s = state.machine, state.start_s, state.end_s
+    arrived, ended, queued = decision.arrived, decision.ended, state.queued
     machines, tasks_left = len(jobs.machines), len(jobs.order)
-    early = EarlyRuns(ground, cuts)
-    engine = _Engine(ground, early, cuts)
+    early = SimulatedEarlyRuns(state, cuts)
+    engine = _Engine(state, early, cuts)
     parents_left, is_split, deferring = engine.parents_left, engine.is_split, engine.deferring
-    is_direct, anywhere_s = engine.is_direct, ground.true_anywhere_s()
+    is_direct, anywhere_s = engine.is_direct, state.true_anywhere_s()
     now_s = 0.0
     while tasks_left:
         if early.resumable:
@@ -47,7 +47,7 @@ def play(ground: Ground, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
             elif free.take(machine, cores[job], memory_bytes[job]):
                 begin_s, copy_s = fetch(job, machine) if fetch else (now_s, 0.0)
                 machine_of[job], start_s[job] = machine, begin_s
-                run_s = anywhere_s[job] if anywhere_s else ground.true_s(job, machine)
+                run_s = anywhere_s[job] if anywhere_s else state.true_s(job, machine)
                 kernel.at(begin_s + (copy_s + run_s), ENDED, job)
             else:
                 raise _misplaced(job, machine, now_s)
@@ -80,7 +80,7 @@ def play(ground: Ground, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
                 engine.offer(job)
             else:
                 early.handle(kind, job)
-    return ground
+    return state
 
 
 def _misplaced(job: int, machine: int, now_s: float) -> BadInput:
@@ -93,9 +93,9 @@ def _misplaced(job: int, machine: int, now_s: float) -> BadInput:
 class _Engine:
     """From a job's last parent ending to its being offered to the policy."""
 
-    def __init__(self, ground: Ground, early: EarlyRuns, cuts: Sequence[Cut]) -> None:
-        jobs = ground.jobs
-        self.ground, self.early, self.own_tasks = ground, early, len(jobs.order)
+    def __init__(self, state: DagState, early: SimulatedEarlyRuns, cuts: Sequence[Cut]) -> None:
+        jobs = state.jobs
+        self.state, self.early, self.own_tasks = state, early, len(jobs.order)
         self.parents_left = list(map(len, jobs.parents))
         self.is_split = [False] * self.own_tasks + [True] * (len(jobs) - self.own_tasks)
         self.deferring: dict[int, list[int]] = {}
@@ -116,9 +116,9 @@ class _Engine:
                 self.submit(job)
 
     def submit(self, job: int) -> None:
-        kernel, cluster = self.ground.kernel, self.ground.cluster
+        kernel, cluster = self.state.kernel, self.state.cluster
         queues = job < self.own_tasks or cluster.overheads.added_jobs_queue
-        if self.early.defers and self.ground.jobs.tasks[job].role == "release":
+        if self.early.defers and self.state.jobs.tasks[job].role == "release":
             queues = False  # The producer's own job does it.
         if cluster.latency_s and queues:
             kernel.at(kernel.now_s + cluster.latency_s, READY, job)
@@ -129,4 +129,4 @@ class _Engine:
         if self.is_split[job]:
             self.early.ready(job)
         else:
-            self.ground.queue(job)
+            self.state.queue(job)

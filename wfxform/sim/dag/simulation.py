@@ -18,7 +18,7 @@ from wfxform.scheduling.strategies import find_strategy
 from wfxform.sim.dag.model import Play, play
 from wfxform.sim.dag.numbering import input_sizes, number_jobs
 from wfxform.sim.dag.splitting import Cut, add_splits
-from wfxform.sim.dag.state import Ground
+from wfxform.sim.dag.state import DagState
 from wfxform.sim.dag.transfers import Fetch, over_links, to_local_disks
 from wfxform.sim.kernel import drive
 
@@ -67,8 +67,8 @@ class Simulation:
     ) -> float:
         """The same as `trace(...).makespan_s`, without the cost of the trace."""
         with collector_paused():
-            ground = self._run(plan, strategy, seed, noise)
-        return max(ground.end_s[: len(self._jobs)], default=0.0)
+            state = self._run(plan, strategy, seed, noise)
+        return max(state.end_s[: len(self._jobs)], default=0.0)
 
     def trace(
         self,
@@ -86,15 +86,15 @@ class Simulation:
     ) -> tuple[Jobs, Play]:
         """What a policy may know, and the run as a generator that asks for its decisions."""
         jobs, cuts = self._split(plan) if plan else (self._jobs, [])
-        ground = Ground(jobs, self.cluster, luck(len(self._jobs), seed, noise))
-        return jobs, play(ground, cuts, self._fetch(ground))
+        state = DagState(jobs, self.cluster, luck(len(self._jobs), seed, noise))
+        return jobs, play(state, cuts, self._fetch(state))
 
-    def trace_of(self, ground: Ground, strategy: str | None = None) -> Trace:
+    def trace_of(self, state: DagState, strategy: str | None = None) -> Trace:
         """The trace of a run whose generator has returned."""
-        tasks, own = ground.jobs.tasks, len(self._jobs)
-        hosts = [machine.name for machine in ground.jobs.machines]
+        tasks, own = state.jobs.tasks, len(self._jobs)
+        hosts = [machine.name for machine in state.jobs.machines]
         columns = zip(
-            tasks, ground.start_s, ground.end_s, ground.machine, ground.jobs.cores, strict=True
+            tasks, state.start_s, state.end_s, state.machine, state.jobs.cores, strict=True
         )
         spans = [
             Span(
@@ -102,8 +102,8 @@ class Simulation:
             )
             for task, start_s, end_s, at, cores in columns
         ]
-        for job, waits in ground.waits.items():
-            has_moved = any(at != ground.machine[job] for _, _, at in waits)
+        for job, waits in state.waits.items():
+            has_moved = any(at != state.machine[job] for _, _, at in waits)
             spans[job] = structs.replace(
                 spans[job],
                 blocked=tuple((since_s, until_s) for since_s, until_s, _ in waits),
@@ -111,7 +111,7 @@ class Simulation:
             )
         spans[own:] = [span for span in spans[own:] if not math.isnan(span.end_s)]
         added = {
-            tasks[job].id: tuple(tasks[parent].id for parent in ground.jobs.parents[job])
+            tasks[job].id: tuple(tasks[parent].id for parent in state.jobs.parents[job])
             for job in range(own, len(tasks))
         }
         return Trace(
@@ -122,7 +122,7 @@ class Simulation:
             lends_slots=self.cluster.early_slot == "lent",
             early_runs=tuple(
                 EarlyRun(tasks[reducer].id, adopted, reason=reason)
-                for reducer, (adopted, reason) in sorted(ground.verdicts.items())
+                for reducer, (adopted, reason) in sorted(state.verdicts.items())
             ),
             strategy=strategy,
             simulated=True,
@@ -130,7 +130,7 @@ class Simulation:
 
     def _run(
         self, plan: SplitPlan | None, strategy: str | Strategy, seed: int, noise: float
-    ) -> Ground:
+    ) -> DagState:
         make_policy = find_strategy(strategy) if isinstance(strategy, str) else strategy
         jobs, model = self.decisions(plan, seed, noise)
         return drive(model, make_policy(jobs, random.Random(f"policy {seed}")))
@@ -141,13 +141,13 @@ class Simulation:
             self._last_split = plan, *add_splits(self._jobs, plan, self.cluster, self._index)
         return self._last_split[1:]
 
-    def _fetch(self, ground: Ground) -> Fetch | None:
+    def _fetch(self, state: DagState) -> Fetch | None:
         rate = self.cluster.bytes_per_s
         if not rate or self.cluster.storage == "shared":
             return None
         if self.cluster.storage == "link":
-            return over_links(ground)
-        return to_local_disks(ground, rate, input_sizes(self.workflow))
+            return over_links(state)
+        return to_local_disks(state, rate, input_sizes(self.workflow))
 
 
 def luck(count: int, seed: int, noise: float) -> list[float]:

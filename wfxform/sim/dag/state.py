@@ -24,7 +24,7 @@ EARLY_JOB_ENDED: Final = 4
 NOWHERE: Final = -1
 
 
-class Ground:
+class DagState:
     def __init__(self, jobs: Jobs, cluster: Cluster, luck: Sequence[float]) -> None:
         self.jobs, self.cluster, self.luck = jobs, cluster, luck
         self.kernel: Kernel[int] = Kernel()

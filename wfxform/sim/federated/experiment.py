@@ -27,9 +27,9 @@ def simulate_federated(
     paths_s = critical_paths_s(workload.jobs)
     results, traces = [], {}
     for name in names:
-        ledger = schedule(workload.jobs, federation, name, foresight, seed)
-        results.append(ledger.result(name, paths_s))
+        outcomes = schedule(workload.jobs, federation, name, foresight, seed)
+        results.append(outcomes.result(name, paths_s))
         if keep_traces:
             measure = Measure("Mean delay in seconds", results[-1].mean_delay_s)
-            traces[name] = replace(ledger.trace(workload.name, name), measure=measure)
+            traces[name] = replace(outcomes.trace(workload.name, name), measure=measure)
     return FederatedOutcome(federation, tuple(results), traces)

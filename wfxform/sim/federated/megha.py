@@ -16,7 +16,7 @@ from typing import Any
 from wfxform.sim.federated.early import EarlyStarts
 from wfxform.sim.federated.masters import GlobalMaster
 from wfxform.sim.federated.numbering import Tasks
-from wfxform.sim.federated.outcomes import Ledger
+from wfxform.sim.federated.outcomes import Outcomes
 from wfxform.sim.federated.records import Federation
 from wfxform.sim.kernel import Kernel
 
@@ -25,9 +25,9 @@ _REQUEST, _END, _COMPLETION, _ARRIVAL, _REFUSAL, _BEAT, _HEARD, _EARLY, _RELEASE
 
 def play(
     tasks: Tasks, federation: Federation, sorts: bool, early_share: float = 0.0, seed: int = 0
-) -> Ledger:
+) -> Outcomes:
     """A plain task's life is written out in one loop, because calls would double its cost."""
-    ledger, kernel = Ledger(tasks, federation), Kernel[Any]()
+    outcomes, kernel = Outcomes(tasks, federation), Kernel[Any]()
     at, message_s, count = kernel.at, federation.message_s, federation.global_masters
     masters = [GlobalMaster(number, federation, sorts, seed) for number in range(count)]
     free = [(1 << size) - 1 for size in federation.cluster_sizes]
@@ -35,8 +35,8 @@ def play(
     changed: set[int] = set()
     job_of, children, duration_s = tasks.job, tasks.children, tasks.duration_s
     parents_left, tasks_left = tasks.parent_count[:], len(tasks)
-    start_s, end_s, cluster_of = ledger.start_s, ledger.end_s, ledger.cluster
-    early = EarlyStarts(ledger, parents_left, early_share) if early_share else None
+    start_s, end_s, cluster_of = outcomes.start_s, outcomes.end_s, outcomes.cluster
+    early = EarlyStarts(outcomes, parents_left, early_share) if early_share else None
     roused: list[GlobalMaster] = []
     at(0.0, _ARRIVAL, 0)
     while tasks_left:
@@ -52,15 +52,15 @@ def play(
                     free[cluster] ^= worker
                     start_s[task], cluster_of[task] = launch_s, cluster
                     if not worker & master.own[cluster]:
-                        ledger.repartitions += 1
+                        outcomes.repartitions += 1
                     if early and early.concerns[task]:
-                        for time_s, gather in early.after_launch(task, launch_s):
-                            at(time_s, _EARLY, gather)
+                        for time_s, reducer in early.after_launch(task, launch_s):
+                            at(time_s, _EARLY, reducer)
                         if early.holds(task, (master, cluster, task, worker)):
                             continue
                     at(launch_s + duration_s[task], _END, (master, cluster, task, worker))
                 if refused:
-                    ledger.inconsistencies += len(refused)
+                    outcomes.inconsistencies += len(refused)
                     state = free[cluster], seen[master.number][cluster]
                     at(launch_s, _REFUSAL, (master, cluster, state, refused))
             elif kind == _END:
@@ -72,7 +72,7 @@ def play(
             elif kind == _COMPLETION:
                 master, cluster, state, task = subject
                 master.hear(cluster, *state)
-                ledger.completed_s[job_of[task]] = now_s
+                outcomes.completed_s[job_of[task]] = now_s
                 tasks_left -= 1
                 for child in children[task]:
                     left = parents_left[child] = parents_left[child] - 1
@@ -119,9 +119,9 @@ def play(
         for master in roused:
             while master.queue and master.with_any:
                 at(kernel.now_s + message_s, _REQUEST, (master, master.request()))
-                ledger.requests += 1
+                outcomes.requests += 1
         roused.clear()
-    return ledger
+    return outcomes
 
 
 def _next_beat_s(now_s: float, interval_s: float) -> float:

@@ -12,7 +12,7 @@ from wfxform.sim.federated.records import FederatedResult, Federation
 NOT_STARTED = -1.0
 
 
-class Ledger:
+class Outcomes:
     def __init__(self, tasks: Tasks, federation: Federation) -> None:
         self.tasks, self.federation = tasks, federation
         self.start_s = [NOT_STARTED] * len(tasks)

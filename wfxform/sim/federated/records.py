@@ -50,7 +50,7 @@ class Foresight(Struct, frozen=True):
     """What `critical` knows and may assume. The other strategies use neither."""
 
     early_share: float = 0.25
-    """How much of a gather's work can come before its last input."""
+    """How much of a reducer's work can come before its last input."""
     noise: float = 0.0
     """The relative standard deviation of the estimated durations."""
 

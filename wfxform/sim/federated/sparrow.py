@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from wfxform.sim.federated.numbering import Tasks
-from wfxform.sim.federated.outcomes import Ledger
+from wfxform.sim.federated.outcomes import Outcomes
 from wfxform.sim.federated.records import Federation
 from wfxform.sim.kernel import Kernel
 
@@ -19,8 +19,8 @@ PROBES_A_TASK = 2
 _PROBES, _ASK, _FREE, _COMPLETION, _ARRIVAL = range(5)
 
 
-def play(tasks: Tasks, federation: Federation, seed: int = 0) -> Ledger:
-    ledger, kernel, chance = Ledger(tasks, federation), Kernel[Any](), random.Random(seed)
+def play(tasks: Tasks, federation: Federation, seed: int = 0) -> Outcomes:
+    outcomes, kernel, chance = Outcomes(tasks, federation), Kernel[Any](), random.Random(seed)
     at, message_s, workers = kernel.at, federation.message_s, range(federation.workers)
     cluster_of = [c for c, size in enumerate(federation.cluster_sizes) for _ in range(size)]
     reservations = [deque[int]() for _ in workers]
@@ -32,7 +32,7 @@ def play(tasks: Tasks, federation: Federation, seed: int = 0) -> Ledger:
         unplaced.setdefault(job, deque()).extend(ready)
         laps, rest = divmod(PROBES_A_TASK * len(ready), len(workers))
         probed = [worker for _ in range(laps) for worker in workers] + chance.sample(workers, rest)
-        ledger.requests += len(probed)
+        outcomes.requests += len(probed)
         at(kernel.now_s + message_s, _PROBES, (job, probed))
 
     at(0.0, _ARRIVAL, 0)
@@ -50,8 +50,8 @@ def play(tasks: Tasks, federation: Federation, seed: int = 0) -> Ledger:
                     task = unplaced[job].popleft()
                     if not unplaced[job]:
                         del unplaced[job]
-                    ledger.start_s[task], ledger.cluster[task] = free_s, cluster_of[subject]
-                    free_s = ledger.end_s[task] = free_s + tasks.duration_s[task]
+                    outcomes.start_s[task], outcomes.cluster[task] = free_s, cluster_of[subject]
+                    free_s = outcomes.end_s[task] = free_s + tasks.duration_s[task]
                     at(free_s + message_s, _COMPLETION, task)
                 at(free_s, _FREE, subject)
             elif kind == _FREE:
@@ -59,7 +59,7 @@ def play(tasks: Tasks, federation: Federation, seed: int = 0) -> Ledger:
                 if reservations[subject]:
                     at(now_s + message_s, _ASK, subject)
             elif kind == _COMPLETION:
-                ledger.completed_s[tasks.job[subject]] = now_s
+                outcomes.completed_s[tasks.job[subject]] = now_s
                 tasks_left -= 1
                 for child in tasks.children[subject]:
                     parents_left[child] -= 1
@@ -69,4 +69,4 @@ def play(tasks: Tasks, federation: Federation, seed: int = 0) -> Ledger:
                 probe(subject, tasks.roots[subject])
                 if subject + 1 < len(tasks.jobs):
                     at(tasks.arrival_s[subject + 1], _ARRIVAL, subject + 1)
-    return ledger
+    return outcomes

@@ -8,7 +8,7 @@ from wfxform.formats.yaml_nodes import collector_paused
 from wfxform.model.dag_jobs import DagJob
 from wfxform.sim.federated import megha, sparrow
 from wfxform.sim.federated.numbering import Tasks
-from wfxform.sim.federated.outcomes import Ledger
+from wfxform.sim.federated.outcomes import Outcomes
 from wfxform.sim.federated.records import Federation, Foresight
 
 STRATEGIES = ("megha", "fedsort", "critical", "centralized", "sparrow")
@@ -20,7 +20,7 @@ def schedule(
     strategy: str,
     foresight: Foresight | None = None,
     seed: int = 0,
-) -> Ledger:
+) -> Outcomes:
     foresight = foresight or Foresight()
     with collector_paused():
         match strategy:

@@ -14,7 +14,7 @@ from wfxform.formats.skipped_jobs import Skips
 from wfxform.formats.source import load_source
 from wfxform.formats.yaml_nodes import collector_paused
 from wfxform.model.arguments import PathLike
-from wfxform.model.batch import Generated, Job, JobLog, Priorities, Site, SlurmConf
+from wfxform.model.batch import Generated, JobLog, LoggedJob, Priorities, Site, SlurmConf
 from wfxform.model.errors import BadInput
 from wfxform.sim.job_queue import variation
 from wfxform.sim.job_queue.generator import generate, with_estimates
@@ -109,7 +109,7 @@ def _generated(wanted: Generated, site: Site | None, seed: int) -> JobLog:
     return replace(log, jobs=tuple(variation.with_needs(log.jobs, site, seed)))
 
 
-def _fitting(jobs: Iterable[Job], site: Site, skips: Skips) -> list[Job]:
+def _fitting(jobs: Iterable[LoggedJob], site: Site, skips: Skips) -> list[LoggedJob]:
     placer, fitting = Placer(site) if site.node_types else None, []
     for job in jobs:
         if job.request.procs > site.procs:
@@ -123,7 +123,7 @@ def _fitting(jobs: Iterable[Job], site: Site, skips: Skips) -> list[Job]:
     return fitting
 
 
-def _about_unknown_partitions(jobs: Iterable[Job], site: Site) -> list[str]:
+def _about_unknown_partitions(jobs: Iterable[LoggedJob], site: Site) -> list[str]:
     if not (known := {name for kind in site.node_types for name in kind.partitions}):
         return []
     unknown = Counter(name for job in jobs if (name := job.request.queue) and name not in known)
@@ -133,8 +133,8 @@ def _about_unknown_partitions(jobs: Iterable[Job], site: Site) -> list[str]:
 
 
 def _completed(
-    jobs: list[Job], site: Site, conditions: Conditions, seed: int, notes: list[str]
-) -> list[Job]:
+    jobs: list[LoggedJob], site: Site, conditions: Conditions, seed: int, notes: list[str]
+) -> list[LoggedJob]:
     if unknown := sum([not job.request.estimate_s for job in jobs]):
         jobs = with_estimates(jobs, random.Random(seed))
         notes.append(f"Jobs without an estimate, which got a modelled one: {unknown:,}.")
@@ -150,9 +150,9 @@ def _completed(
     return jobs
 
 
-def windows_of(log: JobLog, windows: Iterable[Window]) -> list[Sequence[Job]]:
+def windows_of(log: JobLog, windows: Iterable[Window]) -> list[Sequence[LoggedJob]]:
     """Without windows, the whole log."""
-    parts: list[Sequence[Job]] = []
+    parts: list[Sequence[LoggedJob]] = []
     for start, count in windows:
         if start < 0 or count < 1 or start + count > len(log.jobs):
             raise BadInput(

@@ -1,6 +1,6 @@
 """The model's schedule for a fixed order on one pool of processors, by a shorter way.
 
-With nothing to ask a policy, no scene need be kept, and most jobs never see the queue. All the
+With nothing to ask a policy, no view need be kept, and most jobs never see the queue. All the
 jobs are ranked at the outset, so one that waits is only a number. The queue is indexed like a
 `Queue`, but in line, which is quicker. A property test holds this to
 `model.play`, run for run.
@@ -13,13 +13,15 @@ from heapq import heappop, heappush
 from math import inf
 from operator import itemgetter
 
-from wfxform.model.batch import Job, Run
+from wfxform.model.batch import LoggedJob, StartedJob
 from wfxform.sim.job_queue.queue import Order
 
 _DUE = itemgetter(1)
 
 
-def _ranked(jobs: Sequence[Job], order: Order | None) -> tuple[Sequence[Job], Sequence[int]]:
+def _ranked(
+    jobs: Sequence[LoggedJob], order: Order | None
+) -> tuple[Sequence[LoggedJob], Sequence[int]]:
     """The jobs by `order` and then by arrival, and the place of each among them."""
     places = range(len(jobs))
     if not order:
@@ -28,9 +30,11 @@ def _ranked(jobs: Sequence[Job], order: Order | None) -> tuple[Sequence[Job], Se
     return [jobs[at] for at in best_first], sorted(places, key=best_first.__getitem__)
 
 
-def schedule_directly(jobs: Sequence[Job], free: int, order: Order | None, easy: bool) -> list[Run]:
+def schedule_directly(
+    jobs: Sequence[LoggedJob], free: int, order: Order | None, easy: bool
+) -> list[StartedJob]:
     ranked, ranks = _ranked(jobs, order)
-    runs, queue, widths = list[Run](), list[int](), list[int]()
+    runs, queue, widths = list[StartedJob](), list[int](), list[int]()
     by_width = defaultdict[int, list[tuple[float, int]]](list)
     """The estimates and ranks of the queued jobs, ascending."""
     promised_s: list[float | None] = [None] * len(jobs)
@@ -44,7 +48,7 @@ def schedule_directly(jobs: Sequence[Job], free: int, order: Order | None, easy:
         del alike[0 if alike[0][1] == rank else bisect_left(alike, (asked.estimate_s, rank))]
         if not alike:
             widths.remove(asked.procs)
-        runs.append(Run(asked, now_s, backfilled, promised_s[rank], end_s, job.io_mb_per_s))
+        runs.append(StartedJob(asked, now_s, backfilled, promised_s[rank], end_s, job.io_mb_per_s))
         heappush(ends, (end_s, now_s + asked.estimate_s, asked.procs))
 
     def dispatch(now_s: float, free: int) -> int:
@@ -91,7 +95,7 @@ def schedule_directly(jobs: Sequence[Job], free: int, order: Order | None, easy:
         if not queue and procs <= free and (next_s > now_s or not order):
             free -= procs
             end_s = now_s + job.runtime_s
-            runs.append(Run(asked, now_s, False, None, end_s, job.io_mb_per_s))
+            runs.append(StartedJob(asked, now_s, False, None, end_s, job.io_mb_per_s))
             heappush(ends, (end_s, now_s + asked.estimate_s, procs))
         else:
             insort(queue, rank)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wfxform.formats.yaml_nodes import collector_paused
 from wfxform.model.arguments import PathLike
-from wfxform.model.batch import Backfill, BatchOutcome, Generated, JobLog, Priorities, Rules, Site
+from wfxform.model.batch import Backfill, Generated, JobLog, Priorities, QueueRules, Site
 from wfxform.model.errors import BadInput
 from wfxform.sim.job_queue.conditions import (
     Conditions,
@@ -25,6 +25,7 @@ from wfxform.sim.job_queue.learned.records import Learning
 from wfxform.sim.job_queue.metrics import measure, over_windows
 from wfxform.sim.job_queue.model import schedule
 from wfxform.sim.job_queue.multifactor import Multifactor
+from wfxform.sim.job_queue.results import BatchOutcome
 from wfxform.sim.job_queue.tracing import trace_of
 from wfxform.sim.job_streams.load import chosen_strategies
 
@@ -35,7 +36,7 @@ class Setting(Struct, frozen=True, kw_only=True):
     """What a strategy may be built from."""
 
     site: Site
-    rules: Rules
+    rules: QueueRules
     seed: int
     priorities: Priorities = Priorities()
 
@@ -74,7 +75,7 @@ def simulate_batch(
         raise BadInput(f"there is no preset {preset!r}. Use {', '.join(PRESETS)}.")
     asked = [strategies] if isinstance(strategies, str) else list(strategies)
     names = chosen_strategies(asked or USUAL, [*STRATEGIES, *AGENTS])
-    rules = Rules(backfill, preset is not None)
+    rules = QueueRules(backfill, preset is not None)
     conf = load_slurm_conf(slurm_conf, qos)
     log, site = load_log(
         source,

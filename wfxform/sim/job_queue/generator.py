@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from wfxform.model.batch import MAX_JOBS, Job, JobLog, Request
+from wfxform.model.batch import MAX_JOBS, JobLog, LoggedJob, Request
 from wfxform.model.errors import BadInput
 
 _DAY_S = 86_400
@@ -40,7 +40,7 @@ def modelled_estimate_s(runtime_s: float, chance: random.Random) -> float:
     return float(max(_ROUND_S[-1], math.ceil(runtime_s / _DAY_S) * _DAY_S))
 
 
-def with_estimates(jobs: Iterable[Job], chance: random.Random) -> list[Job]:
+def with_estimates(jobs: Iterable[LoggedJob], chance: random.Random) -> list[LoggedJob]:
     return [
         job
         if job.request.estimate_s
@@ -80,7 +80,7 @@ def generate(count: int, procs: int, load: float = 0.7, seed: int = 0) -> JobLog
         user, name, width, _, traits = program
         estimate_s = modelled_estimate_s(runtime_s, chance)
         request = Request(number, submit_s, width, estimate_s, user, app=name, traits=traits)
-        jobs.append(Job(request, runtime_s, str(number + 1)))
+        jobs.append(LoggedJob(request, runtime_s, str(number + 1)))
     return JobLog(name=f"generated-{seed}", kind="generated", jobs=tuple(jobs), procs=procs)
 
 

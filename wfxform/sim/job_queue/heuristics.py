@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from math import log2, log10
 
 from wfxform.model.batch import Request
-from wfxform.sim.job_queue.observation import Policy, Scene
+from wfxform.sim.job_queue.observation import Policy, QueueView
 from wfxform.sim.job_queue.queue import Order
 
 
@@ -18,35 +18,35 @@ class Scored(Policy):
 
     backfills = True
 
-    def scores(self, scene: Scene) -> list[float]:
-        """One for each of `scene.choices`."""
+    def scores(self, view: QueueView) -> list[float]:
+        """One for each of `view.choices`."""
         raise NotImplementedError
 
-    def pick(self, scene: Scene) -> Request | None:
-        if len(scene.choices) == 1:
-            return scene.choices[0]
-        scores = self.scores(scene)
-        return scene.choices[scores.index(min(scores))]
+    def pick(self, view: QueueView) -> Request | None:
+        if len(view.choices) == 1:
+            return view.choices[0]
+        scores = self.scores(view)
+        return view.choices[scores.index(min(scores))]
 
-    def ranked(self, scene: Scene) -> Sequence[Request]:
-        scores = self.scores(scene)
-        return [scene.choices[at] for at in sorted(range(len(scores)), key=scores.__getitem__)]
+    def ranked(self, view: QueueView) -> Sequence[Request]:
+        scores = self.scores(view)
+        return [view.choices[at] for at in sorted(range(len(scores)), key=scores.__getitem__)]
 
 
 class Wfp3(Scored):
     """Tang and others, 2009: favours jobs that are old for their length, and wide."""
 
-    def scores(self, scene: Scene) -> list[float]:
-        now_s = scene.now_s
-        return [((j.submit_s - now_s) / j.estimate_s) ** 3 * j.procs for j in scene.choices]
+    def scores(self, view: QueueView) -> list[float]:
+        now_s = view.now_s
+        return [((j.submit_s - now_s) / j.estimate_s) ** 3 * j.procs for j in view.choices]
 
 
 class Unicep(Scored):
     """Tang and others, 2009: favours small jobs. One processor counts as two, as log 1 is 0."""
 
-    def scores(self, scene: Scene) -> list[float]:
-        now_s = scene.now_s
-        return [(j.submit_s - now_s) / ((log2(j.procs) or 1) * j.estimate_s) for j in scene.choices]
+    def scores(self, view: QueueView) -> list[float]:
+        now_s = view.now_s
+        return [(j.submit_s - now_s) / ((log2(j.procs) or 1) * j.estimate_s) for j in view.choices]
 
 
 def f1(job: Request) -> float:

@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Hashable, Sequence
 
 from wfxform.model.batch import Request
-from wfxform.sim.job_queue.observation import Policy, Scene
+from wfxform.sim.job_queue.observation import Policy, QueueView
 
 HOLD_S = 6 * 3600.0
 """The longest that a job is passed over, so that none starves."""
@@ -38,34 +38,34 @@ class IoAware(Policy):
             return job.io_mb_per_s
         return self._learned.get(_likeness(job), 0.0) * job.procs
 
-    def pick(self, scene: Scene) -> Request | None:
-        everything, scene.choices = scene.choices, self._allowed(scene)
+    def pick(self, view: QueueView) -> Request | None:
+        everything, view.choices = view.choices, self._allowed(view)
         try:
-            if not scene.choices:
+            if not view.choices:
                 return None
-            if scene.asks == "backfill" and not self._base.backfills:
-                return scene.choices[0]
-            return self._base.pick(scene)
+            if view.asks == "backfill" and not self._base.backfills:
+                return view.choices[0]
+            return self._base.pick(view)
         finally:
-            scene.choices = everything
+            view.choices = everything
 
-    def ranked(self, scene: Scene) -> Sequence[Request]:
+    def ranked(self, view: QueueView) -> Sequence[Request]:
         """Several may start at once, so each that fits counts as if it did."""
-        self._learn(scene)
-        load, jobs = self._load(scene), []
-        for job in self._base.ranked(scene):
-            if self._may_start(job, load, scene.now_s):
+        self._learn(view)
+        load, jobs = self._load(view), []
+        for job in self._base.ranked(view):
+            if self._may_start(job, load, view.now_s):
                 jobs.append(job)
-                load += self.demand(job) * scene.fits(job)
+                load += self.demand(job) * view.fits(job)
         return jobs
 
-    def _allowed(self, scene: Scene) -> list[Request]:
-        self._learn(scene)
-        load = self._load(scene)
-        return [job for job in scene.choices if self._may_start(job, load, scene.now_s)]
+    def _allowed(self, view: QueueView) -> list[Request]:
+        self._learn(view)
+        load = self._load(view)
+        return [job for job in view.choices if self._may_start(job, load, view.now_s)]
 
-    def _load(self, scene: Scene) -> float:
-        return sum([self.demand(run.request) for run in scene.running.values()])
+    def _load(self, view: QueueView) -> float:
+        return sum([self.demand(run.request) for run in view.running.values()])
 
     def _may_start(self, job: Request, load: float, now_s: float) -> bool:
         demand, light = self.demand(job), LIGHT * self._capacity
@@ -73,10 +73,10 @@ class IoAware(Policy):
             return True
         return now_s - self._held_since_s.setdefault(job.id, now_s) >= HOLD_S
 
-    def _learn(self, scene: Scene) -> None:
-        for run in scene.ended[self._ended :]:
+    def _learn(self, view: QueueView) -> None:
+        for run in view.ended[self._ended :]:
             seen = self._seen[kind := _likeness(run.request)]
             seen.append(run.io_mb_per_s / run.request.procs)
             self._learned[kind] = max(seen)
             self._held_since_s.pop(run.request.id, None)
-        self._ended = len(scene.ended)
+        self._ended = len(view.ended)

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from wfxform.engines.slurm.job_script import read_script
 from wfxform.formats.source import load_source
-from wfxform.model.batch import Job, Script
+from wfxform.model.batch import LoggedJob, Script
 from wfxform.model.errors import BadInput
 from wfxform.model.profile import Profile
 
 _ENDINGS = ("", ".sh", ".sbatch", ".slurm", ".job")
 
 
-def with_scripts(jobs: Iterable[Job], directory: Path, notes: list[str]) -> list[Job]:
+def with_scripts(jobs: Iterable[LoggedJob], directory: Path, notes: list[str]) -> list[LoggedJob]:
     """A job's script is named after its id, its array's id, or its name."""
     try:
         files = {path.name: path for path in directory.iterdir() if path.is_file()}
@@ -34,7 +34,7 @@ def with_scripts(jobs: Iterable[Job], directory: Path, notes: list[str]) -> list
     return described
 
 
-def _described(job: Job, script: Script) -> Job:
+def _described(job: LoggedJob, script: Script) -> LoggedJob:
     """The log has the last word, since options on sbatch's command line override the script's."""
     asked, nodes = job.request, max(1, job.request.nodes)
     memory_bytes = (
@@ -54,7 +54,9 @@ def _described(job: Job, script: Script) -> Job:
     return _declared(replace(job, request=request), script.io_mb_per_s)
 
 
-def with_profiles(jobs: Iterable[Job], profiles: Sequence[Profile], notes: list[str]) -> list[Job]:
+def with_profiles(
+    jobs: Iterable[LoggedJob], profiles: Sequence[Profile], notes: list[str]
+) -> list[LoggedJob]:
     """A profile applies to jobs of its name, and to those whose script runs its tool."""
     rates: dict[str, float] = {}
     for profile in profiles:
@@ -72,7 +74,7 @@ def with_profiles(jobs: Iterable[Job], profiles: Sequence[Profile], notes: list[
     return described
 
 
-def _declared(job: Job, rate: float | None) -> Job:
+def _declared(job: LoggedJob, rate: float | None) -> LoggedJob:
     """Where the log measured nothing, the declared demand is also taken to be the true one."""
     if rate is None:
         return job

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from math import ceil, fsum
 from statistics import fmean
 
-from wfxform.model.batch import BatchResult, Run
+from wfxform.model.batch import StartedJob
+from wfxform.sim.job_queue.results import BatchResult
 
 SHORTEST_S = 10.0
 """Shorter jobs count as this long, or they would rule the mean slowdown."""
 
 
-def bounded_slowdowns(runs: Sequence[Run]) -> list[float]:
+def bounded_slowdowns(runs: Sequence[StartedJob]) -> list[float]:
     return [
         1.0
         if run.start_s == run.request.submit_s
@@ -20,7 +21,7 @@ def bounded_slowdowns(runs: Sequence[Run]) -> list[float]:
     ]
 
 
-def measure(strategy: str, runs: Sequence[Run], procs: int) -> BatchResult:
+def measure(strategy: str, runs: Sequence[StartedJob], procs: int) -> BatchResult:
     slowdowns = bounded_slowdowns(runs)
     by_user = defaultdict(list)
     for run, slowdown in zip(runs, slowdowns, strict=True):

@@ -9,9 +9,9 @@ from collections import Counter
 from itertools import groupby
 from math import exp, log
 
-from wfxform.model.batch import Partition, Priorities, Request, Run, Site
+from wfxform.model.batch import Partition, Priorities, Request, Site, StartedJob
 from wfxform.sim.job_queue.heuristics import Scored
-from wfxform.sim.job_queue.observation import Scene
+from wfxform.sim.job_queue.observation import QueueView
 
 _Member = tuple[str, str]
 """An account and a user: Slurm's association."""
@@ -55,12 +55,12 @@ class Multifactor(Scored):
         self._renewed_s = float("-inf")
         self._ended = 0
 
-    def scores(self, scene: Scene) -> list[float]:
+    def scores(self, view: QueueView) -> list[float]:
         period_s = self._settings.period_s
-        if scene.now_s >= self._renewed_s + period_s:
-            self._renew(scene, scene.now_s - scene.now_s % period_s)
+        if view.now_s >= self._renewed_s + period_s:
+            self._renew(view, view.now_s - view.now_s % period_s)
         known = self._scores
-        return [known.get(job.id) or self._score(job) for job in scene.choices]
+        return [known.get(job.id) or self._score(job) for job in view.choices]
 
     def _score(self, job: Request) -> float:
         settings = self._settings
@@ -98,17 +98,17 @@ class Multifactor(Scored):
         raw = self._settings.flags & {"NO_NORMAL_ALL", f"NO_NORMAL_{name}"}
         return 1 if raw else max([1, *values])
 
-    def _renew(self, scene: Scene, time_s: float) -> None:
-        ended = scene.ended[self._ended :]
+    def _renew(self, view: QueueView, time_s: float) -> None:
+        ended = view.ended[self._ended :]
         for run in ended:
             self._fixed.pop(run.request.id, None)
         self._ended += sum(run.end_s <= time_s for run in ended)
         if self._settings.fair_share:
-            self._charge([*ended, *scene.running.values()], time_s)
+            self._charge([*ended, *view.running.values()], time_s)
         self._renewed_s = time_s
         self._scores = {}
 
-    def _charge(self, runs: list[Run], time_s: float) -> None:
+    def _charge(self, runs: list[StartedJob], time_s: float) -> None:
         """Add the processor seconds since the last renewal, each decayed from its own moment."""
         decay, since_s = self._decay, self._renewed_s
         left = exp(-decay * (time_s - since_s)) if decay else 1.0

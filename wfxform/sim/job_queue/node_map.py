@@ -12,32 +12,32 @@ from functools import cache
 import numpy as np
 
 from wfxform.model.batch import Request
-from wfxform.sim.job_queue.nodes import NodeScene, Room, Shape, shape_of
-from wfxform.sim.job_queue.state import Ground
+from wfxform.sim.job_queue.nodes import NodeView, Room, Shape, shape_of
+from wfxform.sim.job_queue.state import QueueState
 from wfxform.sim.job_queue.timeline import expected_end_s
 
 _SHORTEST_S = 60.0
 _FIRST_WINDOW_S = 30.0
 
 
-def start_by_passes(ground: Ground, scene: NodeScene, order: Sequence[Request]) -> None:
+def start_by_passes(state: QueueState, view: NodeView, order: Sequence[Request]) -> None:
     """A backfilled job changes the next pass's plan, so passes go on until one backfills none."""
     jobs, again = list(order), True
     while again:
-        while jobs and not scene.fits(jobs[-1]):
+        while jobs and not view.fits(jobs[-1]):
             jobs.pop()
-        plan, again = NodeMap(scene), False
+        plan, again = NodeMap(view), False
         waiting: list[Request] = []
         for job in jobs:
             found = plan.find(job)
-            if found and found[0] == scene.now_s:
-                scene.pinned, again = found[1], bool(waiting)
-                ground.start(job, backfilled=again)
+            if found and found[0] == view.now_s:
+                view.pinned, again = found[1], bool(waiting)
+                state.start(job, backfilled=again)
                 plan.when_free.cache_clear()
                 continue
             waiting.append(job)
             if found:
-                ground.promised_s.setdefault(job.id, found[0])
+                state.promised_s.setdefault(job.id, found[0])
                 plan.reserve(job, *found)
         jobs = waiting
 
@@ -45,18 +45,18 @@ def start_by_passes(ground: Ground, scene: NodeScene, order: Sequence[Request]) 
 class NodeMap:
     """A set of nodes is an integer, with a bit for each."""
 
-    def __init__(self, scene: NodeScene) -> None:
-        self._scene = scene
-        self._times_s = [scene.now_s]
-        self._open = [_nodes_of(scene.placer.empty)]
+    def __init__(self, view: NodeView) -> None:
+        self._view = view
+        self._times_s = [view.now_s]
+        self._open = [_nodes_of(view.placer.empty)]
         self.when_free = cache(self._when_free)
 
     def find(self, job: Request) -> tuple[float, Room] | None:
         """When the job starts and what it takes; or nothing, if Slurm would give up on it."""
         shape, length_s = shape_of(job), max(job.estimate_s, _SHORTEST_S)
-        placer = self._scene.placer
+        placer = self._view.placer
         members = _nodes_of(placer.empty * placer.members.get(job.queue, True))
-        from_s: float | None = self._scene.now_s
+        from_s: float | None = self._view.now_s
         while from_s is not None:
             nodes, later_s = self._open_from(from_s, length_s, members)
             if found := self.when_free(shape, nodes):
@@ -107,24 +107,24 @@ class NodeMap:
         """Running jobs are taken away in batches, by windows that double from the first one's end.
         So a job may be planned for the end of one that it need not wait for.
         """
-        scene, placer = self._scene, self._scene.placer
-        count = scene.room.shape[1]
+        view, placer = self._view, self._view.placer
+        count = view.room.shape[1]
         packed = np.frombuffer(nodes.to_bytes(-(-count // 8), "little"), np.uint8)
         usable = np.unpackbits(packed, count=count, bitorder="little")
         if not placer.fits(shape, placer.empty * usable):
             return None
         ends = sorted(
-            (expected_end_s(due_s, scene.now_s), job)
-            for due_s, job, _ in scene.dues
-            if usable[scene.nodes_of(job)].any()
+            (expected_end_s(due_s, view.now_s), job)
+            for due_s, job, _ in view.dues
+            if usable[view.nodes_of(job)].any()
         )
-        room, start_s, gone, window_s = scene.room.copy(), scene.now_s, 0, _FIRST_WINDOW_S
+        room, start_s, gone, window_s = view.room.copy(), view.now_s, 0, _FIRST_WINDOW_S
         while not placer.fits(shape, room * usable):
             while ends[gone][0] > ends[0][0] + window_s:
                 window_s *= 2
             while gone < len(ends) and ends[gone][0] <= ends[0][0] + window_s:
                 start_s, job = ends[gone]
-                scene.give_back(job, room)
+                view.give_back(job, room)
                 gone += 1
         return start_s, placer.place_in_rows(shape, room * usable)
 

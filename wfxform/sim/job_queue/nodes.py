@@ -13,8 +13,8 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from wfxform.model.batch import Request, Run, Site
-from wfxform.sim.job_queue.observation import Scene
+from wfxform.model.batch import Request, Site, StartedJob
+from wfxform.sim.job_queue.observation import QueueView
 from wfxform.sim.job_queue.queue import Order
 
 Room = NDArray[np.int64]
@@ -109,7 +109,7 @@ class Placer:
         return parts if members is None else parts * members
 
 
-class NodeScene(Scene):
+class NodeView(QueueView):
     """`free` is only an upper limit here: it counts what jobs asked for, not what they took."""
 
     __slots__ = ("_fitting", "_held", "pinned", "placer", "room")
@@ -180,7 +180,7 @@ class NodeScene(Scene):
         room[:, nodes] += taken
         return room
 
-    def occupy(self, run: Run) -> None:
+    def occupy(self, run: StartedJob) -> None:
         taken, self.pinned = self.pinned, None
         if taken is None:
             taken = self.placer.place(shape_of(run.request), self.room)
@@ -190,7 +190,7 @@ class NodeScene(Scene):
         self._fitting.clear()
         super().occupy(run)
 
-    def vacate(self, job: Request) -> Run:
+    def vacate(self, job: Request) -> StartedJob:
         self.room = self.give_back(job.id, self.room.copy())
         del self._held[job.id]
         self._fitting.clear()

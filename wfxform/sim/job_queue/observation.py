@@ -5,7 +5,7 @@
     backfill    those that delay no reservation      one of them; or None, to backfill no more
     order       the whole queue (if `Rules.plans`)   the jobs that may start, best first
 
-There is one `Scene` for a whole run, changed in place, so a policy only reads it and copies
+There is one `QueueView` for a whole run, changed in place, so a policy only reads it and copies
 what it wants to keep.
 """
 
@@ -13,8 +13,8 @@ from bisect import bisect_left, insort
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from wfxform.model.batch import Request, Run, Site
-from wfxform.sim.job_queue.queue import Order, Queue
+from wfxform.model.batch import Request, Site, StartedJob
+from wfxform.sim.job_queue.queue import Order, WaitingJobs
 
 REJECTION_S = 600.0
 """A policy that picks nothing is asked again at the next event, or after this long."""
@@ -33,7 +33,7 @@ def shadow(dues: Iterable[tuple[float, int, int]], start_s: float, spare: int) -
     return start_s, spare
 
 
-class Scene:
+class QueueView:
     __slots__ = (
         "asks",
         "choices",
@@ -53,12 +53,12 @@ class Scene:
         self.site = site
         self.now_s = 0.0
         self.free = site.procs
-        self.waiting = Queue(order)
+        self.waiting = WaitingJobs(order)
         self.queue = self.waiting.jobs
-        self.running: dict[int, Run] = {}
+        self.running: dict[int, StartedJob] = {}
         self.dues: list[tuple[float, int, int]] = []
         """Estimated end, id and processors of the running jobs, ascending."""
-        self.ended: list[Run] = []
+        self.ended: list[StartedJob] = []
         self.asks: Literal["pick", "backfill", "order"] = "pick"
         self.choices = self.queue
         self.reserved: Request | None = None
@@ -91,14 +91,14 @@ class Scene:
         """Of a running job."""
         return job.procs > 1
 
-    def occupy(self, run: Run) -> None:
+    def occupy(self, run: StartedJob) -> None:
         job = run.request
         self.waiting.remove(job)
         self.free -= job.procs
         self.running[job.id] = run
         insort(self.dues, (run.start_s + job.estimate_s, job.id, job.procs))
 
-    def vacate(self, job: Request) -> Run:
+    def vacate(self, job: Request) -> StartedJob:
         run = self.running.pop(job.id)
         self.free += job.procs
         del self.dues[bisect_left(self.dues, (run.start_s + job.estimate_s, job.id))]
@@ -118,12 +118,12 @@ class Policy:
     backfills = False
     """Whether it is asked what to backfill. If not, that goes in the queue's order."""
 
-    def pick(self, scene: Scene) -> Request | None:
-        """One of `scene.choices`."""
-        return scene.choices[0]
+    def pick(self, view: QueueView) -> Request | None:
+        """One of `view.choices`."""
+        return view.choices[0]
 
-    def ranked(self, scene: Scene) -> Sequence[Request]:
-        return scene.choices
+    def ranked(self, view: QueueView) -> Sequence[Request]:
+        return view.choices
 
-    def __call__(self, scene: Scene) -> Answer:
-        return self.ranked(scene) if scene.asks == "order" else self.pick(scene)
+    def __call__(self, view: QueueView) -> Answer:
+        return self.ranked(view) if view.asks == "order" else self.pick(view)

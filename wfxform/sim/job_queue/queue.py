@@ -15,7 +15,7 @@ _Rank = tuple[float, int]
 _ESTIMATE, _RANK, _JOB = itemgetter(0), itemgetter(1), itemgetter(2)
 
 
-class Queue:
+class WaitingJobs:
     __slots__ = ("_added", "_by_width", "_order", "_rank_of", "_ranks", "jobs", "widths")
 
     def __init__(self, order: Order | None) -> None:

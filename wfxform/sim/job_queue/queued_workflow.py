@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wfxform.model.advice import QueueAdvice, QueuedForecast
 from wfxform.model.arguments import PathLike
-from wfxform.model.batch import Rules
+from wfxform.model.batch import QueueRules
 from wfxform.model.cluster import Cluster, EarlySlot, Machine
 from wfxform.model.plan import SplitPlan
 from wfxform.model.prediction import gain
@@ -20,7 +20,7 @@ from wfxform.sim.job_queue.conditions import load_log, load_slurm_conf
 from wfxform.sim.job_queue.model import play_on
 from wfxform.sim.job_queue.multifactor import Multifactor
 from wfxform.sim.job_queue.observation import Policy
-from wfxform.sim.job_queue.workflow_jobs import Guest
+from wfxform.sim.job_queue.workflow_jobs import WorkflowJobs
 from wfxform.sim.kernel import drive
 
 MOMENTS = 30
@@ -95,11 +95,11 @@ class BusyCluster:
         policy = Multifactor(self._priorities, site) if self._priorities else Policy()
         submit_s = self._log.jobs[moment].request.submit_s
         background = self._log.jobs[max(0, moment - _WARM_UP) :]
-        guest = Guest(
+        workflow_jobs = WorkflowJobs(
             background, site, policy.order, jobs, cuts, cluster, submit_s, self._partition
         )
-        drive(play_on(guest, Rules("easy"), policy.backfills), policy)
-        return max(0.0, guest.scene.now_s - submit_s), guest.adopted
+        drive(play_on(workflow_jobs, QueueRules("easy"), policy.backfills), policy)
+        return max(0.0, workflow_jobs.view.now_s - submit_s), workflow_jobs.adopted
 
 
 def _verdict(forecasts: Sequence[QueuedForecast]) -> str:

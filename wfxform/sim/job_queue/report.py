@@ -1,8 +1,7 @@
 """The batch model's results for a terminal."""
 
-from wfxform.model.batch import BatchOutcome
-from wfxform.report.summary import print_remarks
-from wfxform.sim.job_streams.report import print_table
+from wfxform.report.summary import print_remarks, print_table
+from wfxform.sim.job_queue.results import BatchOutcome
 
 
 def print_batch(outcome: BatchOutcome) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from wfxform.model.batch import Job, Request, Run, Site
-from wfxform.sim.job_queue.nodes import NodeScene
-from wfxform.sim.job_queue.observation import REJECTION_S, Scene
+from wfxform.model.batch import LoggedJob, Request, Site, StartedJob
+from wfxform.sim.job_queue.nodes import NodeView
+from wfxform.sim.job_queue.observation import REJECTION_S, QueueView
 from wfxform.sim.job_queue.queue import Order
 from wfxform.sim.kernel import Kernel
 
@@ -12,13 +12,13 @@ ARRIVE, END, WAKE = range(3)
 _MOST_WAKES = 100_000
 
 
-class Ground:
-    def __init__(self, jobs: Sequence[Job], site: Site, order: Order | None) -> None:
-        self.scene = (NodeScene if site.node_types else Scene)(site, order)
-        self.kernel: Kernel[Job | None] = Kernel()
-        self.runs: list[Run] = []
+class QueueState:
+    def __init__(self, jobs: Sequence[LoggedJob], site: Site, order: Order | None) -> None:
+        self.view = (NodeView if site.node_types else QueueView)(site, order)
+        self.kernel: Kernel[LoggedJob | None] = Kernel()
+        self.runs: list[StartedJob] = []
         self.promised_s: dict[int, float] = {}
-        self.queued: dict[int, Job] = {}
+        self.queued: dict[int, LoggedJob] = {}
         self.left = len(jobs)
         """The jobs that have not ended."""
         self._coming = iter(jobs)
@@ -34,11 +34,11 @@ class Ground:
 
     def advance(self, singly: bool = False) -> None:
         """Take events, an instant's at a time or singly, until there is a job in the queue."""
-        kernel, scene, wake_s = self.kernel, self.scene, self._wake_s
+        kernel, view, wake_s = self.kernel, self.view, self._wake_s
         happened = False
-        while self.left and not (happened and scene.queue):
+        while self.left and not (happened and view.queue):
             for time_s, _, kind, job in kernel.advance():
-                scene.now_s = time_s
+                view.now_s = time_s
                 if job is None:
                     happened = happened or time_s == wake_s
                 elif kind == ARRIVE:
@@ -50,7 +50,7 @@ class Ground:
                     happened = True
                 if singly and happened:
                     break
-        if scene.now_s != wake_s:
+        if view.now_s != wake_s:
             self._wakes = 0
         self._wake_s = -1.0
 
@@ -63,26 +63,26 @@ class Ground:
         if (wakes := self._wakes + 1) > _MOST_WAKES:
             raise RuntimeError("the policy goes on picking no job")
         self._wakes = wakes
-        self.wake(self.scene.now_s + REJECTION_S)
+        self.wake(self.view.now_s + REJECTION_S)
 
-    def submit(self, job: Job) -> None:
+    def submit(self, job: LoggedJob) -> None:
         self.queued[job.request.id] = job
-        self.scene.waiting.add(job.request)
+        self.view.waiting.add(job.request)
 
     def start(self, request: Request, backfilled: bool = False) -> None:
-        scene = self.scene
-        run = Run(request, scene.now_s, backfilled, self.promised_s.pop(request.id, None))
-        scene.occupy(run)
+        view = self.view
+        run = StartedJob(request, view.now_s, backfilled, self.promised_s.pop(request.id, None))
+        view.occupy(run)
         self.runs.append(run)
-        if scene.reserved is request:
-            scene.reserved = None
+        if view.reserved is request:
+            view.reserved = None
         self.begin(self.queued.pop(request.id))
 
-    def begin(self, job: Job) -> None:
-        self.kernel.at(self.scene.now_s + job.runtime_s, END, job)
+    def begin(self, job: LoggedJob) -> None:
+        self.kernel.at(self.view.now_s + job.runtime_s, END, job)
 
-    def end(self, job: Job) -> bool:
+    def end(self, job: LoggedJob) -> bool:
         """Whether the event changed what a policy sees."""
-        self.scene.vacate(job.request).io_mb_per_s = job.io_mb_per_s
+        self.view.vacate(job.request).io_mb_per_s = job.io_mb_per_s
         self.left -= 1
         return True

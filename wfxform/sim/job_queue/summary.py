@@ -6,14 +6,14 @@ from math import fsum
 from wfxform.engines.slurm.job_script import read_script
 from wfxform.engines.slurm.slurm_conf import read_slurm_conf
 from wfxform.formats.source import Source
-from wfxform.model.batch import Job, NodeType
+from wfxform.model.batch import LoggedJob, NodeType
 from wfxform.model.summary import Summary, TaskType
 from wfxform.sim.job_queue.logs import read_log
 
 
 def summarise_log(source: Source) -> Summary:
     log = read_log(source)
-    by_queue: dict[str, list[Job]] = defaultdict(list)
+    by_queue: dict[str, list[LoggedJob]] = defaultdict(list)
     for job in log.jobs:
         by_queue[job.request.queue].append(job)
     queues = [

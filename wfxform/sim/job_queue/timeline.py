@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from wfxform.model.batch import Request
-from wfxform.sim.job_queue.nodes import NodeScene, Room, shape_of
-from wfxform.sim.job_queue.observation import Scene
+from wfxform.sim.job_queue.nodes import NodeView, Room, shape_of
+from wfxform.sim.job_queue.observation import QueueView
 
 Need = TypeVar("Need", int, Room)
 _GRACE_S = 60.0
@@ -20,8 +20,8 @@ def expected_end_s(due_s: float, now_s: float) -> float:
 
 
 class Timeline(ABC, Generic[Need]):
-    def __init__(self, scene: Scene, free: Need, ends: list[tuple[float, Need]]) -> None:
-        now_s = scene.now_s
+    def __init__(self, view: QueueView, free: Need, ends: list[tuple[float, Need]]) -> None:
+        now_s = view.now_s
         if ends and ends[0][0] <= now_s:
             ends = [(expected_end_s(due_s, now_s), need) for due_s, need in ends]
             ends.sort(key=lambda end: end[0])
@@ -55,8 +55,8 @@ class Timeline(ABC, Generic[Need]):
 
 
 class PoolTimeline(Timeline[int]):
-    def __init__(self, scene: Scene) -> None:
-        super().__init__(scene, scene.free, [(due_s, procs) for due_s, _, procs in scene.dues])
+    def __init__(self, view: QueueView) -> None:
+        super().__init__(view, view.free, [(due_s, procs) for due_s, _, procs in view.dues])
 
     def earliest(self, job: Request) -> tuple[float, int]:
         procs, estimate_s, start_s = job.procs, job.estimate_s, None
@@ -75,10 +75,10 @@ class PoolTimeline(Timeline[int]):
 
 
 class NodeTimeline(Timeline[Room]):
-    def __init__(self, scene: NodeScene) -> None:
-        ends = [(due_s, scene.give_back(job, 0 * scene.room)) for due_s, job, _ in scene.dues]
-        super().__init__(scene, scene.room, ends)
-        self._placer = scene.placer
+    def __init__(self, view: NodeView) -> None:
+        ends = [(due_s, view.give_back(job, 0 * view.room)) for due_s, job, _ in view.dues]
+        super().__init__(view, view.room, ends)
+        self._placer = view.placer
 
     def earliest(self, job: Request) -> tuple[float, Room]:
         shape, free = shape_of(job), np.array(self.free)

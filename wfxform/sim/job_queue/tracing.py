@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from wfxform.model.batch import Job, Run, Site
+from wfxform.model.batch import LoggedJob, Site, StartedJob
 from wfxform.model.trace import Measure, Span, Trace
 from wfxform.sim.job_queue.metrics import bounded_slowdowns
 
 
 def trace_of(
-    runs: Sequence[Run], jobs: Sequence[Job], site: Site, log: str, strategy: str
+    runs: Sequence[StartedJob], jobs: Sequence[LoggedJob], site: Site, log: str, strategy: str
 ) -> Trace:
     """Spans come in order of start. A job that the log holds twice gets a number added."""
     names: dict[int, str] = {}

@@ -9,21 +9,21 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from wfxform.model.batch import Job, Request, Site
+from wfxform.model.batch import LoggedJob, Request, Site
 from wfxform.sim.dag.simulation import luck
 
 HEAVY_MB_PER_S = 50.0
 """The median demand of a heavy program, for each processor."""
 
 
-def with_noise(jobs: Sequence[Job], noise: float, seed: int) -> list[Job]:
+def with_noise(jobs: Sequence[LoggedJob], noise: float, seed: int) -> list[LoggedJob]:
     """Estimates stay: a user does not know how a run will go."""
     factors = luck(len(jobs), seed, noise)
     return [replace(j, runtime_s=j.runtime_s * f) for j, f in zip(jobs, factors, strict=True)]
 
 
-def with_demand(jobs: Iterable[Job], field: str, heavy: float, seed: int) -> list[Job]:
-    """Set `field` of `Job`, a bandwidth, for the share `heavy` of the programs."""
+def with_demand(jobs: Iterable[LoggedJob], field: str, heavy: float, seed: int) -> list[LoggedJob]:
+    """Set `field` of `LoggedJob`, a bandwidth, for the share `heavy` of the programs."""
     rate = _by_program(
         f"{seed} {field}",
         lambda chance: (chance.random() < heavy) * HEAVY_MB_PER_S * chance.lognormvariate(0, 0.5),
@@ -31,7 +31,7 @@ def with_demand(jobs: Iterable[Job], field: str, heavy: float, seed: int) -> lis
     return [replace(job, **{field: rate(job.request) * job.request.procs}) for job in jobs]
 
 
-def with_needs(jobs: Iterable[Job], site: Site, seed: int) -> list[Job]:
+def with_needs(jobs: Iterable[LoggedJob], site: Site, seed: int) -> list[LoggedJob]:
     """Memory, about half of a processor's part; and GPUs, for as large a share of the programs
     as the nodes with GPUs have of the processors.
     """

@@ -10,12 +10,12 @@ from math import inf
 
 from msgspec import Struct
 
-from wfxform.model.batch import Job, Request, Site
+from wfxform.model.batch import LoggedJob, Request, Site
 from wfxform.model.cluster import Cluster
 from wfxform.scheduling.jobs import Jobs
 from wfxform.sim.dag.splitting import Cut
 from wfxform.sim.job_queue.queue import Order
-from wfxform.sim.job_queue.state import ARRIVE, END, Ground
+from wfxform.sim.job_queue.state import ARRIVE, END, QueueState
 
 _USER = "the workflow's user"
 _LEAST_LIMIT_S = 300.0
@@ -31,12 +31,12 @@ class _Early(Struct):
     gone: bool = False
 
 
-class Guest(Ground):
+class WorkflowJobs(QueueState):
     """The workflow's job `n` has the id `~n`. The run is over when its own tasks are."""
 
     def __init__(
         self,
-        background: Sequence[Job],
+        background: Sequence[LoggedJob],
         site: Site,
         order: Order | None,
         jobs: Jobs,
@@ -59,18 +59,18 @@ class Guest(Ground):
         self._unmet = [len(parents) for parents in jobs.parents]
         for cut in cuts if self._defers else ():
             self._unmet[cut.start] += len(jobs.parents[cut.reducer])
-        self._submitted: dict[int, Job] = {}
+        self._submitted: dict[int, LoggedJob] = {}
         self._ends_s: dict[int, float] = {}
         self._released_s: dict[int, float] = {}
         self._offer([job for job, unmet in enumerate(self._unmet) if not unmet], submit_s)
 
-    def submit(self, job: Job) -> None:
+    def submit(self, job: LoggedJob) -> None:
         early = self._early.get(~job.request.id)
         if not (early and early.gone and ~job.request.id == early.cut.start):
             super().submit(job)
 
-    def begin(self, job: Job) -> None:
-        number, now_s = ~job.request.id, self.scene.now_s
+    def begin(self, job: LoggedJob) -> None:
+        number, now_s = ~job.request.id, self.view.now_s
         if number < 0:
             return super().begin(job)
         role = self._jobs.tasks[number].role
@@ -84,17 +84,19 @@ class Guest(Ground):
         else:
             self._end_at(number, now_s + job.runtime_s)
         if self._defers:
-            gathers = (c for c in self._jobs.children[number] if c < self._own and c in self._early)
-            self._meet([self._early[gather].cut.start for gather in gathers])
+            reducers = (
+                c for c in self._jobs.children[number] if c < self._own and c in self._early
+            )
+            self._meet([self._early[reducer].cut.start for reducer in reducers])
 
-    def end(self, job: Job) -> bool:
-        number, now_s = ~job.request.id, self.scene.now_s
+    def end(self, job: LoggedJob) -> bool:
+        number, now_s = ~job.request.id, self.view.now_s
         if number >= 0 and self._ends_s.get(number) != now_s:
             return False
         if self.queued.pop(job.request.id, None):
-            self.scene.waiting.remove(job.request)
+            self.view.waiting.remove(job.request)
         else:
-            self.scene.vacate(job.request)
+            self.view.vacate(job.request)
         if number < 0:
             return True
         del self._ends_s[number]
@@ -112,7 +114,7 @@ class Guest(Ground):
     def _meet(self, waiting: Sequence[int]) -> None:
         for job in waiting:
             self._unmet[job] -= 1
-        self._offer([job for job in waiting if not self._unmet[job]], self.scene.now_s)
+        self._offer([job for job in waiting if not self._unmet[job]], self.view.now_s)
 
     def _offer(self, ready: Sequence[int], time_s: float) -> None:
         jobs, time_s = self._jobs, time_s + self._jobs.latency_s
@@ -124,7 +126,7 @@ class Guest(Ground):
             procs = min(max(1, jobs.cores[number]), self._widest)
             limit_s = max(_LEAST_LIMIT_S, 2 * runtime_s)
             request = Request(~number, time_s, procs, limit_s, _USER, self._partition)
-            self._submitted[number] = Job(request, runtime_s)
+            self._submitted[number] = LoggedJob(request, runtime_s)
             self.kernel.at(time_s, ARRIVE, self._submitted[number])
 
     def _runtime_s(self, number: int) -> float:
@@ -137,7 +139,7 @@ class Guest(Ground):
             self.kernel.at(time_s, END, self._submitted[number])
 
     def _release(self, release: int) -> None:
-        self._released_s[release] = self.scene.now_s
+        self._released_s[release] = self.view.now_s
         if release in self._early:
             self._work(self._early[release])
 
@@ -163,11 +165,11 @@ class Guest(Ground):
         if early.clock_s is None:
             early.gone = True
             if ~early.cut.start in self.queued:  # By an event, since a pass may be under way.
-                self._end_at(early.cut.start, self.scene.now_s)
+                self._end_at(early.cut.start, self.view.now_s)
         if early.gone:
             self._commit(early)
 
     def _commit(self, early: _Early) -> None:
         self.adopted += early.complete
         plain_s = 0.0 if early.complete else self._runtime_s(early.cut.reducer)
-        self._end_at(early.cut.reducer, self.scene.now_s + self._overheads.finish_s + plain_s)
+        self._end_at(early.cut.reducer, self.view.now_s + self._overheads.finish_s + plain_s)

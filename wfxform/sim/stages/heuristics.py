@@ -3,64 +3,64 @@
 import math
 
 from wfxform.sim.stages.model import FETCH, follow
-from wfxform.sim.stages.records import Batch, StagePlan
+from wfxform.sim.stages.records import JobGroup, StagePlan
 
 DELAY_STEPS = 6
 DELAYED_STAGES = 32
 """Every delay that is tried costs a whole simulation, so only the longest stages are planned."""
 
 
-def default(batch: Batch) -> StagePlan:
+def default(group: JobGroup) -> StagePlan:
     """Spark submits a stage as soon as its parents are done."""
-    nothing = [0.0] * len(batch)
-    return StagePlan(batch.widths, nothing, nothing, nothing)
+    nothing = [0.0] * len(group)
+    return StagePlan(group.widths, nothing, nothing, nothing)
 
 
-def johnson(batch: Batch) -> StagePlan:
+def johnson(group: JobGroup) -> StagePlan:
     """No stage joins a full resource. Those that compute more than they fetch go first, by
     rising fetch time; then the others, by falling compute time.
     """
-    fetch_s, compute_s = batch.fetch_s, batch.compute_s
+    fetch_s, compute_s = group.fetch_s, group.compute_s
 
     def key(stage: int) -> tuple[int, float]:
         return (0, fetch_s[stage]) if fetch_s[stage] < compute_s[stage] else (1, -compute_s[stage])
 
-    priorities = [0.0] * len(batch)
-    for place, stage in enumerate(sorted(range(len(batch)), key=key)):
+    priorities = [0.0] * len(group)
+    for place, stage in enumerate(sorted(range(len(group)), key=key)):
         priorities[stage] = -place
-    return StagePlan(batch.widths, priorities, [math.inf] * len(batch), [0.0] * len(batch))
+    return StagePlan(group.widths, priorities, [math.inf] * len(group), [0.0] * len(group))
 
 
-def delaystage(batch: Batch) -> StagePlan:
+def delaystage(group: JobGroup) -> StagePlan:
     """Go through the stages, those on longer paths first, and hold each back by the time that
     shortens the makespan most. The longest path is never held.
     """
-    plain, holds_s = default(batch), [0.0] * len(batch)
+    plain, holds_s = default(group), [0.0] * len(group)
     plan = StagePlan(plain.limits, plain.priorities, plain.patience_s, holds_s)
-    head_s, tail_s, alone_s = batch.head_s, batch.tail_s, batch.alone_s
-    best, longest_s = follow(batch, plan), max(head_s)
+    head_s, tail_s, alone_s = group.head_s, group.tail_s, group.alone_s
+    best, longest_s = follow(group, plan), max(head_s)
     path_s = [head + tail - own for head, tail, own in zip(head_s, tail_s, alone_s, strict=True)]
-    others = set(range(len(batch))) - _one_longest_path(batch)
+    others = set(range(len(group))) - _one_longest_path(group)
     chosen = sorted(others, key=lambda stage: (-alone_s[stage], stage))[:DELAYED_STAGES]
     chosen.sort(key=lambda stage: (-round(path_s[stage] / (longest_s or 1), 9), head_s[stage]))
     for stage in chosen:
         slack_s = best.makespan_s - best.begins_s[FETCH][stage] - tail_s[stage]
-        if best.makespan_s <= batch.bound_s * (1 + 1e-9):
+        if best.makespan_s <= group.bound_s * (1 + 1e-9):
             break
         kept_s = 0.0
         for step in range(1, DELAY_STEPS + 1) if slack_s > 0 else ():
             holds_s[stage] = slack_s * step / DELAY_STEPS
-            tried = follow(batch, plan, give_up_s=best.makespan_s)
+            tried = follow(group, plan, give_up_s=best.makespan_s)
             if tried.makespan_s < best.makespan_s * (1 - 1e-9):
                 best, kept_s = tried, holds_s[stage]
         holds_s[stage] = kept_s
     return plan
 
 
-def _one_longest_path(batch: Batch) -> set[int]:
-    path, onward = set(), [stage for stage in range(len(batch)) if not batch.parents[stage]]
+def _one_longest_path(group: JobGroup) -> set[int]:
+    path, onward = set(), [stage for stage in range(len(group)) if not group.parents[stage]]
     while onward:
-        stage = max(onward, key=batch.tail_s.__getitem__)
+        stage = max(onward, key=group.tail_s.__getitem__)
         path.add(stage)
-        onward = list(batch.children[stage])
+        onward = list(group.children[stage])
     return path

@@ -8,14 +8,14 @@ volumes are then scaled to the cluster's ratio of fetching to computing.
 from collections.abc import Iterator, Sequence
 
 from wfxform.model.dag_jobs import DagJob, children_of
-from wfxform.sim.stages.records import Batch, StageCluster
+from wfxform.sim.stages.records import JobGroup, StageCluster
 
 
-def groups(jobs: Sequence[DagJob], cluster: StageCluster) -> Iterator[Sequence[DagJob]]:
+def cut_into_groups(jobs: Sequence[DagJob], cluster: StageCluster) -> Iterator[Sequence[DagJob]]:
     return (jobs[at : at + cluster.together] for at in range(0, len(jobs), cluster.together))
 
 
-def batch_of(jobs: Sequence[DagJob], cluster: StageCluster) -> Batch:
+def group_of(jobs: Sequence[DagJob], cluster: StageCluster) -> JobGroup:
     processors = cluster.processors
     fetch_s: list[float] = []
     work_s: list[float] = []
@@ -28,7 +28,7 @@ def batch_of(jobs: Sequence[DagJob], cluster: StageCluster) -> Batch:
         work_s += own_s
         widths += used if cluster.speed_up == "saturating" else [processors] * len(used)
         parents += ([first + parent for parent in own] for own in job.parents)
-    return Batch(processors, fetch_s, work_s, widths, parents)
+    return JobGroup(processors, fetch_s, work_s, widths, parents)
 
 
 def _fetch_s(job: DagJob, work_s: Sequence[float], total_s: float) -> list[float]:

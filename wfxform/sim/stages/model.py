@@ -1,4 +1,4 @@
-"""Play batches of stages, each under the plan that a strategy gives for it.
+"""Play groups of stages, each under the plan that a strategy gives for it.
 
     ready -- hold --> wait for the network --> fetch --> wait for processors --> compute
 
@@ -14,42 +14,42 @@ from heapq import heappop, heappush
 from msgspec import Struct
 
 from wfxform.sim.kernel import Kernel
-from wfxform.sim.stages.records import Batch, StagePlan
+from wfxform.sim.stages.records import JobGroup, StagePlan
 from wfxform.sim.stages.sharing import Shared
 
 FETCH, COMPUTE, _HELD = range(3)
 _NOT_YET = -1.0
 
 
-class Timetable(Struct, frozen=True):
+class StageTimes(Struct, frozen=True):
     makespan_s: float
     begins_s: tuple[list[float], list[float]]
     """By phase, then by stage."""
     ends_s: tuple[list[float], list[float]]
 
 
-Play = Generator[Batch, StagePlan, list[Timetable]]
+Play = Generator[JobGroup, StagePlan, list[StageTimes]]
 
 
-def play(batches: Iterable[Batch]) -> Play:
+def play(groups: Iterable[JobGroup]) -> Play:
     timetables = []
-    for batch in batches:
-        timetables.append(follow(batch, (yield batch)))
+    for group in groups:
+        timetables.append(follow(group, (yield group)))
     return timetables
 
 
-def follow(batch: Batch, plan: StagePlan, give_up_s: float = math.inf) -> Timetable:
+def follow(group: JobGroup, plan: StagePlan, give_up_s: float = math.inf) -> StageTimes:
     """Once the plan is sure to end after `give_up_s`, it is dropped, with an infinite makespan."""
-    count, children, tail_s = len(batch), batch.children, batch.tail_s
+    count, children, tail_s = len(group), group.children, group.tail_s
     priorities, patience_s, holds_s = plan.priorities, plan.patience_s, plan.holds_s
-    network, processors = resources = Shared(1), Shared(batch.processors)
-    amounts = batch.fetch_s, batch.work_s
-    limits = [1] * count, list(map(min, plan.limits, batch.widths))
+    network, processors = resources = Shared(1), Shared(group.processors)
+    amounts = group.fetch_s, group.work_s
+    limits = [1] * count, list(map(min, plan.limits, group.widths))
     begins_s = [_NOT_YET] * count, [_NOT_YET] * count
     ends_s = [0.0] * count, [0.0] * count
     queues: tuple[list[tuple[float, int]], ...] = [], []
     kernel = Kernel[int]()
-    agenda, parents_left = kernel.agenda, list(map(len, batch.parents))
+    agenda, parents_left = kernel.agenda, list(map(len, group.parents))
     changed = [False, False]
 
     def begin(phase: int, stage: int, now_s: float) -> None:
@@ -104,8 +104,8 @@ def follow(batch: Batch, plan: StagePlan, give_up_s: float = math.inf) -> Timeta
                 if not parents_left[child]:
                     ready(child, now_s)
         for stage in fetched:
-            if now_s + tail_s[stage] - batch.fetch_s[stage] > give_up_s:
-                return Timetable(math.inf, begins_s, ends_s)
+            if now_s + tail_s[stage] - group.fetch_s[stage] > give_up_s:
+                return StageTimes(math.inf, begins_s, ends_s)
             ends_s[FETCH][stage], changed[FETCH] = now_s, True
             offer(COMPUTE, stage, now_s)
-    return Timetable(now_s, begins_s, ends_s)
+    return StageTimes(now_s, begins_s, ends_s)

@@ -1,7 +1,7 @@
-"""The `rl` strategy: a graph network reads a batch and gives each stage its part of the plan.
+"""The `rl` strategy: a graph network reads a group and gives each stage its part of the plan.
 
-Each round of messages tells a stage about its parents, its children and the whole batch. Times
-are shares of the batch's bound, so one network serves jobs of seconds and of days.
+Each round of messages tells a stage about its parents, its children and the whole group. Times
+are shares of the group's bound, so one network serves jobs of seconds and of days.
 """
 
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from wfxform.model.weights import Arrays
 from wfxform.scheduling.layers import Parameters, Tensor, layers, new_layers, relu
-from wfxform.sim.stages.records import Batch, StagePlan
+from wfxform.sim.stages.records import JobGroup, StagePlan
 
 MODEL = "stages"
 FEATURES = 19
@@ -34,15 +34,15 @@ def untrained(chance: np.random.Generator) -> Arrays:
     return arrays | dict(new_layers("act", (_HIDDEN, _HIDDEN, ACTIONS), chance, last_gain=0.05))
 
 
-def features(batch: Batch) -> Floats:
-    bound_s, processors, count = batch.bound_s or 1.0, batch.processors, len(batch)
+def features(group: JobGroup) -> Floats:
+    bound_s, processors, count = group.bound_s or 1.0, group.processors, len(group)
     fetch, compute, work, head, tail = (
-        np.array([batch.fetch_s, batch.compute_s, batch.work_s, batch.head_s, batch.tail_s])
+        np.array([group.fetch_s, group.compute_s, group.work_s, group.head_s, group.tail_s])
         / bound_s
     )
-    load, widths = work / processors, np.array(batch.widths)
+    load, widths = work / processors, np.array(group.widths)
     logarithms = np.log(np.array([fetch, compute, load, tail]) + 1e-3)
-    degrees = np.log1p([list(map(len, batch.parents)), list(map(len, batch.children))])
+    degrees = np.log1p([list(map(len, group.parents)), list(map(len, group.children))])
     whole = fetch.sum(), load.sum(), tail.max(), min(np.log(count) / 4, 1.0)
     columns = (
         *(fetch, compute, load, head - fetch - compute, tail, head + tail - fetch - compute),
@@ -57,7 +57,7 @@ def features(batch: Batch) -> Floats:
 
 
 def actions(parameters: Parameters, rows: Tensor, means: tuple[Mean, Mean, Mean]) -> Tensor:
-    """`means` are over a stage's parents, its children, and the batch by share of the time."""
+    """`means` are over a stage's parents, its children, and the group by share of the time."""
     state = relu(layers(parameters, "embed", rows))
     for number in range(_ROUNDS):
         heard = layers(parameters, f"own{number}", state)
@@ -73,20 +73,20 @@ def time_shares(rows: Floats) -> Floats:
     return shares
 
 
-def plan_from(batch: Batch, chosen: Floats) -> StagePlan:
+def plan_from(group: JobGroup, chosen: Floats) -> StagePlan:
     limit, priority, delay = np.clip(chosen, -ACTION_RANGE, ACTION_RANGE).astype(float).T
-    limits = np.ceil(np.array(batch.widths) / (1 + np.exp(-2 - 2 * limit))).astype(int)
-    patience_s = batch.bound_s * 0.05 * np.exp(2 * delay)
-    return StagePlan(limits.tolist(), priority.tolist(), patience_s.tolist(), [0.0] * len(batch))
+    limits = np.ceil(np.array(group.widths) / (1 + np.exp(-2 - 2 * limit))).astype(int)
+    patience_s = group.bound_s * 0.05 * np.exp(2 * delay)
+    return StagePlan(limits.tolist(), priority.tolist(), patience_s.tolist(), [0.0] * len(group))
 
 
-def learned(arrays: Arrays, batch: Batch) -> StagePlan:
-    rows = features(batch)
-    child = np.repeat(np.arange(len(batch)), list(map(len, batch.parents)))
-    parent = np.array([one for own in batch.parents for one in own], int)
+def learned(arrays: Arrays, group: JobGroup) -> StagePlan:
+    rows = features(group)
+    child = np.repeat(np.arange(len(group)), list(map(len, group.parents)))
+    parent = np.array([one for own in group.parents for one in own], int)
     shares = time_shares(rows)
     means = _along(parent, child), _along(child, parent), lambda state: shares @ state
-    return plan_from(batch, actions(arrays, rows, means))
+    return plan_from(group, actions(arrays, rows, means))
 
 
 def _along(senders: NDArray[np.int_], receivers: NDArray[np.int_]) -> Mean:

@@ -32,7 +32,7 @@ class StageCluster(Struct, frozen=True, kw_only=True):
             raise BadInput(f"the speed-up is linear or saturating, not {self.speed_up!r}.")
 
 
-class Batch(Struct, frozen=True, dict=True):
+class JobGroup(Struct, frozen=True, dict=True):
     """The stages of jobs that are submitted together, as one graph."""
 
     processors: int
@@ -96,11 +96,11 @@ class StagePlan(Struct, frozen=True):
 class StagesResult(Struct, frozen=True):
     strategy: str
     makespan_s: float
-    """Summed over the batches, which run one after another."""
+    """Summed over the groups, which run one after another."""
     cpu_utilisation: float
     network_utilisation: float
     mean_over_bound: float
-    """The mean of each batch's makespan over its bound, in which long batches count no more."""
+    """The mean of each group's makespan over its bound, in which long groups count no more."""
 
 
 class StagesOutcome(Struct, frozen=True, kw_only=True):

@@ -1,17 +1,17 @@
-"""Batches and their timetables as one Trace, in which a stage's fetch is a task of its own."""
+"""Groups and their timetables as one Trace, in which a stage's fetch is a task of its own."""
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from wfxform.model.dag_jobs import DagJob
 from wfxform.model.trace import Span, Trace
-from wfxform.sim.stages.model import COMPUTE, FETCH, Timetable
+from wfxform.sim.stages.model import COMPUTE, FETCH, StageTimes
 
 _MACHINES = {FETCH: "network", COMPUTE: "processors"}
 
 
 def trace_of(
-    played: Iterable[tuple[Sequence[DagJob], Timetable]], workload: str, strategy: str
+    played: Iterable[tuple[Sequence[DagJob], StageTimes]], workload: str, strategy: str
 ) -> Trace:
     """A trace has no fractions of a slot, so a resource has one for each of its most users."""
     spans: list[Span] = []

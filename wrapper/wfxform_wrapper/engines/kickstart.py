@@ -95,7 +95,7 @@ def _mark(spool: Spool, name: str) -> str:
     return f"{spool.signs}/{fingerprint.digest([name])}"
 
 
-class Lookout:
+class HeartbeatMonitor:
     """Reads the producers' signs for a start that is blocked."""
 
     def __init__(

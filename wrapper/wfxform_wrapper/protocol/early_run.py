@@ -73,9 +73,9 @@ def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> Ending:
     ready = canonical(job.workdir, options.ready)
     on_blocked = None
     if "PEGASUS_WF_UUID" in os.environ:
-        from wfxform_wrapper.engines.kickstart import Lookout
+        from wfxform_wrapper.engines.kickstart import HeartbeatMonitor
 
-        on_blocked = Lookout(spool, job.workdir, os.environ).look
+        on_blocked = HeartbeatMonitor(spool, job.workdir, os.environ).look
     arrivals = Arrivals(
         spool, job.workdir, job.inputs, ready, options.timeout_s, options.slot_fd, on_blocked
     )

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.sim.job_queue.jobs import NAMES, cases, log, played, policy, starts
-from wfxform.model.batch import BACKFILLS, Rules, Site
+from wfxform.model.batch import BACKFILLS, QueueRules, Site
 from wfxform.sim.job_queue.generator import generate
 from wfxform.sim.job_queue.io_aware import IoAware
 from wfxform.sim.job_queue.learned.agent import JOB_FEATURES, scaled_s
@@ -15,7 +15,10 @@ from wfxform.sim.job_queue.model import schedule
 from wfxform.sim.job_queue.observation import REJECTION_S
 
 MODELS = "rlscheduler", "dras", "inspector"
-RULES = [Rules(backfill) for backfill in BACKFILLS] + [Rules("easy", True), Rules("none", True)]
+RULES = [QueueRules(backfill) for backfill in BACKFILLS] + [
+    QueueRules("easy", True),
+    QueueRules("none", True),
+]
 HOUR_S = 3600
 
 
@@ -90,7 +93,7 @@ def test_inspector_that_rejects_everything_must_give_in(backfill):
 @given(cases(overruns=True), st.sampled_from(NAMES), st.sampled_from(BACKFILLS))
 def test_inspector_that_rejects_nothing_is_its_base(case, base, backfill):
     jobs, site = case
-    agent = Inspector(inspector(False).arrays, Rules(backfill), policy(base, site))
+    agent = Inspector(inspector(False).arrays, QueueRules(backfill), policy(base, site))
     assert starts(jobs, site, backfill, agent) == starts(jobs, site, backfill, base)
 
 
@@ -117,7 +120,7 @@ def test_rejection_holds_back_no_job_of_another_queue(rules):
 @pytest.mark.parametrize(("preset", "first"), [(False, 3), (True, 2)])
 def test_rlscheduler_backfills_by_score_except_in_the_preset(preset, first):
     jobs = log((0, 4, 100, 100), (0, 4, 10, 10), (1, 8, 10, 10), (2, 3, 50, 50), (3, 4, 50, 50))
-    rules = Rules("easy", preset)
+    rules = QueueRules("easy", preset)
     agent = erratic("rlscheduler", rules, None)
     agent.scores = lambda _, rows: rows[:, 2]
     runs = schedule(jobs, Site(8), rules, agent)
@@ -128,7 +131,7 @@ def test_rlscheduler_expects_of_a_job_what_its_users_ended_jobs_took():
     quick, slow = {"user": "quick"}, {"user": "slow"}
     earlier = (0, 1, 70, 5000, quick), (0, 1, 970, 5000, quick), (0, 1, 4000, 5000, slow)
     waiting = [(4500, 1, 1, 5000, who) for who in (slow, quick, {"user": "new"}, {})]
-    agent, asks = erratic("rlscheduler", Rules(), None), []
+    agent, asks = erratic("rlscheduler", QueueRules(), None), []
     agent.rate = lambda ask: asks.append(ask) or np.zeros(len(ask.jobs))
     played(log(*earlier, *waiting, (4500, 1, 1, 600, slow)), 3, "easy", agent)
     ask = next(ask for ask in asks if ask.now_s == 4500)
@@ -138,7 +141,7 @@ def test_rlscheduler_expects_of_a_job_what_its_users_ended_jobs_took():
 
 def test_dras_keeps_a_reservation_and_chooses_what_is_backfilled():
     jobs = log((0, 5, 100, 100), (1, 8, 10, 10), (1, 3, 50, 50), (1, 2, 50, 50), (60, 6, 500, 500))
-    agent = erratic("dras", Rules(), None)
+    agent = erratic("dras", QueueRules(), None)
     # Level 1 likes 6 processors best and then 8; level 2 likes the narrowest.
     agent.scores = lambda _, rows: np.where(rows[:, -3] > 0, -rows[:, 2], -abs(rows[:, 3] - 3.3))
     runs = played(jobs, 8, "easy", agent)

@@ -3,7 +3,7 @@
     Scene --ask--> Ask --rows--> features --scores--> the best action --act--> a job, or none
 
 The steps are apart so that a trainer can score the asks of many episodes in one product. An
-`Ask` is made of a `Scene` alone, so no network can see how long a job will run.
+`Ask` is made of a `QueueView` alone, so no network can see how long a job will run.
 """
 
 from abc import ABC, abstractmethod
@@ -14,10 +14,10 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wfxform.model.batch import Request, Rules
+from wfxform.model.batch import QueueRules, Request
 from wfxform.model.weights import Arrays
 from wfxform.scheduling.layers import Parameters, Tensor, layers, new_layers
-from wfxform.sim.job_queue.observation import Policy, Scene
+from wfxform.sim.job_queue.observation import Policy, QueueView
 
 HIDDEN = (32, 16, 8)
 JOB_FEATURES = 6
@@ -45,15 +45,15 @@ class Agent(Policy, ABC):
     features: ClassVar[int]
     actions_a_row: ClassVar[int] = 1
 
-    def __init__(self, arrays: Arrays, rules: Rules, patience_s: float = inf) -> None:
+    def __init__(self, arrays: Arrays, rules: QueueRules, patience_s: float = inf) -> None:
         self.arrays, self.patience_s = arrays, patience_s
         self.rule_features = float(rules.preset), float(rules.backfill == "none")
 
     @abstractmethod
-    def ask(self, scene: Scene) -> Ask | Request | None:
+    def ask(self, view: QueueView) -> Ask | Request | None:
         """Or the answer itself, where the network has no choice."""
 
-    def act(self, scene: Scene, ask: Ask, action: int) -> Ask | Request | None:
+    def act(self, view: QueueView, ask: Ask, action: int) -> Ask | Request | None:
         """The answer, or the next ask that it takes."""
         return ask.jobs[action]
 
@@ -89,10 +89,10 @@ class Agent(Policy, ABC):
         rated: Floats = self.scores(self.arrays, self.rows([ask])).ravel()
         return rated
 
-    def pick(self, scene: Scene) -> Request | None:
-        ask = self.ask(scene)
+    def pick(self, view: QueueView) -> Request | None:
+        ask = self.ask(view)
         while isinstance(ask, Ask):
-            ask = self.act(scene, ask, int(self.rate(ask).argmax()))
+            ask = self.act(view, ask, int(self.rate(ask).argmax()))
         return ask
 
 
@@ -100,33 +100,33 @@ class Chooser(Agent):
     """Chooses among the oldest jobs. One that has outwaited the patience goes first."""
 
     @abstractmethod
-    def context(self, scene: Scene) -> Sequence[float]: ...
+    def context(self, view: QueueView) -> Sequence[float]: ...
 
-    def usual_s(self, scene: Scene, jobs: Sequence[Request]) -> Sequence[float]:
+    def usual_s(self, view: QueueView, jobs: Sequence[Request]) -> Sequence[float]:
         return ()
 
-    def ask(self, scene: Scene) -> Ask | Request:
-        oldest = scene.choices[0]
-        if len(scene.choices) == 1 or self._overdue(scene, oldest):
+    def ask(self, view: QueueView) -> Ask | Request:
+        oldest = view.choices[0]
+        if len(view.choices) == 1 or self._overdue(view, oldest):
             return oldest
-        return self._about(scene, scene.choices[: self.window])
+        return self._about(view, view.choices[: self.window])
 
-    def ranked(self, scene: Scene) -> Sequence[Request]:
-        queue = scene.choices
-        first = next((at for at, job in enumerate(queue) if not self._overdue(scene, job)), None)
+    def ranked(self, view: QueueView) -> Sequence[Request]:
+        queue = view.choices
+        first = next((at for at, job in enumerate(queue) if not self._overdue(view, job)), None)
         if first is None or first == len(queue) - 1:
             return queue
         seen = queue[first : first + self.window]
-        best = np.argsort(-self.rate(self._about(scene, seen)), kind="stable")
+        best = np.argsort(-self.rate(self._about(view, seen)), kind="stable")
         return [*queue[:first], *(seen[at] for at in best), *queue[first + len(seen) :]]
 
-    def _overdue(self, scene: Scene, job: Request) -> bool:
-        return scene.now_s - job.submit_s >= self.patience_s
+    def _overdue(self, view: QueueView, job: Request) -> bool:
+        return view.now_s - job.submit_s >= self.patience_s
 
-    def _about(self, scene: Scene, jobs: Sequence[Request]) -> Ask:
-        context = *self.context(scene), *self.rule_features
-        fits, usual_s = list(map(scene.fits, jobs)), self.usual_s(scene, jobs)
-        return Ask(jobs, fits, scene.now_s, scene.site.procs, scene.free, context, usual_s)
+    def _about(self, view: QueueView, jobs: Sequence[Request]) -> Ask:
+        context = *self.context(view), *self.rule_features
+        fits, usual_s = list(map(view.fits, jobs)), self.usual_s(view, jobs)
+        return Ask(jobs, fits, view.now_s, view.site.procs, view.free, context, usual_s)
 
 
 def scaled_s(time_s: Tensor) -> Tensor:

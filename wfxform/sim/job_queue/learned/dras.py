@@ -28,7 +28,7 @@ from wfxform.sim.job_queue.learned.agent import (
     deaf_to_rules,
     scaled_s,
 )
-from wfxform.sim.job_queue.observation import Scene
+from wfxform.sim.job_queue.observation import QueueView
 
 _PARTS = 8
 _FILTERS = 16
@@ -40,21 +40,21 @@ class Dras(Chooser):
     features = JOB_FEATURES + _PARTS + 3 + RULE_FEATURES
     backfills = True
 
-    def ask(self, scene: Scene) -> Ask | Request:
+    def ask(self, view: QueueView) -> Ask | Request:
         # A policy around this one may have taken the reserved job out of the choices.
-        if scene.asks == "pick" and scene.reserved and scene.reserved in scene.choices:
-            return scene.reserved
-        return super().ask(scene)
+        if view.asks == "pick" and view.reserved and view.reserved in view.choices:
+            return view.reserved
+        return super().ask(view)
 
-    def context(self, scene: Scene) -> Sequence[float]:
-        total, free, now_s = scene.site.procs, scene.free, scene.now_s
+    def context(self, view: QueueView) -> Sequence[float]:
+        total, free, now_s = view.site.procs, view.free, view.now_s
         free_in_s = [0.0] * (free * _PARTS // total)
-        for due_s, _, procs in scene.dues:
+        for due_s, _, procs in view.dues:
             free += procs
             while len(free_in_s) < free * _PARTS // total:
                 free_in_s.append(max(due_s - now_s, 0.0))
-        queued = log(min(len(scene.queue), self.window)) - 2
-        return *free_in_s, 4 * scene.free / total, queued, 2.0 * (scene.asks == "backfill")
+        queued = log(min(len(view.queue), self.window)) - 2
+        return *free_in_s, 4 * view.free / total, queued, 2.0 * (view.asks == "backfill")
 
     @staticmethod
     def rows(asks: Sequence[Ask]) -> Floats:

@@ -10,14 +10,14 @@ import numpy as np
 
 from wfxform.model.weights import Arrays
 from wfxform.sim.job_queue.learned.agent import Floats
-from wfxform.sim.job_queue.learned.inspector import FEATURES, Inspector, Verdict
+from wfxform.sim.job_queue.learned.inspector import FEATURES, Inspection, Inspector
 from wfxform.sim.job_queue.learned.records import Rejection
 
 _STEPS = 8
 
 
 def explained(
-    arrays: Arrays, verdicts: Sequence[Verdict], window: int, names: Mapping[int, str]
+    arrays: Arrays, verdicts: Sequence[Inspection], window: int, names: Mapping[int, str]
 ) -> Iterator[Rejection]:
     rejected = np.array([verdict.rejected for verdict in verdicts], bool)
     if not rejected.any():

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wfxform.model.batch import Request, Rules
+from wfxform.model.batch import QueueRules, Request
 from wfxform.model.weights import Arrays
 from wfxform.scheduling.layers import Parameters, Tensor
 from wfxform.sim.job_queue.learned.agent import (
@@ -24,7 +24,7 @@ from wfxform.sim.job_queue.learned.agent import (
     scaled_s,
 )
 from wfxform.sim.job_queue.metrics import SHORTEST_S
-from wfxform.sim.job_queue.observation import REJECTION_S, Policy, Scene
+from wfxform.sim.job_queue.observation import REJECTION_S, Policy, QueueView
 
 FEATURES = (
     "wait_s",
@@ -50,7 +50,7 @@ _COUNTED = 128
 """How many queued jobs make up the cost of a delay, so that a long queue costs no more time."""
 
 
-class Verdict(NamedTuple):
+class Inspection(NamedTuple):
     ask: Ask
     rejected: bool
 
@@ -63,11 +63,11 @@ class Inspector(Agent):
     def __init__(
         self,
         arrays: Arrays,
-        rules: Rules,
+        rules: QueueRules,
         base: Policy,
         queues: Collection[str] = (),
         patience_s: float = inf,
-        verdicts: list[Verdict] | None = None,
+        verdicts: list[Inspection] | None = None,
     ) -> None:
         """Without `queues` it inspects all. Each of its decisions is added to `verdicts`."""
         super().__init__(arrays, rules, patience_s)
@@ -79,36 +79,36 @@ class Inspector(Agent):
         self._held: set[int] = set()
         self._held_s = 0.0
 
-    def ask(self, scene: Scene) -> Ask | Request | None:
-        self._release(scene)
-        seen = scene
+    def ask(self, view: QueueView) -> Ask | Request | None:
+        self._release(view)
+        seen = view
         if self._held:
-            seen = copy(scene)
-            seen.choices = self._not_held(scene.choices)
+            seen = copy(view)
+            seen.choices = self._not_held(view.choices)
         job = self.base.pick(seen) if seen.choices else None
-        return job if job is None or scene.asks == "backfill" else self.about(scene, job)
+        return job if job is None or view.asks == "backfill" else self.about(view, job)
 
-    def act(self, scene: Scene, ask: Ask, action: int) -> Ask | Request | None:
+    def act(self, view: QueueView, ask: Ask, action: int) -> Ask | Request | None:
         self._record(ask, action)
-        return self.hold(scene, ask.jobs[0]) if action == REJECT else ask.jobs[0]
+        return self.hold(view, ask.jobs[0]) if action == REJECT else ask.jobs[0]
 
-    def hold(self, scene: Scene, job: Request) -> Ask | Request | None:
+    def hold(self, view: QueueView, job: Request) -> Ask | Request | None:
         self._held.add(job.id)
-        return self.ask(scene)
+        return self.ask(view)
 
-    def spares(self, scene: Scene, job: Request) -> bool:
+    def spares(self, view: QueueView, job: Request) -> bool:
         return (
             self._rejected_s.get(job.id, 0.0) >= MOST_REJECTED_S
-            or scene.now_s - job.submit_s >= self.patience_s
+            or view.now_s - job.submit_s >= self.patience_s
             or len(self._held) >= _MOST_HELD
             or (bool(self.queues) and job.queue not in self.queues)
         )
 
-    def ranked(self, scene: Scene) -> Sequence[Request]:
-        self._release(scene)
-        jobs = self.base.ranked(scene)
+    def ranked(self, view: QueueView) -> Sequence[Request]:
+        self._release(view)
+        jobs = self.base.ranked(view)
         for job in self._not_held(jobs):
-            if not isinstance(ask := self.about(scene, job), Ask):
+            if not isinstance(ask := self.about(view, job), Ask):
                 break
             self._record(ask, action := int(self.rate(ask).argmax()))
             if action != REJECT:
@@ -139,28 +139,28 @@ class Inspector(Agent):
         rows[:, 7:9] = np.log1p(rows[:, 7:9]) / 1.5 - 1
         return rows
 
-    def _release(self, scene: Scene) -> None:
+    def _release(self, view: QueueView) -> None:
         """A rejection is over once the clock has moved, and counts for as long as it lasted."""
-        if (lasted_s := scene.now_s - self._held_s) > 0:
+        if (lasted_s := view.now_s - self._held_s) > 0:
             for held in self._held:
                 self._rejected_s[held] = self._rejected_s.get(held, 0.0) + lasted_s
             self._held.clear()
-        self._held_s = scene.now_s
+        self._held_s = view.now_s
 
-    def about(self, scene: Scene, job: Request) -> Ask | Request | None:
-        if self.spares(scene, job):
+    def about(self, view: QueueView, job: Request) -> Ask | Request | None:
+        if self.spares(view, job):
             return job
-        now_s, procs = scene.now_s, scene.site.procs
+        now_s, procs = view.now_s, view.site.procs
         wait_s, rejected_s = now_s - job.submit_s, self._rejected_s.get(job.id, 0.0)
-        fits, queue = scene.fits(job), scene.queue[:_COUNTED]
+        fits, queue = view.fits(job), view.queue[:_COUNTED]
         cost = sum([1 / (j.estimate_s if j.estimate_s > SHORTEST_S else SHORTEST_S) for j in queue])
         context = (
             *(wait_s, job.estimate_s, rejected_s),
-            0.0 if fits else scene.reservation(job)[0] - now_s,
-            *(job.procs / procs, scene.free / procs, fits, len(queue), cost * REJECTION_S),
+            0.0 if fits else view.reservation(job)[0] - now_s,
+            *(job.procs / procs, view.free / procs, fits, len(queue), cost * REJECTION_S),
             *self.rule_features,
         )
-        return Ask((job,), (fits,), now_s, procs, scene.free, context)
+        return Ask((job,), (fits,), now_s, procs, view.free, context)
 
     def _not_held(self, jobs: Sequence[Request]) -> list[Request]:
         if self._held and self._stands_still:
@@ -169,4 +169,4 @@ class Inspector(Agent):
 
     def _record(self, ask: Ask, action: int) -> None:
         if self.verdicts is not None:
-            self.verdicts.append(Verdict(ask, action == REJECT))
+            self.verdicts.append(Inspection(ask, action == REJECT))

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from wfxform.formats.weights import read_weights
-from wfxform.model.batch import Job, Rules
+from wfxform.model.batch import LoggedJob, QueueRules
 from wfxform.model.errors import BadInput
 from wfxform.model.weights import Weights
 from wfxform.sim.job_queue.learned.catalogue import AGENTS, CHOOSERS, untrained
 from wfxform.sim.job_queue.learned.explanation import explained
-from wfxform.sim.job_queue.learned.inspector import Inspector, Verdict
+from wfxform.sim.job_queue.learned.inspector import Inspection, Inspector
 from wfxform.sim.job_queue.learned.records import Learning, Rejection
 from wfxform.sim.job_queue.observation import Policy
 
@@ -29,14 +29,14 @@ class LearnedStrategies:
         self,
         names: Iterable[str],
         learning: Learning,
-        rules: Rules,
+        rules: QueueRules,
         bases: Mapping[str, Maker],
-        windows: Sequence[Sequence[Job]],
+        windows: Sequence[Sequence[LoggedJob]],
     ) -> None:
         models = [name for name in names if name in AGENTS]
         _refuse_idle_options(models, learning)
         self._learning, self._rules, self._windows = learning, rules, windows
-        self._verdicts: list[list[Verdict]] = []
+        self._verdicts: list[list[Inspection]] = []
         self._weights = {model: _weights(model, learning) for model in models}
         self.notes: list[str] = []
         self.makers: dict[str, Maker] = {}
@@ -78,7 +78,7 @@ class LearnedStrategies:
         return bases[name]
 
     def _inspector(self, base: Maker) -> Inspector:
-        learning, verdicts = self._learning, list[Verdict]()
+        learning, verdicts = self._learning, list[Inspection]()
         self._verdicts.append(verdicts)
         return Inspector(
             self._weights["inspector"].arrays,
@@ -98,7 +98,7 @@ def checked_bases(names: Iterable[str], known: Collection[str]) -> list[str]:
     return spelt
 
 
-def check_queues(queues: Sequence[str], jobs: Iterable[Job]) -> None:
+def check_queues(queues: Sequence[str], jobs: Iterable[LoggedJob]) -> None:
     used = {job.request.queue for job in jobs} if queues else set()
     for queue in queues:
         if queue not in used:

@@ -9,7 +9,7 @@ from math import inf, log
 
 import numpy as np
 
-from wfxform.model.batch import Request, Rules
+from wfxform.model.batch import QueueRules, Request
 from wfxform.model.weights import Arrays
 from wfxform.sim.job_queue.learned.agent import (
     JOB_FEATURES,
@@ -19,27 +19,27 @@ from wfxform.sim.job_queue.learned.agent import (
     Floats,
     scaled_s,
 )
-from wfxform.sim.job_queue.learned.user_runtime_history import Habits
-from wfxform.sim.job_queue.observation import Scene
+from wfxform.sim.job_queue.learned.user_runtime_history import UserRuntimeHistory
+from wfxform.sim.job_queue.observation import QueueView
 
 
 class RlScheduler(Chooser):
     window = 128
     features = JOB_FEATURES + 4 + 2 + RULE_FEATURES
 
-    def __init__(self, arrays: Arrays, rules: Rules, patience_s: float = inf) -> None:
+    def __init__(self, arrays: Arrays, rules: QueueRules, patience_s: float = inf) -> None:
         """The paper backfills by arrival. Outside its simulator a heuristic's own order decides,
         and so does the kernel's, which could otherwise not even match them.
         """
         super().__init__(arrays, rules, patience_s)
         self.backfills = not rules.preset
-        self._habits = Habits()
+        self._history = UserRuntimeHistory()
 
-    def context(self, scene: Scene) -> Sequence[float]:
-        return 4 * scene.free / scene.site.procs, log(min(len(scene.queue), self.window)) - 2
+    def context(self, view: QueueView) -> Sequence[float]:
+        return 4 * view.free / view.site.procs, log(min(len(view.queue), self.window)) - 2
 
-    def usual_s(self, scene: Scene, jobs: Sequence[Request]) -> Sequence[float]:
-        return self._habits.usual_s(scene, jobs)
+    def usual_s(self, view: QueueView, jobs: Sequence[Request]) -> Sequence[float]:
+        return self._history.usual_s(view, jobs)
 
     @staticmethod
     def rows(asks: Sequence[Ask]) -> Floats:

@@ -1,4 +1,4 @@
-// Reads aligned in shards, and gathered in two ways. The layout is that of nf-core's pipelines.
+// Reads aligned in shards, and combined in two ways. The layout is that of nf-core's pipelines.
 
 include { ALIGNMENT } from './workflows/alignment'
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import shlex
 
-from wfxform_wrapper.engines.nextflow.early_directory import StandIn
+from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
 from wfxform_wrapper.engines.nextflow.task_files import read_text
 from wfxform_wrapper.options import Options
 from wfxform_wrapper.protocol import records
@@ -35,10 +35,10 @@ wfxform_before
 """
 
 
-def rehearse(stand_in: StandIn, before: str) -> str | None:
+def capture_environment(early_dir: EarlyDirectory, before: str) -> str | None:
     """Shell code that has the same effect on the environment. None ends the early run."""
     script = _SCRIPT.format(before=before, state=shlex.quote(f"{os.getcwd()}/{_STATE}"))
-    spool = Spool(f"{stand_in.home}/rehearsal")
+    spool = Spool(f"{early_dir.home}/before-script")
     try:
         job = Job(["/bin/bash", "-ec", script], (), ())
         problem = start(spool, job, Options("start")) or _flaw(spool.sandbox(0))
@@ -47,8 +47,8 @@ def rehearse(stand_in: StandIn, before: str) -> str | None:
     finally:
         spool.cancel()
     reason = f"its beforeScript cannot run early: {problem}"
-    stand_in.spool.secure()
-    stand_in.spool.close(Outcome(False, None, reason, 0.0))
+    early_dir.spool.secure()
+    early_dir.spool.close(Outcome(False, None, reason, 0.0))
     return None
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from wfxform_wrapper import processes
 from wfxform_wrapper.options import Options, UsageError
 
-# Runs as the first part of a gather's beforeScript. Nextflow's own launch stays the plain run,
+# Runs as the first part of a reducer's beforeScript. Nextflow's own launch stays the plain run,
 # also on a node whose wrapper is missing or broken. Only an adoption that was begun replaces it.
 _HOOK = """\
 wfxform_task=$PWD
@@ -27,22 +27,22 @@ nxf_launch() {{
 def dispatch(words: list[str]) -> int:
     if len(words) >= 6 and words[0] == "begin":
         return _begin(*words[1:])
-    if len(words) < 3 or words[0] not in ("rehearse", "early", "adopt"):
+    if len(words) < 3 or words[0] not in ("before-script", "early", "adopt"):
         raise UsageError("`nextflow` is for the overlay that `wfxform transform` writes")
     from wfxform_wrapper.engines.nextflow import start_and_finish
 
     try:
         if words[0] == "adopt":
             return start_and_finish.adopt(words[1], words[2])
-        from wfxform_wrapper.engines.nextflow.early_directory import StandIn
+        from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
 
-        stand_in = StandIn(words[1], words[2])
+        early_dir = EarlyDirectory(words[1], words[2])
         if words[0] == "early":
-            start_and_finish.early(stand_in, float(words[3]), float(words[4]), words[5:])
+            start_and_finish.early(early_dir, float(words[3]), float(words[4]), words[5:])
             return 0
-        from wfxform_wrapper.engines.nextflow.before_script import rehearse
+        from wfxform_wrapper.engines.nextflow.before_script import capture_environment
 
-        if (state := rehearse(stand_in, words[3])) is None:
+        if (state := capture_environment(early_dir, words[3])) is None:
             return start_and_finish.NOT_ADOPTED
         sys.stdout.buffer.write(os.fsencode(state))
         sys.stdout.flush()
@@ -55,8 +55,10 @@ def hook(run: str, wrapper_in_shell: str) -> str:
     return _HOOK.format(run=shlex.quote(run), wrapper=wrapper_in_shell)
 
 
-def _begin(overlay: str, work: str, wrapper: str, local_runs: str, stub: str, *gathers: str) -> int:
-    """Print the hook, and leave a conductor behind. Nextflow waits for no more than that."""
+def _begin(
+    overlay: str, work: str, wrapper: str, local_runs: str, stub: str, *reducers: str
+) -> int:
+    """Print the hook, and leave a coordinator behind. Nextflow waits for no more than that."""
     nextflow = processes.identify(os.getppid())
     log = _log_of(os.getppid())
     if not log:
@@ -71,16 +73,16 @@ def _begin(overlay: str, work: str, wrapper: str, local_runs: str, stub: str, *g
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that its early runs end too.
     for fd in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), fd)
-    from wfxform_wrapper.engines.nextflow.coordinator import Conductor, Settings
+    from wfxform_wrapper.engines.nextflow.coordinator import Coordinator, Settings
 
-    given = dict(word.split("=") for word in gathers)
+    given = dict(word.split("=") for word in reducers)
     timeout_s = float(given.pop("--timeout", Options("start").timeout_s))
     orders = {name: order == "completion" for name, order in given.items()}
     settings = Settings(
         overlay, work, shlex.split(wrapper), int(local_runs), stub == "true", orders, timeout_s
     )
     with open(log, "rb") as stream:
-        Conductor(settings, run).follow(stream, lambda: processes.is_alive(nextflow))
+        Coordinator(settings, run).follow(stream, lambda: processes.is_alive(nextflow))
     return 0
 
 

@@ -1,7 +1,7 @@
 """Start, feed and end the early runs of one `nextflow run`, and learn for the next.
 
 It is Nextflow's child and ends with it. It only guesses and releases: if it lags, errs or
-dies, the gathers run as they would have.
+dies, the reducers run as they would have.
 """
 
 from __future__ import annotations
@@ -14,10 +14,10 @@ from contextlib import suppress
 from typing import BinaryIO, NamedTuple
 
 from wfxform_wrapper.engines.nextflow import forecast as forecasts
-from wfxform_wrapper.engines.nextflow.early_directory import StandIn
-from wfxform_wrapper.engines.nextflow.launch import Launch
+from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
+from wfxform_wrapper.engines.nextflow.launch import EarlyLaunch
 from wfxform_wrapper.engines.nextflow.log import Event, directory_of, parse_event
-from wfxform_wrapper.engines.nextflow.producers import MOST_STARTS, Watch, recognise, steady
+from wfxform_wrapper.engines.nextflow.producers import MOST_STARTS, ProducerWatch, recognise, steady
 from wfxform_wrapper.engines.nextflow.task_files import (
     PATH_IN_RESULT,
     in_task_directory,
@@ -42,38 +42,38 @@ class Settings(NamedTuple):
     """The most early runs at once beside the local executor, which does not count them."""
     is_stub_run: bool
     by_completion: dict[str, bool]
-    """For each gather process, whether its files come in the order that producers end."""
+    """For each reducer process, whether its files come in the order that producers end."""
     timeout_s: float
 
 
 class _EarlyRun(NamedTuple):
-    stand_in: StandIn
-    launch: Launch
+    early_dir: EarlyDirectory
+    launch: EarlyLaunch
     guess: forecasts.Guess
 
 
-class Conductor:
+class Coordinator:
     def __init__(self, settings: Settings, run: str) -> None:
         self._settings = settings
         self._run = run
         self._forecasts = f"{settings.overlay}/{FORECASTS}"
         known = [] if settings.is_stub_run else forecasts.read_forecasts(self._forecasts)
         self._watches = [
-            Watch(forecast, settings.by_completion[forecast.task.process])
+            ProducerWatch(forecast, settings.by_completion[forecast.task.process])
             for forecast in known
             if forecast.task.process in settings.by_completion
         ]
-        self._awaited: dict[str, dict[str, list[tuple[Watch, int]]]] = {}
+        self._awaited: dict[str, dict[str, list[tuple[ProducerWatch, int]]]] = {}
         """By a producer's steady name, and then by the first of its files."""
         for watch in self._watches:
             for at, producer in enumerate(watch.forecast.producers):
                 by_file = self._awaited.setdefault(steady(producer.name), {})
                 by_file.setdefault(producer.files[0][0], []).append((watch, at))
-        self._early: dict[Watch, _EarlyRun] = {}
-        self._reasons: dict[Watch, str] = {}
-        self._paused_by: dict[str, list[Watch]] = {}
+        self._early: dict[ProducerWatch, _EarlyRun] = {}
+        self._reasons: dict[ProducerWatch, str] = {}
+        self._paused_by: dict[str, list[ProducerWatch]] = {}
         """By a producer that has failed, and may be tried again."""
-        self._served_by: dict[str, Watch] = {}
+        self._served_by: dict[str, ProducerWatch] = {}
         self._active: dict[str, str] = {}
         self._begun: set[str] = set()
         self._learned: Counter[str] = Counter()
@@ -116,9 +116,9 @@ class Conductor:
         else:
             self._active.pop(event.short_hash, None)
             self._begun.discard(event.short_hash)
-        is_gather = process_of(event.name) in self._settings.by_completion
+        is_reducer = process_of(event.name) in self._settings.by_completion
         is_awaited = steady(event.name) in self._awaited
-        directory = (is_gather or is_awaited) and directory_of(
+        directory = (is_reducer or is_awaited) and directory_of(
             self._settings.work, event.short_hash
         )
         if not directory:
@@ -132,9 +132,9 @@ class Conductor:
         elif event.kind == "submitted":
             for watch in self._paused_by.pop(event.name, ()):
                 watch.is_paused = False
-        if is_gather and event.kind in ("submitted", "cached"):
+        if is_reducer and event.kind in ("submitted", "cached"):
             self._meet(directory)
-        if is_gather and event.kind != "submitted":
+        if is_reducer and event.kind != "submitted":
             self._conclude(event, directory)
 
     def _arrive(self, name: str, directory: str) -> None:
@@ -155,7 +155,7 @@ class Conductor:
                     self._end(watch, "its producers ended in another order than was guessed")
 
     def _meet(self, directory: str) -> None:
-        """The real gather is here, so an early run of any other command is only in its way."""
+        """The real reducer is here, so an early run of any other command is only in its way."""
         task = read_task(directory)
         origins = filter(None, (in_task_directory(staged.source) for staged in task.inputs))
         feeders = {os.path.basename(origin[0]) for origin in origins}
@@ -180,8 +180,8 @@ class Conductor:
             unstarted = watch.forecast.refusal or "there was no moment at which a start could gain"
             reason = self._reasons.get(watch, unstarted)
         if watch and (early := self._early.get(watch)):
-            outcome = early.stand_in.spool.outcome()
-            is_mine = early.stand_in.taker() == os.path.realpath(directory)
+            outcome = early.early_dir.spool.outcome()
+            is_mine = early.early_dir.taker() == os.path.realpath(directory)
             reason = outcome.reason if outcome else "its files are not those that were forecast"
             is_adopted = bool(is_mine and outcome and outcome.adopted)
             self._end(watch, reason, taker_has_ended=is_mine)
@@ -222,13 +222,13 @@ class Conductor:
                 running = self._running() if running is None else running
                 if not watch.all_have_slots(running):
                     continue
-            stand_in = StandIn(self._run, os.urandom(15).hex())
+            early_dir = EarlyDirectory(self._run, os.urandom(15).hex())
             try:
-                self._start(watch, stand_in)
+                self._start(watch, early_dir)
             except OSError as error:
                 watch.starts, self._reasons[watch] = MOST_STARTS, str(error)
                 self._end(watch, str(error))
-                stand_in.remove()
+                early_dir.remove()
 
     def _free_slots(self) -> None:
         """A batch job that waits for a task which is not under way may be in that task's way."""
@@ -248,7 +248,7 @@ class Conductor:
                     self._begun.add(short_hash)
         return [self._active[short_hash] for short_hash in self._begun]
 
-    def _start(self, watch: Watch, stand_in: StandIn) -> None:
+    def _start(self, watch: ProducerWatch, early_dir: EarlyDirectory) -> None:
         guess, task = watch.guess(), watch.forecast.task
         producer = next(path for at, path in watch.arrived.items() if at in watch.family)
         live = read_task(producer)
@@ -259,45 +259,47 @@ class Conductor:
         task = task._replace(script=guess.script).with_exports_of(live)
         each_s = max(_runtime_s(path) for at, path in watch.arrived.items() if at in watch.family)
         expect_s = expectation_s(watch.remaining_s(each_s, self._running()))
-        control = stand_in.create(
+        control = early_dir.create(
             task,
             [*ready, *guess.names()],
             self._settings.wrapper,
             self._settings.timeout_s,
             expect_s,
         )
-        stand_in.release(ready, watch.forecast.link_mode)
+        early_dir.release(ready, watch.forecast.link_mode)
         watch.starts += 1
-        self._early[watch] = _EarlyRun(stand_in, Launch(control, task.executor), guess)
+        self._early[watch] = _EarlyRun(early_dir, EarlyLaunch(control, task.executor), guess)
         self._release(watch, guess, watch.arrived)
 
-    def _release(self, watch: Watch, guess: forecasts.Guess, producers: Iterable[int]) -> None:
+    def _release(
+        self, watch: ProducerWatch, guess: forecasts.Guess, producers: Iterable[int]
+    ) -> None:
         sources = {
             name: f"{watch.arrived[at]}/{source}"
             for at in producers
             for (source, _), name in zip(watch.forecast.producers[at].files, guess.staged[at])
         }
-        stand_in = self._early[watch].stand_in
-        if not stand_in.taker():
-            stand_in.release(sources, watch.forecast.link_mode)
+        early_dir = self._early[watch].early_dir
+        if not early_dir.taker():
+            early_dir.release(sources, watch.forecast.link_mode)
 
-    def _give_up(self, watches: Iterable[Watch], reason: str) -> None:
+    def _give_up(self, watches: Iterable[ProducerWatch], reason: str) -> None:
         for watch in list(watches):
             if watch.missing():
                 watch.is_paused = True
                 self._end(watch, reason)
 
-    def _end(self, watch: Watch, reason: str, taker_has_ended: bool = False) -> None:
+    def _end(self, watch: ProducerWatch, reason: str, taker_has_ended: bool = False) -> None:
         """An early run that a task has taken is left to that task."""
         early = self._early.get(watch)
         if not early:
             return
         with suppress(OSError):
-            if not (taker_has_ended or early.stand_in.take("the conductor")):
+            if not (taker_has_ended or early.early_dir.take("the coordinator")):
                 return
-            early.stand_in.spool.cancel()
+            early.early_dir.spool.cancel()
         early.launch.end()
-        early.stand_in.remove()
+        early.early_dir.remove()
         self._reasons[watch] = reason
         del self._early[watch]
 

@@ -1,4 +1,4 @@
-"""The place of an early run, since the gather's own directory is not known in time.
+"""The place of an early run, since the reducer's own directory is not known in time.
 
     WORK/wf/TOKEN/           looks like a task's directory, down to the length of its path
     WORK/wf/run.ID/TOKEN/    the spool, the expected script, and who has taken the result
@@ -22,7 +22,7 @@ _NOWHERE = "/proc/0/pending"
 _NEXTFLOW_FILES = (".command.begin", ".command.log", ".command.out", ".command.err")
 
 
-class StandIn:
+class EarlyDirectory:
     def __init__(self, run: str, token: str) -> None:
         self.token = token
         self.home = f"{run}/{token}"
@@ -44,12 +44,12 @@ class StandIn:
         if task.uses_scratch:  # Such a task does not see Nextflow's files beside its own.
             control = f"{self.home}/control"
             os.mkdir(control)
-        early, rehearse = (
+        early, capture = (
             [*wrapper, "nextflow", verb, os.path.dirname(self.home), self.token]
-            for verb in ("early", "rehearse")
+            for verb in ("early", "before-script")
         )
         early += [str(timeout_s), str(expect_s)]
-        runner = task.runner_for(control, self.workdir, early, rehearse)
+        runner = task.runner_for(control, self.workdir, early, capture)
         texts = dict.fromkeys(_NEXTFLOW_FILES, "")
         texts.update({SCRIPT: task.script, RUNNER: runner})
         for name, text in texts.items():

@@ -1,4 +1,4 @@
-"""What a gather will probably be asked to do, judged by what it was asked before.
+"""What a reducer will probably be asked to do, judged by what it was asked before.
 
 `collect` and `groupTuple` list files as their producers end. So a forecast knows each
 producer's place in the list, and can say what the command becomes in another order:
@@ -19,7 +19,7 @@ from typing import NamedTuple
 from wfxform_wrapper.engines.nextflow.secret_values import SecretValues
 from wfxform_wrapper.engines.nextflow.task_files import (
     CAPTURE,
-    Staged,
+    StagedInput,
     TaskFiles,
     in_task_directory,
     process_of,
@@ -39,7 +39,7 @@ _SPECIAL = re.compile(r"""['" ()\\!&|<>`:;]""")
 class Producer(NamedTuple):
     name: str
     files: tuple[tuple[str, str], ...]
-    """Each file's name in the producer's directory, and in the gather's."""
+    """Each file's name in the producer's directory, and in the reducer's."""
 
     @property
     def process(self) -> str:
@@ -49,7 +49,7 @@ class Producer(NamedTuple):
 class Guess(NamedTuple):
     script: str
     staged: dict[int, tuple[str, ...]]
-    """By producer, the names that the gather gives its files."""
+    """By producer, the names that the reducer gives its files."""
 
     def is_like(self, other: Guess) -> bool:
         """Whether one early run serves both, its pending inputs being only names so far."""
@@ -59,11 +59,11 @@ class Guess(NamedTuple):
         return {name for names in self.staged.values() for name in names}
 
 
-class Forecast(NamedTuple):
+class TaskForecast(NamedTuple):
     task: TaskFiles
     """With only those inputs that no task writes, and no value that its producers export too."""
     producers: tuple[Producer, ...]
-    """In the order in which the gather lists them."""
+    """In the order in which the reducer lists them."""
     link_mode: str
     refusal: str = ""
     """Why an early result of this script was no good, and would be none again."""
@@ -74,7 +74,7 @@ class Forecast(NamedTuple):
         largest = max(counts, key=counts.__getitem__)
         return [at for at, producer in enumerate(self.producers) if producer.process == largest]
 
-    def has_the_words_of(self, other: Forecast) -> bool:
+    def has_the_words_of(self, other: TaskForecast) -> bool:
         """Whether the scripts differ at most in the order of their files."""
         mine, theirs = (
             sorted(map(os.path.basename, _WORD.findall(each.task.script.replace("=", " "))))
@@ -111,7 +111,7 @@ class Forecast(NamedTuple):
         return Guess(_WORD.sub(rename, self.task.script), staged)
 
 
-def forecast_of(directory: str) -> Forecast:
+def forecast_of(directory: str) -> TaskForecast:
     """From a finished task. Raises OSError, with the reason, if it cannot run early."""
     task = read_task(directory)
     if os.path.exists(f"{directory}/{UNSTUBBED}"):
@@ -125,7 +125,7 @@ def forecast_of(directory: str) -> Forecast:
         for part in _parts(word, names):
             mentioned.setdefault(part, len(mentioned))
 
-    def place(staged: Staged) -> tuple[float, str]:
+    def place(staged: StagedInput) -> tuple[float, str]:
         first = min(mentioned.get(n, float("inf")) for n in (staged.name, _spelt(staged.name)))
         return first, _padded(staged.name)
 
@@ -139,12 +139,12 @@ def forecast_of(directory: str) -> Forecast:
     if len(late) < 2:
         raise OSError("its files come from fewer than two tasks")
     producers = tuple(Producer(read_task(path).name, tuple(files)) for path, files in late.items())
-    forecast = Forecast(task._replace(inputs=tuple(ready)), producers, task.inputs[0].mode)
+    forecast = TaskForecast(task._replace(inputs=tuple(ready)), producers, task.inputs[0].mode)
     member = read_task(list(late)[forecast.family()[0]])
     return forecast._replace(task=forecast.task.without_exports_of(member))
 
 
-def write_forecast(folder: str, forecast: Forecast, occurrence: int) -> None:
+def write_forecast(folder: str, forecast: TaskForecast, occurrence: int) -> None:
     """Tags can repeat, so a task is known by its name and how many had that name before it."""
     os.makedirs(folder, exist_ok=True)
     key = fingerprint.digest([forecast.task.name, str(occurrence)])[:12]
@@ -153,7 +153,7 @@ def write_forecast(folder: str, forecast: Forecast, occurrence: int) -> None:
     write_json(f"{folder}/{stem}.{key}.json", {"version": VERSION, "forecast": hidden})
 
 
-def read_forecasts(folder: str) -> list[Forecast]:
+def read_forecasts(folder: str) -> list[TaskForecast]:
     """One that is damaged or newer, or whose secret has changed, is as good as none."""
     forecasts, secrets = [], SecretValues()
     for file in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
@@ -161,9 +161,11 @@ def read_forecasts(folder: str) -> list[Forecast]:
             stored = json.loads(read_text(f"{folder}/{file}"))
             (name, runner, script, ready, *_), producers, *rest = stored["forecast"]
             if stored["version"] <= VERSION and producers:
-                task = TaskFiles(name, runner, script, tuple(map(Staged._make, ready)))
+                task = TaskFiles(name, runner, script, tuple(map(StagedInput._make, ready)))
                 known = (Producer(n, tuple((a, b) for a, b in files)) for n, files in producers)
-                forecasts.append(_with_texts(Forecast(task, tuple(known), *rest), secrets.restore))
+                forecasts.append(
+                    _with_texts(TaskForecast(task, tuple(known), *rest), secrets.restore)
+                )
     return forecasts
 
 
@@ -175,7 +177,7 @@ def write_json(path: str, content: object) -> None:
     os.rename(draft, path)
 
 
-def _with_texts(forecast: Forecast, change: Callable[[str], str]) -> Forecast:
+def _with_texts(forecast: TaskForecast, change: Callable[[str], str]) -> TaskForecast:
     task = forecast.task
     changed = task._replace(runner=change(task.runner), script=change(task.script))
     return forecast._replace(task=changed)

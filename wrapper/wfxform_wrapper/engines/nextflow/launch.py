@@ -1,4 +1,4 @@
-"""Run a stand-in's `.command.run` as Nextflow's executor would, and end it."""
+"""Run an early directory's `.command.run` as Nextflow's executor would, and end it."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from wfxform_wrapper.protocol.job import inherited_environment
 _COMMAND_S = 30
 
 
-class Launch:
+class EarlyLaunch:
     """Raises OSError if it cannot be started."""
 
     def __init__(self, control: str, executor: str) -> None:

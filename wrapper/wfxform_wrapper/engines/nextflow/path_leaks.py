@@ -35,7 +35,7 @@ _OWN_NAME = re.compile(r"\$\{?0|BASH_SOURCE")
 _SEARCH_S = 1.0
 
 
-class Whereabouts:
+class PathLeaks:
     """`token` is the random part of the directory's path.
 
     If the task `is_elsewhere`, as under `scratch`, then a way from this directory to another is

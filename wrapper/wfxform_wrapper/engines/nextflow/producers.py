@@ -1,4 +1,4 @@
-"""Follow one forecast gather's producers, and say when an early run is worth having.
+"""Follow one forecast reducer's producers, and say when an early run is worth having.
 
 Nothing here touches a file or a clock.
 """
@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from math import ceil
 
-from wfxform_wrapper.engines.nextflow.forecast import Forecast, Guess
+from wfxform_wrapper.engines.nextflow.forecast import Guess, TaskForecast
 from wfxform_wrapper.engines.nextflow.task_files import process_of
 
 # Each wrong order wastes an early run, so there is an end to trying.
@@ -18,8 +18,8 @@ MOST_STARTS = 4
 _NUMBERED = re.compile(r" \(\d+\)$")
 
 
-class Watch:
-    def __init__(self, forecast: Forecast, by_completion: bool) -> None:
+class ProducerWatch:
+    def __init__(self, forecast: TaskForecast, by_completion: bool) -> None:
         self.forecast = forecast
         self.family = set(forecast.family())
         self.arrived: dict[int, str] = {}
@@ -71,9 +71,9 @@ def steady(task_name: str) -> str:
 
 
 def recognise(
-    name: str, files: Collection[str], candidates: Sequence[tuple[Watch, int]]
-) -> list[tuple[Watch, int]]:
-    """Which awaited producers a finished task is: one at most for each gather."""
+    name: str, files: Collection[str], candidates: Sequence[tuple[ProducerWatch, int]]
+) -> list[tuple[ProducerWatch, int]]:
+    """Which awaited producers a finished task is: one at most for each reducer."""
     fitting = [
         (watch, at)
         for watch, at in candidates
@@ -81,7 +81,7 @@ def recognise(
         and all(source in files for source, _ in watch.forecast.producers[at].files)
     ]
     named = {w.forecast.task.process for w, at in fitting if w.forecast.producers[at].name == name}
-    chosen: dict[Watch, int] = {}
+    chosen: dict[ProducerWatch, int] = {}
     for watch, at in fitting:
         is_meant = watch.forecast.producers[at].name == name
         if at not in watch.arrived and (is_meant or watch.forecast.task.process not in named):

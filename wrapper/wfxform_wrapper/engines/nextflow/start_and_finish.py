@@ -3,7 +3,7 @@
 The usual argument holds, since what the tool looked at is noted by name: `finish` looks again
 in the real directory, where each link must lead to the same file, and have the same text if the
 tool looked at that. What remains is the script, which is compared by content, and the directory's
-own path, which `whereabouts` keeps out of the result.
+own path, which `path_leaks` keeps out of the result.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import resource
 from collections.abc import Iterable
 from contextlib import suppress
 
-from wfxform_wrapper.engines.nextflow.early_directory import StandIn
+from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
 from wfxform_wrapper.engines.nextflow.task_files import SCRIPT, TaskFiles, read_task, read_text
 from wfxform_wrapper.options import Options
 from wfxform_wrapper.protocol import records
@@ -46,29 +46,29 @@ class MovableJob(Job):
 
 
 class _EarlyJob(MovableJob):
-    def __init__(self, stand_in: StandIn, command: list[str]) -> None:
-        from wfxform_wrapper.engines.nextflow.path_leaks import Whereabouts
+    def __init__(self, early_dir: EarlyDirectory, command: list[str]) -> None:
+        from wfxform_wrapper.engines.nextflow.path_leaks import PathLeaks
 
-        super().__init__(command, stand_in.inputs(), read_text(command[-1]))
-        self._whereabouts = Whereabouts(stand_in.token, self._script, self.uses_scratch)
+        super().__init__(command, early_dir.inputs(), read_text(command[-1]))
+        self._leaks = PathLeaks(early_dir.token, self._script, self.uses_scratch)
 
     def note_path(self, tid: int, path: str, file: str) -> None:
-        self._whereabouts.note_path(tid, path, file)
+        self._leaks.note_path(tid, path, file)
 
     def note_program(self, tid: int, path: str) -> None:
-        self._whereabouts.note_program(tid, path)
+        self._leaks.note_program(tid, path)
 
     def check_result(self, sandbox_work: str, streams: Iterable[str]) -> None:
-        self._whereabouts.check(sandbox_work, streams)
+        self._leaks.check(sandbox_work, streams)
 
 
-def early(stand_in: StandIn, timeout_s: float, expect_s: float, command: list[str]) -> str:
+def early(early_dir: EarlyDirectory, timeout_s: float, expect_s: float, command: list[str]) -> str:
     """Why the early run came to nothing, if so."""
     from wfxform_wrapper.protocol.start import start
 
     options = Options("start")
     options.timeout_s, options.expected_wait_s = timeout_s, expect_s
-    return start(stand_in.spool, _EarlyJob(stand_in, command), options)
+    return start(early_dir.spool, _EarlyJob(early_dir, command), options)
 
 
 def adopt(run: str, directory: str) -> int:
@@ -76,57 +76,57 @@ def adopt(run: str, directory: str) -> int:
     from wfxform_wrapper.protocol.finish import finish
 
     task = read_task(directory)
-    stand_in = _take(run, task, os.path.realpath(directory))
-    if not stand_in:
+    early_dir = _take(run, task, os.path.realpath(directory))
+    if not early_dir:
         return NOT_ADOPTED
-    if stand_in.spool.is_closed():  # Its tombstone has the reason.
+    if early_dir.spool.is_closed():  # Its tombstone has the reason.
         return NOT_ADOPTED
-    if problem := task.launch_obstacle() or _link_the_rest(stand_in):
-        stand_in.spool.close(Outcome(False, None, problem, 0.0))
+    if problem := task.launch_obstacle() or _link_the_rest(early_dir):
+        early_dir.spool.close(Outcome(False, None, problem, 0.0))
         return NOT_ADOPTED
     if task.is_traced:
         open(".command.trace", "ab").close()  # As Nextflow does before the script can look.
     # The plain run is Nextflow's own launch, to which the hook falls back on this status.
     job = MovableJob(["/bin/sh", "-c", f"exit {NOT_ADOPTED}"], [], task.script)
     defaults = Options("finish")
-    if finish(stand_in.spool, job, defaults.patience_s, defaults.max_wait_s):
+    if finish(early_dir.spool, job, defaults.patience_s, defaults.max_wait_s):
         return HALF_ADOPTED
-    stand_in.forward_to(directory)
+    early_dir.forward_to(directory)
     return 0
 
 
-def _take(run: str, task: TaskFiles, taker: str) -> StandIn | None:
+def _take(run: str, task: TaskFiles, taker: str) -> EarlyDirectory | None:
     """An early run of this script whose inputs so far are this task's."""
     records.refresh(run)
     for token in os.listdir(run):
-        stand_in = StandIn(run, token)
-        if stand_in.expected() == {"process": task.process, "script": task.script}:
+        early_dir = EarlyDirectory(run, token)
+        if early_dir.expected() == {"process": task.process, "script": task.script}:
             with suppress(OSError):
-                links = ((name, stand_in.target_of(name)) for name in stand_in.inputs())
+                links = ((name, early_dir.target_of(name)) for name in early_dir.inputs())
                 fits = all(
-                    os.path.islink(name) and (text is None or _leads_alike(stand_in, name, text))
+                    os.path.islink(name) and (text is None or _leads_alike(early_dir, name, text))
                     for name, text in links
                 )
-                if fits and stand_in.take(taker):
-                    return stand_in
+                if fits and early_dir.take(taker):
+                    return early_dir
     return None
 
 
-def _leads_alike(stand_in: StandIn, name: str, text: str) -> bool:
-    """Whether a link with this text, in the stand-in, leads where the task's own does."""
+def _leads_alike(early_dir: EarlyDirectory, name: str, text: str) -> bool:
+    """Whether a link with this text, in the early directory, leads where the task's own does."""
     if text.startswith("/") and text == os.readlink(name):
         return True
-    there = os.path.join(stand_in.workdir, os.path.dirname(name), text)
+    there = os.path.join(early_dir.workdir, os.path.dirname(name), text)
     return os.path.realpath(there) == os.path.realpath(name)
 
 
-def _link_the_rest(stand_in: StandIn) -> str:
+def _link_the_rest(early_dir: EarlyDirectory) -> str:
     try:
-        for name in stand_in.inputs():
-            if stand_in.target_of(name) is None:
+        for name in early_dir.inputs():
+            if early_dir.target_of(name) is None:
                 text = os.readlink(name)
-                is_usable = _leads_alike(stand_in, name, text)
-                stand_in.link(name, text if is_usable else os.path.realpath(name))
+                is_usable = _leads_alike(early_dir, name, text)
+                early_dir.link(name, text if is_usable else os.path.realpath(name))
     except OSError as error:
         return str(error)
     return ""

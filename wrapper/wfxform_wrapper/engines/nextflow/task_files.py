@@ -41,7 +41,7 @@ _EXPORT_LEFT_OUT = re.compile(r"^# wfxform: export (\w+)\n", re.M)
 _WAYS_OUT = re.compile(r"\b(?:pwd|PWD|NXF_TASK_WORKDIR|BASH_SOURCE)\b|(?<![\w.])\.\./")
 
 
-class Staged(NamedTuple):
+class StagedInput(NamedTuple):
     name: str
     source: str
     mode: str
@@ -52,7 +52,7 @@ class TaskFiles(NamedTuple):
     name: str
     runner: str
     script: str
-    inputs: tuple[Staged, ...]
+    inputs: tuple[StagedInput, ...]
     is_for_condor: bool = False
     """Of the batch executors, only HTCondor's leaves no mark in the runner."""
 
@@ -124,21 +124,21 @@ class TaskFiles(NamedTuple):
         return {export[1]: export[0] for export in found}
 
     def runner_for(
-        self, control: str, workdir: str, prefix: list[str], rehearse: Sequence[str] = ()
+        self, control: str, workdir: str, prefix: list[str], capture: Sequence[str] = ()
     ) -> str:
         """A `.command.run` that sets up the same environment and then runs `prefix` and the script.
 
         It stages nothing, and stops before `afterScript`. `control` holds its `.command` files.
-        `rehearse` is a command that takes the `beforeScript`, and prints what to run in its place.
+        `capture` is a command that takes the `beforeScript`, and prints what to run in its place.
         """
         begin = _BEGIN.search(self.runner)
         assert begin
         moved = self.runner[: -len(_ENTRY)].replace(begin[1], shlex.quote(control))
         if begin[1][-30:] in moved:
             raise OSError(f"its {RUNNER} names its directory in a way that cannot be replaced")
-        if rehearse:
+        if capture:
             moved = _SET_UP.sub(
-                lambda part: part["head"] + _rehearsed(part["lines"], rehearse), moved
+                lambda part: part["head"] + _captured(part["lines"], capture), moved
             )
         command = shlex.join([*prefix, *self.interpreter, f"{control}/{SCRIPT}"])
         return f"""{moved}
@@ -187,13 +187,13 @@ def read_text(path: str) -> str:
         return os.fsdecode(stream.read())
 
 
-def _rehearsed(lines: str, rehearse: Sequence[str]) -> str:
+def _captured(lines: str, capture: Sequence[str]) -> str:
     activation = _ACTIVATION.search(lines)
     assert activation
     if not (before := lines[: activation.start()]).strip():
         return lines
     return f"""\
-    wfxform_state=$({shlex.join([*rehearse, before])})
+    wfxform_state=$({shlex.join([*capture, before])})
     eval "$wfxform_state" || true
 {activation[0]}"""
 
@@ -202,7 +202,7 @@ def _body(runner: str, function: str) -> str:
     return runner.partition(f"\n{function}() {{\n")[2].partition("\n}\n")[0].strip()
 
 
-def _staged(line: str, directory: str) -> Staged | None:
+def _staged(line: str, directory: str) -> StagedInput | None:
     try:
         words = shlex.split(line) if "\\" in line else line.split()
     except ValueError:
@@ -213,6 +213,6 @@ def _staged(line: str, directory: str) -> Staged | None:
         return None
     source, name = command[-2:]
     if source.startswith("/"):
-        return Staged(name, source, mode)
+        return StagedInput(name, source, mode)
     beside = os.path.join(os.path.realpath(directory), os.path.dirname(name), source)
-    return Staged(name, os.path.normpath(beside), "rellink")
+    return StagedInput(name, os.path.normpath(beside), "rellink")
