@@ -37,7 +37,7 @@ from wfxform.api.demo import compare_outputs
 from wfxform.api.profile import profile
 from wfxform.api.run import run
 from wfxform.api.transform import transform
-from wfxform.engines.pegasus import read_pegasus
+from wfxform.engines.pegasus.document import read_pegasus
 from wfxform.model.cluster import WRAPPER_OVERHEADS, Cluster, equal_machines
 from wfxform.model.workflow import Task, Workflow
 from wfxform.scheduling.validity import violations

@@ -24,11 +24,11 @@ from paired import Spread, alternate, gain, ratio, show
 from scratch import scratch
 
 from wfxform.api.demo import compare_outputs
-from wfxform.api.demo_pipeline import animation_parameters, run_pipeline
+from wfxform.api.demo_pipeline import animation_parameters
 from wfxform.api.run import run
-from wfxform.api.transform import transform
+from wfxform.api.transform import transform, transform_pipeline
+from wfxform.engines.nextflow.launch import run_pipeline
 from wfxform.engines.nextflow.launch_directory import read_launch_directory
-from wfxform.engines.nextflow.transform import transform_pipeline
 from wfxform_workflows.nextflow import generate
 
 SLOTS = 2

@@ -19,9 +19,9 @@ from pathlib import Path
 from scratch import scratch
 
 from wfxform.api.demo import compare_outputs
-from wfxform.api.demo_pipeline import early_runs, run_pipeline
+from wfxform.api.transform import transform_pipeline
+from wfxform.engines.nextflow.launch import early_runs, run_pipeline
 from wfxform.engines.nextflow.syntax import find_nextflow
-from wfxform.engines.nextflow.transform import transform_pipeline
 from wfxform_workflows.alignment import EXAMPLES, MATES
 
 MODULE = "modules/nf-core/cat/fastq/main.nf"

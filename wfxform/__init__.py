@@ -18,7 +18,7 @@ _PUBLIC = {
     "profile_workflow": "api.profile:profile",
     "profile_command": "api.profile:profile_command",
     "transform_workflow": "api.transform:transform",
-    "transform_pipeline": "engines.nextflow.transform:transform_pipeline",
+    "transform_pipeline": "api.transform:transform_pipeline",
     "profile_pipeline_run": "engines.nextflow.profile:profile_run",
     "run_workflow": "api.run:run",
     "run_status": "api.status:status",

@@ -35,7 +35,7 @@ CRASH\tFAILED\tnew\t1s\t100%
 def call(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setattr("wfxform.engines.steering.slurm_features", lambda: None)
+    monkeypatch.setattr("wfxform.engines.slurm.labels.slurm_features", lambda: None)
     (tmp_path / "nodes.yml").write_text(NODES)
     (tmp_path / "trace.txt").write_text(TRACE)
 

@@ -6,7 +6,7 @@ from tests.engines.pegasus.samples import gather, job, replicas, save
 from tests.planner.shapes import profile
 from tests.support import wfxform, wfxform_json
 from wfxform.api.transform import transform
-from wfxform.engines.pegasus import read_pegasus
+from wfxform.engines.pegasus.document import read_pegasus
 from wfxform.formats.profile import write_profile
 from wfxform.model.errors import BadInput
 from wfxform.model.profile import ReadOrder

@@ -64,11 +64,14 @@ def test_kubernetes_prefers_in_order_or_requires_the_best():
 
 def test_a_process_name_stays_text_in_a_selector():
     steering = Steering(labels_for(["a"], ["b"], **{"!A:b.c'${x}": 2}))
-    assert r"withName: '\\!A:b\\.c\\\'\\$\\{x\\}' {" in nextflow.render_config(steering, "slurm")
+    config = nextflow.render_config(condor.CondorPlacement(steering, []))
+    assert r"withName: '\\!A:b\\.c\\\'\\$\\{x\\}' {" in config
 
 
 def test_a_condor_config_keeps_the_sites_commands():
-    config = nextflow.render_config(REQUIRE, "condor", "accounting_group = lab; Requirements = X")
+    config = nextflow.render_config(
+        condor.CondorPlacement(REQUIRE, []), "accounting_group = lab; Requirements = X"
+    )
     assert config.count("'accounting_group = lab; ") == 2
     assert config.lower().count("requirements = ") == config.count("(X) && MY.WfxformFits") == 2
 

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from tests.planner.shapes import fan_in, profile, task, workflow, workflows
 from wfxform.planner.apply import Wrapper, apply_plan
-from wfxform.planner.options import move_long_options, spell
+from wfxform.planner.options import TransformOptions
 from wfxform.planner.plan import make_plan, target_of
 from wfxform.planner.recover import recover_plan
 from wfxform.planner.splits import plan_splits
+from wfxform.planner.wrapper_options import move_long_options, spell
 from wfxform_wrapper.options import parse
 
 FORCED = {"forced": ["merge"]}
@@ -79,8 +80,8 @@ def test_a_start_is_told_of_a_long_wait_for_its_last_input(producer_s, slots, ex
     makers = [task(f"p{n}", "make", ["first.out"], runtime_s=producer_s) for n in range(3)]
     reducer = task("r", "merge", [f"p{n}.out" for n in range(3)], runtime_s=1)
     graph = workflow(task("first", "prepare", runtime_s=5000), *makers, reducer)
-    target = target_of(slots, None, None, None)
-    plan = make_plan(graph, [], **FORCED, target=target, runtimes=None, read_list=None)[0]
+    options = TransformOptions(slots=slots, split=tuple(FORCED["forced"]))
+    plan = make_plan(graph, [], target_of(options), options).plan
     result = apply_plan(graph, plan, Wrapper())
     told_s = parse(list(result.tasks["r-start"].arguments)).expected_wait_s
     assert told_s == pytest.approx(expected_s, rel=0.01)

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.support import require
-from wfxform.engines.pegasus import read_pegasus
+from wfxform.engines.pegasus.document import read_pegasus
 
 SMALL = {
     "animation": (["--frames", "3"], [], 5),

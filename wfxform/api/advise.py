@@ -81,7 +81,7 @@ def advise(
     if (machines, slots, cluster) == (None, None, None) and record.makespan_s:
         notes += _against_record(whole.forecast, record.makespan_s, target)
     command = _next_command(record, chosen, target, choice, directory, runtimes) if chosen else None
-    if command and record.kind not in ("pegasus", "nextflow-run"):
+    if command and not (_is_workflow_file(record) or record.transformed_as == "pipeline"):
         notes.append("`transform` takes Pegasus 5 and Nextflow only. Words in capitals are yours.")
     return Advice(
         workflow=workflow.name,
@@ -176,23 +176,23 @@ def _next_command(
     runtimes: PathLike | None,
 ) -> str:
     source = record.workflow.source
-    if record.kind == "nextflow-run" and source:
+    if record.transformed_as == "pipeline" and source:
         if any(reducer.profile == "assumed" for reducer in chosen):
             return shlex.join(["wfxform", "profile", _operand(source), "-o", "profiles"])
         known = ["--profiles", os.fspath(profiles)] if profiles else []
         return shlex.join(
             ["wfxform", "transform", "PIPELINE", *known, "--from", source, "-o", "early"]
         )
-    workflow = _operand(source) if record.kind == "pegasus" and source else "WORKFLOW.yml"
+    workflow = _operand(source) if _is_workflow_file(record) and source else "WORKFLOW.yml"
     if unknown := next((reducer for reducer in chosen if reducer.profile == "assumed"), None):
         into = ["-o", os.fspath(profiles) if profiles and Path(profiles).is_dir() else "profiles"]
-        if record.kind in ("pegasus", "pegasus-submit", "run"):
+        if record.transformed_as == "workflow":
             return shlex.join(["wfxform", "profile", workflow, *into])
         files = ["--input", "INPUT...", "--output", "OUTPUT...", "--", "COMMAND"]
         return shlex.join(["wfxform", "profile", *into, f"--name={unknown.name}", *files])
     options = {
         "--profiles": profiles,
-        "--runtimes": runtimes or (source if record.kind != "pegasus" else None),
+        "--runtimes": runtimes or (None if _is_workflow_file(record) else source),
         "--cluster": choice.file,
         "--slots": None if choice.file else cluster.slots,
         "--latency": None if choice.latency_s is None else f"{choice.latency_s:g}",
@@ -200,6 +200,10 @@ def _next_command(
     }
     words = (str(word) for pair in options.items() if pair[1] is not None for word in pair)
     return shlex.join(["wfxform", "transform", workflow, *words, "-o", "early.yml"])
+
+
+def _is_workflow_file(record: Record) -> bool:
+    return record.is_description and record.transformed_as == "workflow"
 
 
 def _operand(path: str) -> str:

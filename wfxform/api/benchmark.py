@@ -13,6 +13,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from wfxform.engines.registry import (
+    DEFAULT_RUNNER,
+    runner_named,
+)
 from wfxform.formats.file_scope import writes_files
 from wfxform.formats.labels import render_benchmarks
 from wfxform.formats.outputs import check_outputs, write_output
@@ -36,7 +40,7 @@ class Benchmarks(Struct, frozen=True):
 def benchmark(
     output: PathLike | None = None,
     *,
-    on: str = "local",
+    on: str = DEFAULT_RUNNER,
     site_options: str | Iterable[str] = (),
     scratch: PathLike | None = None,
     seconds: float = 2.0,
@@ -53,16 +57,15 @@ def benchmark(
     """
     site = (site_options,) if isinstance(site_options, str) else tuple(site_options)
     path = Path(output) if output else None
-    if on not in ("local", "dagman", "slurm"):
-        raise BadInput(f"a benchmark cannot be on {on!r}. Use local, dagman or slurm.")
+    has_queue = runner_named(on, "a benchmark").has_queue
     if not 0 < seconds <= MAX_SECONDS or not 0 < timeout_s <= 1e7:
         raise BadInput(f"--seconds is above 0 and at most {MAX_SECONDS:g}; --timeout above 0.")
-    if (site and on == "local") or (name and on != "local"):
+    if name if has_queue else site:
         raise BadInput("--site-option goes with an engine's --on, and --name without one.")
     if path and (path.is_dir() or not os.access(path.absolute().parent, os.W_OK | os.X_OK)):
         raise BadInput("cannot be written. Name a file in a directory that exists.", path)
     check_outputs([path])
-    if on == "local":
+    if not has_queue:
         result = _here(name or socket.gethostname(), scratch or tempfile.gettempdir(), seconds)
     else:
         shared = path.absolute().parent if path else Path.cwd()
@@ -93,8 +96,8 @@ def _everywhere(
     timeout_s: float,
     progress: Callable[[str], None],
 ) -> Benchmarks:
-    from wfxform.engines.batch.node_scripts import survey
-    from wfxform.engines.batch.nodes import list_nodes
+    from wfxform.engines.batch.node_scripts import run_on_nodes
+    from wfxform.engines.batch.system import list_nodes
 
     cores = {node.name: node.cores for node in list_nodes(engine, site_options)}
     if not cores:
@@ -103,7 +106,7 @@ def _everywhere(
     python = f'"$(command -v {shlex.quote(sys.executable)} || command -v python3)"'
     arguments = shlex.join(["probe.py", os.path.abspath(scratch) if scratch else "", str(seconds)])
     progress(f"Measuring {len(cores):,} nodes through {engine}.")
-    printed, missing = survey(
+    printed, missing = run_on_nodes(
         engine,
         list(cores),
         f"{python} {arguments}",

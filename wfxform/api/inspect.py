@@ -3,13 +3,10 @@
 import os
 from pathlib import Path
 
-from wfxform.engines.nextflow.dag import read_dag
-from wfxform.engines.nextflow.launch_directory import is_launch_directory
-from wfxform.engines.pegasus.lone_catalog import read_catalog_entries
 from wfxform.formats import scheduling_summary
 from wfxform.formats.kinds import identify
 from wfxform.formats.profile import read_profile
-from wfxform.formats.records import read_record, record_of
+from wfxform.formats.records import launched_by, read_record, reader_of, record_of
 from wfxform.model.summary import Summary, summarise
 from wfxform.sim.job_queue import summary
 
@@ -30,25 +27,13 @@ def inspect(
     path: str | os.PathLike[str], *, dag: Path | None = None, size_unit: str | None = None
 ) -> Summary:
     """`dag` gives a Nextflow trace its edges; `size_unit` is that of old WfFormat's sizes."""
-    if is_launch_directory(Path(path)):
+    if launched_by(Path(path)):
         return summarise(read_record(Path(path), dag=dag, size_unit=size_unit))
     kind, source = identify(Path(path))
     if kind in _WITHOUT_A_RECORD:
         return _WITHOUT_A_RECORD[kind](source)
-    if kind == "nextflow-dag":
-        graph = read_dag(source)
-        return Summary(
-            kind=kind,
-            name=source.stem,
-            tasks=len(graph.upstream),
-            edges=graph.edge_count,
-            unknown_runtimes=len(graph.upstream),
-            entries=tuple(graph.upstream),
-            notes=("These are processes, not tasks. Give the trace, and this file as --dag.",),
-        )
-    if kind.endswith("-catalog"):
-        version, entries = read_catalog_entries(source, kind.replace("-catalog", "s"))
-        return Summary(kind=kind, name=source.stem, version=version, entries=entries)
+    if (engine := reader_of(kind)) and (found := engine.summarise(kind, source)):
+        return found
     if kind == "profile":
         profile = source.read_with(read_profile)
         order = profile.read_order

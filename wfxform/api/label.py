@@ -6,24 +6,16 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from wfxform.engines.dagman import labels as condor
-from wfxform.engines.kubernetes import labels as kubernetes
-from wfxform.engines.nextflow import labels as nextflow
-from wfxform.engines.slurm import labels as slurm
-from wfxform.engines.steering import slurm_sizes
+from wfxform.engines.steering import label_files
 from wfxform.formats.file_scope import writes_files
 from wfxform.formats.labels import LABELS_FILE, render_labels
 from wfxform.formats.outputs import write_outputs
-from wfxform.formats.source import load_source
 from wfxform.labels.learner import LabelLearner
 from wfxform.labels.measurements import Paths, paths_of, read_knowledge
 from wfxform.model.arguments import PathLike
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import HOST_NAME, Knowledge, Labels, Steering
-
-_NODE_SIDE = {"condor": condor, "slurm": slurm, "kubernetes": kubernetes}
 
 
 class LearnedSpeed(Struct, frozen=True):
@@ -80,43 +72,11 @@ def label(
         notes.append("The nodes are alike, so labels would steer nothing.")
     if not any(labels.tasks.values()):
         notes.append("No task has a label. Give profiles, a run or a trace as --history.")
-    steering = Steering(labels, require, hosts)
-    site = _site_options(configs, notes) if site_options is None else site_options
-    sizes = slurm_sizes(steering, notes)
-    on_slurm = Steering(replace(labels, tasks={})) if sizes is None else steering
-    options = dict.fromkeys(nextflow.EXECUTORS, "") | {nextflow.executor_of(site): site}
-    texts = {
-        f"nextflow-{executor}.config": nextflow.render_config(
-            on_slurm if executor == "slurm" else steering,
-            executor,
-            options[executor],
-            sizes,
-        )
-        for executor in nextflow.EXECUTORS
-    }
-    texts |= {f"nodes-{name}.txt": side.node_lines(labels) for name, side in _NODE_SIDE.items()}
-    texts |= {
-        "jobs-slurm.txt": _per_task(on_slurm, "slurm", options["slurm"]),
-        "jobs-condor.txt": _per_task(steering, "condor", options["condor"]),
-    }
+    texts = label_files(Steering(labels, require, hosts), site_options, configs, notes)
     files = {directory / name: text.encode() for name, text in texts.items()}
     files = {directory / LABELS_FILE: render_labels(labels), **files}
     write_outputs(files.items())
     return LabelResult(labels, tuple(files), learned, tuple(notes))
-
-
-def _per_task(steering: Steering, engine: str, site: str) -> str:
-    """For submit scripts that are written by hand: the lines to put after the site's own."""
-    lines = []
-    for name in steering.labels.tasks:
-        if engine == "condor":
-            commands = condor.commands(steering, name, condor.site_commands(site))
-            own = [f"{key} = {value}" for key, value in commands.items()]
-        else:
-            words = slurm.added(steering, name, slurm.site_words(site))
-            own = [f"#SBATCH {word}" for word in words]
-        lines += [f"# {name!a}", *own, ""] if own else []
-    return "\n".join(lines)
 
 
 def _nodes_seen(knowledge: Knowledge) -> dict[str, int]:
@@ -131,18 +91,3 @@ def _nodes_seen(knowledge: Knowledge) -> dict[str, int]:
         if not re.match(HOST_NAME, name):
             raise BadInput(f"the history has the node {name!r}, which is no host name.")
     return dict.fromkeys(sorted(map(str, names)), 1)
-
-
-def _site_options(configs: list[Path], notes: list[str]) -> str:
-    usual = (Path.home() / ".nextflow/config", Path("nextflow.config"))
-    configs = configs or [path for path in usual if path.is_file()]
-    stated = [(nextflow.stated_options(load_source(path)), path) for path in configs]
-    for options, path in reversed(stated):
-        if options is not None:
-            notes.append(f"The Nextflow configs keep the clusterOptions of {path}: {options}")
-            return options
-    notes.append(
-        "The Nextflow configs replace clusterOptions and pod. If your site sets clusterOptions, "
-        "give --site-config or --site-options."
-    )
-    return ""

@@ -22,7 +22,7 @@ from wfxform.profiling.launch import command_prefix, read_recording
 from wfxform.profiling.recording import Recording
 
 if TYPE_CHECKING:
-    from wfxform.engines.pegasus import PegasusSource
+    from wfxform.engines.pegasus.document import PegasusSource
 
 
 @writes_files
@@ -42,7 +42,7 @@ def profile(
     workflow fails.
     """
     from wfxform.api.run import run_in_detail
-    from wfxform.engines.pegasus import read_pegasus
+    from wfxform.engines.pegasus.document import read_pegasus
     from wfxform.engines.runs.arguments import Variables
     from wfxform.engines.runs.options import RunOptions
     from wfxform.engines.runs.summary import summarise

@@ -5,8 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from wfxform.engines.local.executor import execute
-from wfxform.engines.pegasus import PegasusSource, read_pegasus
+from wfxform.engines.pegasus.document import PegasusSource, read_pegasus
+from wfxform.engines.registry import (
+    DEFAULT_RUNNER,
+    QUEUE_FLAGS,
+    RUNNERS,
+    runner_named,
+)
 from wfxform.engines.runs.directory import RunDirectory
 from wfxform.engines.runs.options import RunOptions
 from wfxform.engines.runs.progress import progress_display
@@ -22,8 +27,6 @@ from wfxform.model.labels import Labels
 from wfxform.model.trace import Trace
 from wfxform.model.workflow import Task, Workflow
 
-_PLACES = ("local", "dagman", "slurm")
-
 
 def run(
     source: PegasusSource | Workflow,
@@ -35,7 +38,7 @@ def run(
     gate: str | None = None,
     cleanup: bool = False,
     split_arguments: bool = False,
-    on: str = "local",
+    on: str = DEFAULT_RUNNER,
     site_options: str | Iterable[str] = (),
     labels: PathLike | Labels | None = None,
     require: bool = False,
@@ -80,11 +83,7 @@ def run_in_detail(
     """As `run`, and also says why each failed task failed."""
     workflow, options = _checked(source, options)
     with progress_display() if progress else nullcontext() as watch:
-        if options.on == "local":
-            return execute(workflow, RunDirectory(Path(directory)), options, watch)
-        from wfxform.engines.batch.client import run_on_engine
-
-        return run_on_engine(workflow, RunDirectory(Path(directory)), options, watch)
+        return RUNNERS[options.on].run(workflow, RunDirectory(Path(directory)), options, watch)
 
 
 @writes_files
@@ -94,7 +93,7 @@ def submit(
     """Hand a run to a batch engine, and return without following it."""
     from wfxform.engines.batch.client import submit_to_engine
 
-    if options.on == "local":
+    if not runner_named(options.on).has_queue:
         raise BadInput("only an engine's run can be left alone. Pass --on, or drop --detach.")
     if options.learns_from:
         raise BadInput("online-tarema learns while the run is followed. Drop --detach.")
@@ -103,10 +102,8 @@ def submit(
 
 
 def _checked(source: PegasusSource | Workflow, options: RunOptions) -> tuple[Workflow, RunOptions]:
-    if options.on not in _PLACES:
-        raise BadInput(f"a run cannot be on {options.on!r}. Use one of {', '.join(_PLACES)}.")
-    if options.on == "local" and options.site_options:
-        raise BadInput("site options are for a batch engine. Pass --on dagman or --on slurm.")
+    if not runner_named(options.on).has_queue and options.site_options:
+        raise BadInput(f"site options are for a batch engine. Pass {QUEUE_FLAGS}.")
     if options.slots < 1 or options.retries < 0:
         raise BadInput("slots must be at least 1, and retries at least 0.")
     check_gate(options.gate)

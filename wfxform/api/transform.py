@@ -1,44 +1,17 @@
-"""Read a workflow, plan its splits, and write it with them."""
+"""Give a workflow or a pipeline early start."""
 
-import os
-import shutil
-import sysconfig
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from msgspec import Struct
-
-from wfxform.engines.pegasus import PegasusSource, read_pegasus
-from wfxform.engines.pegasus.api_object import plan_from
-from wfxform.engines.steering import labeller_for, steering_of
+from wfxform.engines.pegasus.document import PegasusSource
+from wfxform.engines.pegasus.transform import TransformResult, write_transformed
 from wfxform.formats.file_scope import writes_files
-from wfxform.formats.profile import read_profiles
-from wfxform.formats.yaml_nodes import collector_paused
-from wfxform.model.advice import Forecast
 from wfxform.model.arguments import PathLike
 from wfxform.model.cluster import EarlySlot
-from wfxform.model.errors import BadInput
-from wfxform.model.gates import check_gate
 from wfxform.model.labels import Labels
-from wfxform.model.plan import SplitPlan
+from wfxform.model.pipeline import Overlay
 from wfxform.model.profile import Profile
-from wfxform.model.workflow import Workflow
-from wfxform.planner.apply import Wrapper, apply_plan
-from wfxform.planner.list_files import list_reader
-from wfxform.planner.options import move_long_options
-from wfxform.planner.plan import make_plan, target_of
-
-
-class TransformResult(Struct, frozen=True):
-    plan: SplitPlan
-    workflow: Workflow
-    """The transformed workflow."""
-    path: Path
-    diff: str | None = None
-    forecast: Forecast | None = None
-    """None where the runtimes are unknown."""
-    notes: tuple[str, ...] = ()
-    """How the plan was chosen, in sentences for the user."""
+from wfxform.planner.options import TransformOptions
 
 
 @writes_files
@@ -71,52 +44,51 @@ def transform(
     or the `cluster` file, with task runtimes from the record `runtimes`, the workflow or profiles.
     `labels` adds profiles that steer the jobs; `require` and `hosts` are as in `label_tasks`.
     """
-    target = target_of(slots, cluster, latency_s, early_slot)
-    check_gate(gate)
-    if timeout_s is not None and timeout_s < 1:
-        raise BadInput(f"the timeout must be at least 1 s, not {timeout_s}.")
-    if input_dir and not Path(input_dir).is_dir():
-        raise BadInput("no such directory of inputs.", input_dir)
-    if isinstance(profiles, str | os.PathLike):
-        profiles = read_profiles(Path(profiles))
-    path, steering = Path(output), steering_of(labels, require, hosts)
-    with collector_paused():
-        document = read_pegasus(source)
-        workflow = document.workflow
-        plan, forecast, notes = make_plan(
-            workflow,
-            list(profiles or ()),
-            forced=[split] if isinstance(split, str) else list(split),
-            target=target,
-            runtimes=runtimes,
-            read_list=list_reader(workflow, input_dir),
-        )
-        option_files: dict[str, bytes] = {}
-        if plan.splits:
-            document.latency_s = target.cluster.latency_s
-            workflow = apply_plan(workflow, plan, Wrapper(_wrapper_path(wrapper), gate, timeout_s))
-            workflow, option_files = move_long_options(workflow, path.parent.resolve())
-        if steering:
-            document.last_edit, about_labels = labeller_for(steering)
-        document.write(workflow, path, option_files)
-        notes = [*notes, *(about_labels() if steering else ())]
-        changes = document.diff(workflow, str(path)) if diff else None
-        del document  # Or the collector would wake up to scan its tree.
-    plan_from(source, path)
-    if profiles == []:
-        notes = ["No profile of yours was found, so only the catalogue's were used.", *notes]
-    return TransformResult(plan, workflow, path, changes, forecast, tuple(notes))
+    options = TransformOptions(
+        profiles=profiles,
+        split=(split,) if isinstance(split, str) else tuple(split),
+        input_dir=input_dir,
+        slots=slots,
+        cluster=cluster,
+        latency_s=latency_s,
+        early_slot=early_slot,
+        runtimes=runtimes,
+        wrapper=wrapper,
+        gate=gate,
+        timeout_s=timeout_s,
+        diff=diff,
+        labels=labels,
+        require=require,
+        hosts=hosts,
+    )
+    return write_transformed(source, Path(output), options)
 
 
-def _wrapper_path(given: PathLike | None) -> str:
-    """A given path need not exist here: it is the workers that run it."""
-    if given:
-        path = os.fspath(given)
-        if path.startswith("${"):
-            return path
-        return os.path.abspath(path if os.sep in path else shutil.which(path) or path)
-    beside = sysconfig.get_path("scripts")
-    found = shutil.which("wfxform-wrap", path=beside) or shutil.which("wfxform-wrap")
-    if not found:
-        raise BadInput(f"wfxform-wrap is neither in {beside} nor on PATH. Name it with --wrapper.")
-    return os.path.abspath(found)
+@writes_files
+def transform_pipeline(
+    pipeline: PathLike,
+    output: PathLike,
+    *,
+    profiles: PathLike | Iterable[Profile] | None = None,
+    split: Sequence[str] = (),
+    earlier_run: PathLike | None = None,
+    wrapper: PathLike | None = None,
+    timeout_s: int | None = None,
+    labels: PathLike | None = None,
+    force: bool = False,
+) -> Overlay:
+    """`pipeline` is a script, or the folder of a main.nf. `earlier_run` is a launch directory.
+
+    `labels` is what `label` wrote. The overlay includes its config for Slurm, or the one named.
+    """
+    from wfxform.engines.nextflow.transform import write_overlay
+
+    options = TransformOptions(
+        profiles=profiles,
+        split=tuple(split),
+        earlier_run=earlier_run,
+        wrapper=wrapper,
+        timeout_s=timeout_s,
+        labels=labels,
+    )
+    return write_overlay(pipeline, output, options)

@@ -11,8 +11,8 @@ from wfxform.checks.scratch import scratch_in
 from wfxform.checks.task_check import check_task
 from wfxform.checks.verdicts import Verification
 from wfxform.checks.workflow_check import check_reducers, check_workflow
-from wfxform.engines.pegasus import PegasusSource, read_pegasus
 from wfxform.engines.pegasus.api_object import planned_file_kept
+from wfxform.engines.pegasus.document import PegasusSource, read_pegasus
 from wfxform.engines.runs.options import RunOptions
 from wfxform.formats.file_scope import writes_files
 from wfxform.model.arguments import Files, PathLike, command_words, file_names

@@ -56,7 +56,7 @@ def sources() -> Members:
     package = Path(wfxform_wrapper.__file__).parent
     return {
         str(path.relative_to(package.parent)): path.read_bytes()
-        for path in sorted(package.rglob("*.py"))
+        for path in sorted((*package.rglob("*.py"), *package.rglob("*.sh")))
     }
 
 
@@ -70,6 +70,7 @@ def licences() -> Members:
 
 def compile_with(python: str, modules: Members) -> tuple[str, Members]:
     """That interpreter's cache tag, and its bytecode for `modules`."""
+    modules = {name: text for name, text in modules.items() if name.endswith(".py")}
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
     environment["PYTHONHASHSEED"] = "0"  # Old versions write a constant set in hash order.
     with TemporaryDirectory(prefix="wfxform-zipapp-") as scratch:

@@ -6,6 +6,10 @@ from pathlib import Path
 import click
 
 from wfxform.cli.output import file_to_write, force_option, json_option, print_json
+from wfxform.engines.registry import (
+    DEFAULT_RUNNER,
+    RUNNERS,
+)
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -16,8 +20,8 @@ _PATH = click.Path(path_type=Path, readable=False)
 )
 @click.option(
     "--on",
-    type=click.Choice(["local", "dagman", "slurm"], case_sensitive=False),
-    default="local",
+    type=click.Choice(list(RUNNERS), case_sensitive=False),
+    default=DEFAULT_RUNNER,
     show_default=True,
     help="This machine, or every node of HTCondor or Slurm.",
 )

@@ -6,6 +6,9 @@ from pathlib import Path
 import click
 
 from wfxform.cli.output import json_option, print_json
+from wfxform.engines.registry import (
+    find_engine,
+)
 
 _PATH = click.Path(path_type=Path)
 _FILE_LISTS = ("--input", "--ready", "--output")
@@ -68,7 +71,7 @@ def profile(
     Of a Nextflow launch directory, it runs the reducers again on copies.
     """
     from wfxform.api import profile as api
-    from wfxform.cli import nextflow
+    from wfxform.model.arguments import refuse_options
     from wfxform.model.errors import BadInput
 
     command = ctx.meta.get("command")
@@ -79,9 +82,13 @@ def profile(
             "give either a workflow, or --input and --output with a command after --. "
             "--help says which options go with which."
         )
-    if workflow and nextflow.is_run(workflow):
-        nextflow.refuse_options({"dir, --slots and the like": for_workflow}, "are not for Nextflow")
-        profiles = nextflow.profile_run(workflow, directory)
+    if workflow and (engine := find_engine(lambda engine: engine.can_profile(workflow))):
+        refuse_options(
+            {"dir, --slots and the like": for_workflow}, f"are not for {engine.name.title()}"
+        )
+        profiles, notes = engine.profile_run(workflow, directory)
+        for note in notes:
+            click.echo(note, err=True)
     elif workflow:
         profiles = api.profile(
             workflow,

@@ -7,6 +7,10 @@ import click
 
 from wfxform.cli import label_options
 from wfxform.cli.output import json_option, print_json
+from wfxform.engines.registry import (
+    DEFAULT_RUNNER,
+    RUNNERS,
+)
 from wfxform_wrapper.options import GATES
 
 _PATH = click.Path(path_type=Path)
@@ -37,8 +41,8 @@ _PATH = click.Path(path_type=Path)
 )
 @click.option(
     "--on",
-    type=click.Choice(["local", "dagman", "slurm"], case_sensitive=False),
-    default="local",
+    type=click.Choice(list(RUNNERS), case_sensitive=False),
+    default=DEFAULT_RUNNER,
     show_default=True,
     help="Where to run: on this machine, or through HTCondor DAGMan or Slurm.",
 )
@@ -104,7 +108,7 @@ def run(
         site_options=site_options,
     )
     options = placed(options, steering_of(labels, require, hosts), strategy, nodes, history)
-    if slots and on != "local":
+    if slots and RUNNERS[on].has_queue:
         click.echo(f"--slots has no effect: {on} decides how many jobs run at once.", err=True)
     if detach:
         from wfxform.api.status import status
@@ -118,7 +122,7 @@ def run(
     except SupervisorLost as error:
         raise click.ClickException(str(error)) from error
     except KeyboardInterrupt:
-        if on != "local":
+        if RUNNERS[on].has_queue:
             click.echo(
                 "Submitted jobs go on. Repeat the command to come back, or use `wfxform cancel`.",
                 err=True,

@@ -1,5 +1,6 @@
 """`wfxform transform`"""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,12 +15,16 @@ from wfxform.cli.plan_options import (
     latency_option,
     runtimes_option,
 )
+from wfxform.engines.registry import (
+    find_engine,
+)
 from wfxform.model.text import printable
 from wfxform_wrapper.options import GATES
 
 if TYPE_CHECKING:
-    from wfxform.api.transform import TransformResult
+    from wfxform.engines.pegasus.transform import TransformResult
     from wfxform.model.cluster import EarlySlot
+    from wfxform.model.pipeline import Overlay
 
 _PATH = click.Path(path_type=Path, readable=False)
 # Up to this many jobs of one type and reason get a line each.
@@ -84,27 +89,9 @@ def transform(
     as_json: bool,
 ) -> None:
     """Split the reducers of a Pegasus workflow or a Nextflow pipeline, so that they start early."""
-    from wfxform.cli import nextflow
+    from wfxform.planner.options import TransformOptions
 
-    if nextflow.is_pipeline(workflow):
-        unused: dict[str, object] = {"input-dir": input_dir, "slots": slots, "cluster": cluster}
-        unused |= {"latency": latency, "early-slot": early_slot, "runtimes": runtimes}
-        unused |= {"gate": gate, "diff": diff}
-        nextflow.refuse_options(unused, "does not apply to a Nextflow pipeline")
-        nextflow.refuse_options(
-            {"require": require, "hosts": hosts},
-            "goes to `wfxform label` for a Nextflow pipeline, which writes the config for --labels",
-        )
-        nextflow.transform_pipeline(
-            workflow, Path(output), profiles, split, earlier, wrapper, timeout, labels, as_json
-        )
-        return
-    nextflow.refuse_options({"from": earlier}, "applies only to a Nextflow pipeline")
-    from wfxform.api.transform import transform
-
-    result = transform(
-        workflow,
-        file_to_write(output),
+    options = TransformOptions(
         profiles=profiles,
         split=split,
         input_dir=input_dir,
@@ -113,6 +100,7 @@ def transform(
         latency_s=latency,
         early_slot=early_slot,
         runtimes=runtimes,
+        earlier_run=earlier,
         wrapper=wrapper,
         gate=gate,
         timeout_s=timeout,
@@ -121,6 +109,12 @@ def transform(
         require=require,
         hosts=hosts,
     )
+    if engine := find_engine(lambda engine: engine.is_pipeline(workflow)):
+        _print_overlay(engine.transform_pipeline(workflow, Path(output), options), as_json)
+        return
+    from wfxform.engines.pegasus.transform import write_transformed
+
+    result = write_transformed(workflow, Path(file_to_write(output)), options)
     for line in _lines(result):
         click.echo(printable(line), err=as_json or diff)
     if as_json:
@@ -158,3 +152,28 @@ def _lines(result: "TransformResult") -> Iterator[str]:
             f"from {ahead.original_s:,.2f} s to {ahead.predicted_s:,.2f} s."
         )
     yield f"Wrote {result.path}: {len(plan.splits)} split, {len(plan.kept)} kept."
+
+
+def _print_overlay(overlay: "Overlay", as_json: bool) -> None:
+    chosen = [found for found in overlay.decisions if found.is_split]
+    kept = [found for found in overlay.decisions if not found.is_split]
+    lines = [
+        f"{'split' if d.is_split else 'kept ':5} {d.task} ({d.file}:{d.line}): {d.reason}"
+        for d in (*chosen, *kept)
+    ]
+    lines += overlay.notes
+    lines.append(f"Wrote {overlay.config}: {len(chosen)} split, {len(kept)} kept.")
+    if chosen:
+        lines.append(f"Add to your `nextflow run`: -c {shlex.quote(str(overlay.config))}")
+    for line in lines:
+        click.echo(printable(line), err=as_json)
+    if as_json:
+        fields = {
+            "output": str(overlay.config),
+            "split": [found.task for found in chosen],
+            "reasons": {found.task: found.reason for found in chosen},
+            "kept": kept,
+            "forecasts": overlay.forecasts,
+            "notes": overlay.notes,
+        }
+        print_json(fields)

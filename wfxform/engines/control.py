@@ -8,6 +8,9 @@ from msgspec.structs import replace
 from wfxform.engines.batch.client import Client, Watcher
 from wfxform.engines.batch.scheduler import QueueStatus
 from wfxform.engines.batch.submission import current
+from wfxform.engines.registry import (
+    DEFAULT_RUNNER,
+)
 from wfxform.engines.runs.directory import InUse, RunDirectory
 from wfxform.engines.runs.journal import Finished, read_header, read_journal
 from wfxform.engines.runs.result import RunStatus, Standing
@@ -85,7 +88,7 @@ def _last(directory: RunDirectory) -> RunStatus:
     done = sum(isinstance(entry, Finished) for entry in read_journal(directory.journal))
     total = read_header(directory.journal).tasks
     found = current(directory)
-    engine = found[0].engine if found else "local"
+    engine = found[0].engine if found else DEFAULT_RUNNER
     if not found and directory.is_in_use():
         return RunStatus(state="running", engine=engine, total=total, done=done)
     if not directory.trace.exists():

@@ -1,20 +1,19 @@
 """Decide how labels reach an engine, given what the cluster in front of us can do."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from wfxform.engines.batch.nodes import carry_labels, list_nodes, slurm_features
-from wfxform.engines.pegasus.labels import Labeller
+from wfxform.engines.batch.system import EngineNode, list_nodes, system_of
+from wfxform.engines.placement import Placement
+from wfxform.engines.registry import ENGINES, QUEUE_FLAGS, RUNNERS, runner_named
 from wfxform.engines.runs.options import RunOptions
-from wfxform.engines.slurm import labels as slurm
 from wfxform.formats.labels import read_labels
 from wfxform.labels.measurements import Paths, paths_of, read_knowledge
 from wfxform.model.arguments import PathLike
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import Labels, Steering
-from wfxform.model.wording import counted
 
 
 def steering_of(labels: PathLike | Labels | None, require: bool, hosts: bool) -> Steering | None:
@@ -27,47 +26,33 @@ def steering_of(labels: PathLike | Labels | None, require: bool, hosts: bool) ->
     )
 
 
-def slurm_sizes(steering: Steering, notes: list[str]) -> slurm.Sizes | None:
-    """None if Slurm is to get no options: it refuses a job that prefers an unknown feature."""
-    if len(steering.labels.groups) < 2:
-        return {}
-    if steering.by_host:
-        if not steering.require:
-            notes.append(
-                "Slurm cannot prefer a host by name. `wfxform run --on slurm` steers such jobs "
-                "itself; otherwise add --require, or have the nodes labelled."
-            )
-        return {}
-    features = slurm_features()
-    if features is None:
-        notes.append(
-            "Slurm refuses a job unless some node with the wfxform_ feature that it prefers is "
-            "large enough. Label where you submit, to have that checked."
-        )
-    elif not features.keys() >= set(map(slurm.feature, steering.labels.groups)):
-        what = "will refuse the jobs" if steering.require else "gets no preferences"
-        notes.append(
-            f"This Slurm has no wfxform_ features yet, so it {what}. "
-            "Have nodes-slurm.txt applied and label again, or use --hosts."
-        )
-        return {} if steering.require else None
-    return features or {}
+def label_files(
+    steering: Steering, site_options: str | None, configs: Sequence[Path], notes: list[str]
+) -> dict[str, str]:
+    """By name, the labels in every engine's words. Without `site_options`, `configs` give them."""
+    engines = ENGINES.values()
+    if site_options is None:
+        stated = (engine.site_options(configs, notes) for engine in engines)
+        site_options = next(filter(None, stated), "")
+    files: dict[str, str] = {}
+    for placement in (
+        engine.placement(steering, notes) for engine in engines if engine.places_jobs
+    ):
+        site = site_options if placement.understands(site_options) else ""
+        for engine in engines:
+            files |= engine.label_files(placement, site)
+        files[f"nodes-{placement.system}.txt"] = placement.node_lines()
+        if placement.has_job_scripts:
+            files[f"jobs-{placement.system}.txt"] = _per_task(placement, site)
+    return files
 
 
-def labeller_for(steering: Steering) -> tuple[Labeller, Callable[[], list[str]]]:
-    """The edit for a Pegasus workflow, and what there is to say once it has been made."""
-    about_slurm: list[str] = []
-    labeller = Labeller(steering, lambda: slurm_sizes(steering, about_slurm))
-
-    def notes() -> list[str]:
-        said = [f"Labels steer {counted(labeller.labelled, 'job')}.", *about_slurm]
-        if names := ", ".join(sorted(labeller.overridden)):
-            said.append(
-                f"A site's profile overrides the labels of {names}. List them in a catalog."
-            )
-        return said
-
-    return labeller, notes
+def _per_task(placement: Placement, site: str) -> str:
+    lines = []
+    for name in placement.steering.labels.tasks if placement.is_usable() else ():
+        if own := placement.job_lines(name, site):
+            lines += [f"# {name!a}", *own, ""]
+    return "\n".join(lines)
 
 
 def placed(
@@ -80,8 +65,8 @@ def placed(
     nodes, history = paths_of(nodes), paths_of(history)
     if strategy not in (None, "online-tarema", "online-tarema-strict"):
         raise BadInput(f"a run has no strategy {strategy!r}. Use online-tarema, or --labels.")
-    if (strategy or steering) and options.on == "local":
-        raise BadInput("one machine leaves no choice of node. Pass --on dagman or --on slurm.")
+    if (strategy or steering) and not runner_named(options.on).has_queue:
+        raise BadInput(f"one machine leaves no choice of node. Pass {QUEUE_FLAGS}.")
     if strategy and steering:
         raise BadInput("online-tarema makes its own labels. Drop --labels, or --strategy.")
     if (nodes or history) and not strategy:
@@ -96,7 +81,7 @@ def fitted(options: RunOptions, stored: Steering | None) -> RunOptions:
     steering = options.steering or stored
     if options.learns_from:
         list_nodes(options.on, options.site_options)  # If that fails, nothing is submitted yet.
-    if not steering or options.on == "local" or options.learns_from:
+    if not steering or not RUNNERS[options.on].has_queue or options.learns_from:
         return options
     return replace(options, steering=_for_cluster(steering, options.on, options.site_options))
 
@@ -104,7 +89,7 @@ def fitted(options: RunOptions, stored: Steering | None) -> RunOptions:
 def _for_cluster(steering: Steering, engine: str, site_options: tuple[str, ...]) -> Steering:
     """By host name, unless the nodes carry these very labels."""
     nodes, groups = list_nodes(engine, site_options), steering.labels.groups
-    if not steering.by_host and carry_labels(engine, nodes, steering.labels):
+    if not steering.by_host and _carry_labels(engine, nodes, steering.labels):
         return steering
     present = {name for node in nodes for name in (node.name, node.name.partition(".")[0])}
     own = [tuple(node for node in group.nodes if node in present) for group in groups]
@@ -118,3 +103,13 @@ def _for_cluster(steering: Steering, engine: str, site_options: tuple[str, ...])
     kept = tuple(replace(g, nodes=names) for g, names in zip(groups, own, strict=True) if names)
     labels = replace(steering.labels, groups=kept) if kept else Labels(groups=groups[:1])
     return Steering(labels, steering.require, by_host=True)
+
+
+def _carry_labels(engine: str, nodes: Sequence[EngineNode], labels: Labels) -> bool:
+    """Whether every group is marked, and no node with another group than these labels say."""
+    marks = {group.name: system_of(engine).mark_of(group) for group in labels.groups}
+    wanted = {node: marks[group.name] for group in labels.groups for node in group.nodes}
+    present = {mark for node in nodes for mark in node.marks}
+    return present.issuperset(marks.values()) and all(
+        wanted[node.name] in node.marks for node in nodes if node.name in wanted
+    )

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import msgspec
 
-from wfxform.engines.nextflow.trace_table import read_rows
 from wfxform.formats.atomic import write_atomically
 from wfxform.formats.authorship import mark_as_own
 from wfxform.formats.json_values import decode_json
 from wfxform.formats.kinds import identify
 from wfxform.formats.profile import read_profiles
-from wfxform.formats.records import record_of
+from wfxform.formats.records import reader_of, record_of
 from wfxform.formats.source import Source, load_source
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import Observation, observation
@@ -62,11 +61,10 @@ def read_history(path: Path, skipped: Counter[str] | None = None) -> list[Observ
         return list(map(profiled, read_profiles(path)))
     if kind == "profile":
         return list(map(profiled, read_profiles(path)))
-    found = (
-        _traced(source, Counter() if skipped is None else skipped)
-        if kind == "nextflow"
-        else _recorded(record_of(kind, source))
-    )
+    engine, skipped = reader_of(kind), Counter() if skipped is None else skipped
+    found = engine.read_observations(kind, source, skipped) if engine else None
+    if found is None:
+        found = _recorded(record_of(kind, source))
     if not found:
         raise BadInput("has no finished task with a runtime (in a trace: realtime).", path)
     return found
@@ -79,23 +77,6 @@ def profiled(profile: Profile) -> Observation:
     if not all(0 <= amount <= 1e18 for amount in (usage.runtime_s, *amounts)):
         raise BadInput(f"the profile of {profile.name} has an impossible usage. Profile it again.")
     return Observation(profile.name, usage.runtime_s, None, Consumption(*amounts))
-
-
-def _traced(source: Source, skipped: Counter[str]) -> list[Observation]:
-    """Needs no edges and no dates. A duration is no runtime here: it includes the queue."""
-    return [
-        Observation(
-            row.process,
-            row.runtime_s,
-            row.machine,
-            row.consumption or Consumption(),
-            int(min(max(row.cpus or 1, 1), 10**9)),
-        )
-        for row in read_rows(source, skipped)
-        if row.status in ("COMPLETED", "CACHED")
-        and row.runtime_s is not None
-        and 0 <= row.runtime_s <= 1e15
-    ]
 
 
 def _recorded(record: Record) -> list[Observation]:

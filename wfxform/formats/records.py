@@ -2,13 +2,10 @@
 
 from pathlib import Path
 
-from wfxform.engines.nextflow.launch_directory import is_launch_directory, read_launch_directory
-from wfxform.engines.nextflow.trace import read_nextflow
-from wfxform.engines.pegasus import PegasusDocument
-from wfxform.engines.pegasus.dax import read_dax
-from wfxform.engines.pegasus.kickstart import read_kickstart
-from wfxform.engines.pegasus.nodes import YamlSource
-from wfxform.engines.pegasus.submit_directory import read_submit_directory
+from wfxform.engines.interface import Engine
+from wfxform.engines.registry import (
+    find_engine,
+)
 from wfxform.formats.kinds import Kind, identify
 from wfxform.formats.run_record import read_run
 from wfxform.formats.source import Source
@@ -20,8 +17,8 @@ from wfxform.model.record import Record
 
 def read_record(path: Path, *, dag: Path | None = None, size_unit: str | None = None) -> Record:
     """`dag` gives a Nextflow run its edges; `size_unit` is that of old WfFormat's sizes."""
-    if not size_unit and is_launch_directory(Path(path)):
-        return read_launch_directory(Path(path), Path(dag) if dag else None)
+    if not size_unit and (engine := launched_by(Path(path))):
+        return engine.read_launch_directory(Path(path), Path(dag) if dag else None)
     return record_of(*identify(Path(path)), dag=dag, size_unit=size_unit)
 
 
@@ -33,22 +30,13 @@ def record_of(
     if size_unit and kind != "wfformat":
         raise BadInput("is not WfFormat, so it takes no --size-unit.", source.path)
     with collector_paused():
-        match kind:
-            case "dax":
-                return read_dax(source)
-            case "wfformat":
-                return read_wfformat(source, size_unit)
-            case "nextflow":
-                return read_nextflow(source, Path(dag) if dag else None)
-            case "kickstart":
-                return read_kickstart(source)
-            case "pegasus-submit":
-                return read_submit_directory(source)
-            case "run":
-                return read_run(source)
-            case "pegasus":
-                document = PegasusDocument(YamlSource(source.path), source.data)
-                return Record(kind=kind, workflow=document.workflow, notes=document.notes)
+        if kind == "wfformat":
+            return read_wfformat(source, size_unit)
+        if kind == "run":
+            return read_run(source)
+        engine = reader_of(kind)
+        if engine and (record := engine.read(kind, source, Path(dag) if dag else None)):
+            return record
     if kind == "nextflow-dag":
         problem = "is a DAG of processes, without tasks. Give the trace, and this file as --dag."
         raise BadInput(problem, source.path)
@@ -56,3 +44,11 @@ def record_of(
         problem = "is a cluster trace of many jobs. Play it with `simulate federated` or `stages`."
         raise BadInput(problem, source.path)
     raise BadInput(f"is a {kind.replace('-', ' ')}. Give a workflow or a trace.", source.path)
+
+
+def launched_by(path: Path) -> Engine | None:
+    return find_engine(lambda engine: engine.is_launch_directory(path))
+
+
+def reader_of(kind: Kind) -> Engine | None:
+    return find_engine(lambda engine: kind in engine.kinds)

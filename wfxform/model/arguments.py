@@ -18,3 +18,9 @@ def command_words(command: Iterable[PathLike]) -> list[str]:
     if isinstance(command, str):
         raise BadInput('give the command as a list of words, such as ["sh", "-c", script].')
     return [os.fspath(word) for word in command]
+
+
+def refuse_options(given: dict[str, object], why: str) -> None:
+    """`given` is by flag."""
+    if flag := next((name for name, value in given.items() if value), None):
+        raise BadInput(f"--{flag} {why}.")

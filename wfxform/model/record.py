@@ -4,6 +4,7 @@ What the source does not state is None, and what could not be used is counted.
 """
 
 from collections.abc import Mapping
+from typing import Literal
 
 from msgspec import Struct
 
@@ -22,6 +23,10 @@ class Record(Struct, frozen=True, kw_only=True):
     kind: str
     """The format: dax, wfformat, pegasus, nextflow, kickstart, pegasus-submit or run."""
     workflow: Workflow
+    is_description: bool = False
+    """It is the workflow as its author wrote it, and no record of a run."""
+    transformed_as: Literal["workflow", "pipeline"] | None = None
+    """What `transform` takes to change it. None if `transform` cannot."""
     version: str | None = None
     """The format's version, as the file states it."""
     makespan_s: float | None = None
@@ -29,6 +34,8 @@ class Record(Struct, frozen=True, kw_only=True):
     started_at: str | None = None
     has_edges: bool = True
     """False when the source says nothing of dependencies. The tasks are then not independent."""
+    edges_remedy: str = "Give the whole submit directory, with its .dag file."
+    """How the user can supply them."""
     machines: tuple[RecordedMachine, ...] = ()
     trace: Trace | None = None
     """Present when the source records when each task started."""
@@ -47,12 +54,5 @@ class Record(Struct, frozen=True, kw_only=True):
         """The workflow, for any use that depends on its edges."""
         if self.has_edges:
             return self.workflow
-        remedy = (
-            "Pass --dag with the file that `nextflow run -preview -with-dag dag.dot` writes."
-            if self.kind == "nextflow"
-            else "Give the whole submit directory, with its .dag file."
-        )
-        raise BadInput(
-            f"the edges are missing: this record does not say which task waits for which. {remedy}",
-            self.workflow.source,
-        )
+        problem = "the edges are missing: this record does not say which task waits for which."
+        raise BadInput(f"{problem} {self.edges_remedy}", self.workflow.source)

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from wfxform.model.plan import Split, SplitPlan
 from wfxform.model.workflow import Executable, Task, TaskId, Workflow
-from wfxform.planner.options import spell
 from wfxform.planner.priorities import priority_floor
+from wfxform.planner.wrapper_options import spell
 from wfxform_wrapper.options import expectation_s
 
 SPOOL_DIRECTORY = ".wfxform"

@@ -40,7 +40,7 @@ def as_written(workflow: Workflow, record: Record) -> Workflow:
     """The workflow for the planner. Priorities in the record of a run are taken to be the engine's
     defaults, which `transform` replaces, and not the user's own, which it keeps.
     """
-    if record.kind in ("pegasus", "dax"):
+    if record.is_description:
         return workflow
     tasks = {task_id: replace(task, priority=None) for task_id, task in workflow.tasks.items()}
     return replace(workflow, tasks=tasks)

@@ -1,73 +1,46 @@
-"""Spell the wrapper's options so that every engine hands them over intact.
+"""How the user wants a workflow or a pipeline transformed."""
 
-Engines join a job's arguments and split them again, so an odd name is percent-encoded. They
-also limit a command's length, so a long list moves to a file that `@FILE` names.
-"""
-
-import re
+import os
 from collections.abc import Iterable
-from hashlib import sha256
-from pathlib import PurePath
-from urllib.parse import quote
+from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec import Struct
 
-from wfxform.model.quoting import may_be_misread
-from wfxform.model.workflow import FileUse, Task, Workflow
-
-MAX_INLINE_BYTES = 32 * 1024
-OPTION_FILE = re.compile(r"wfxform-[0-9a-f]{16}\.args")
-
-# A variable stays as it is, so that the engine expands it here as it does in the job's files.
-_VARIABLE = re.compile(r"((?<!\\)\$\{[\w.]+\})")
-_PLAIN = re.compile(r"(?:[A-Za-z0-9_./+=,:@%-]|\$\{[\w.]+\})*")
+from wfxform.formats.profile import read_profiles
+from wfxform.model.arguments import PathLike
+from wfxform.model.cluster import EarlySlot
+from wfxform.model.errors import BadInput
+from wfxform.model.gates import check_gate
+from wfxform.model.labels import Labels
+from wfxform.model.profile import Profile
 
 
-def spell(verb: str, options: Iterable[tuple[str, str]]) -> tuple[str, ...]:
-    pairs = list(options)
-    if all(_PLAIN.fullmatch(value) for _, value in pairs):
-        return (verb, *(f"--{name}={value}" for name, value in pairs))
-    return (verb, "--encoded", *(f"--{name}={_encode(value)}" for name, value in pairs))
+class TransformOptions(Struct, frozen=True, kw_only=True):
+    """`transform_workflow` and `transform_pipeline` describe the fields."""
 
+    profiles: PathLike | Iterable[Profile] | None = None
+    split: tuple[str, ...] = ()
+    input_dir: PathLike | None = None
+    slots: int | None = None
+    cluster: PathLike | None = None
+    latency_s: float | None = None
+    early_slot: EarlySlot | None = None
+    runtimes: PathLike | None = None
+    earlier_run: PathLike | None = None
+    wrapper: PathLike | None = None
+    gate: str | None = None
+    timeout_s: int | None = None
+    diff: bool = False
+    labels: PathLike | Labels | None = None
+    require: bool = False
+    hosts: bool = False
 
-def move_long_options(workflow: Workflow, directory: PurePath) -> tuple[Workflow, dict[str, bytes]]:
-    """The workflow with `@FILE`s as inputs, and the files that must be put in `directory`."""
-    tasks, files = dict(workflow.tasks), {}
-    for task in workflow.tasks.values():
-        if task.role != "plain" and (moved := _moved(task)):
-            tasks[task.id], content = moved
-            files[tasks[task.id].inputs[-1].name] = content
-    if not files:
-        return workflow, files
-    replicas = {**workflow.replicas, **{name: str(directory / name) for name in files}}
-    return replace(workflow, tasks=tasks, replicas=replicas), files
+    def __post_init__(self) -> None:
+        check_gate(self.gate)
+        if self.timeout_s is not None and self.timeout_s < 1:
+            raise BadInput(f"the timeout must be at least 1 s, not {self.timeout_s}.")
 
-
-def _moved(task: Task) -> tuple[Task, bytes] | None:
-    words = task.arguments
-    end = len(words) if task.role == "release" or "--" not in words else words.index("--")
-    # Nothing expands a variable in the file, and the verb and spool read best in place.
-    movable = [
-        index
-        for index, word in enumerate(words[:end])
-        if word.startswith(("--input=", "--ready=", "--output=", "--neighbour="))
-        and "${" not in word
-    ]
-    length = sum(len(words[index]) + 1 for index in movable)
-    if length <= MAX_INLINE_BYTES and not may_be_misread(words[end + 2 :], task.outputs, length):
-        return None
-    content = "".join(f"{words[index]}\n" for index in movable).encode()
-    # Named after its content, so that it never replaces another workflow's file.
-    name = f"wfxform-{sha256(content).hexdigest()[:16]}.args"
-    gone = set(movable)
-    staying = (word for index, word in enumerate(words[:end]) if index not in gone)
-    arguments = (*staying, f"@{name}", *words[end:])
-    return replace(task, arguments=arguments, inputs=(*task.inputs, FileUse(name))), content
-
-
-def _encode(value: str) -> str:
-    # The engine reads `\${` as the text `${`.
-    return "".join(
-        part if index % 2 else quote(part.replace("\\${", "${"))
-        for index, part in enumerate(_VARIABLE.split(value))
-    )
+    def own_profiles(self) -> list[Profile]:
+        if isinstance(self.profiles, str | os.PathLike):
+            return read_profiles(Path(self.profiles))
+        return list(self.profiles or ())

@@ -15,22 +15,22 @@ from msgspec.structs import replace
 from wfxform.formats.profile import read_catalogue
 from wfxform.formats.records import read_record
 from wfxform.model.advice import Forecast
-from wfxform.model.arguments import PathLike
-from wfxform.model.cluster import Cluster, EarlySlot, available_cores
+from wfxform.model.cluster import Cluster, available_cores
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import SplitPlan
 from wfxform.model.profile import Profile
-from wfxform.model.read_order import ListReader
 from wfxform.model.record import Record
 from wfxform.model.workflow import Workflow
 from wfxform.planner.candidates import ProfileIndex
 from wfxform.planner.estimates import with_profiled_runtimes
+from wfxform.planner.list_files import list_reader
+from wfxform.planner.options import TransformOptions
 from wfxform.planner.predictor import NO_SHARED_FILES, forecast, make_predictor, with_waits
 from wfxform.planner.scenario import ClusterChoice, choose_cluster, with_runtimes
 from wfxform.planner.splits import LOCAL_LATENCY_S, plan_splits
 from wfxform.sim.dag import Simulation
 
-_NO_RECORD = Record(kind="pegasus", workflow=Workflow("", {}, {}))
+_NO_RECORD = Record(kind="none", workflow=Workflow("", {}, {}))
 _TRANSFORMED = "the workflow is transformed already; transform the original, or use --split"
 
 
@@ -46,9 +46,8 @@ class Planned(NamedTuple):
     notes: list[str]
 
 
-def target_of(
-    slots: int | None, file: PathLike | None, latency_s: float | None, early_slot: EarlySlot | None
-) -> Target:
+def target_of(options: TransformOptions) -> Target:
+    slots, file, early_slot = options.slots, options.cluster, options.early_slot
     if file and slots is not None:
         raise BadInput("the cluster file lists the machines. Drop --slots.")
     if early_slot not in (None, "lent", "held", "deferred"):
@@ -56,22 +55,19 @@ def target_of(
     is_named = bool(file) or slots is not None
     # On one core nothing can gain, and nobody transforms a workflow to run it there.
     cores = slots if is_named else max(2, available_cores())
-    choice = ClusterChoice(file=file, cores=cores, latency_s=latency_s, early_slot=early_slot)
+    choice = ClusterChoice(
+        file=file, cores=cores, latency_s=options.latency_s, early_slot=early_slot
+    )
     return Target(choose_cluster(choice, _NO_RECORD, []), is_named)
 
 
 def make_plan(
-    workflow: Workflow,
-    profiles: Sequence[Profile],
-    *,
-    forced: Collection[str],
-    target: Target,
-    runtimes: PathLike | None,
-    read_list: ListReader,
+    workflow: Workflow, profiles: Sequence[Profile], target: Target, options: TransformOptions
 ) -> Planned:
-    cluster, catalogue = target.cluster, read_catalogue()
+    cluster, catalogue, forced = target.cluster, read_catalogue(), options.split
+    read_list = list_reader(workflow, options.input_dir)
     notes: list[str] = []
-    if runtimes:
+    if runtimes := options.runtimes:
         workflow = with_runtimes(workflow, read_record(Path(runtimes)).workflow, None, notes)
     release_s = 0 if cluster.early_slot == "deferred" else cluster.latency_s
     plan = partial(

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import Release, Split, SplitPlan
 from wfxform.model.workflow import Executable, Task, TaskId, Workflow
-from wfxform.planner.options import OPTION_FILE
 from wfxform.planner.reading import even_touches
+from wfxform.planner.wrapper_options import OPTION_FILE
 
 
 def recover_plan(workflow: Workflow) -> tuple[Workflow, SplitPlan]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from wfxform.api.transform import transform
 from wfxform.engines.batch.job_files import Order
 from wfxform.engines.batch.submission import create
-from wfxform.engines.pegasus import read_pegasus
+from wfxform.engines.pegasus.document import read_pegasus
 from wfxform.engines.runs.directory import RunDirectory
 from wfxform.engines.runs.jobs import prepare
 from wfxform.engines.runs.options import RunOptions

@@ -4,9 +4,10 @@ import pytest
 
 from tests.engines.batch.support import Submitted
 from tests.engines.support import shell, write_workflow
-from wfxform.engines.batch.job_options import sbatch_options, slurm_site_options, submit_commands
 from wfxform.engines.batch.plan import BatchJob
+from wfxform.engines.dagman.job_options import submit_commands
 from wfxform.engines.dagman.scheduler import dag_files
+from wfxform.engines.slurm.job_options import sbatch_options, slurm_site_options
 from wfxform.model.errors import BadInput
 
 JOB = BatchJob(task="a", name="tool")

@@ -17,7 +17,7 @@ import pytest
 
 from tests.cluster.support import eventually
 from tests.engines.support import job, ran, shell, write_workflow
-from wfxform.engines.pegasus import read_pegasus
+from wfxform.engines.pegasus.document import read_pegasus
 from wfxform.formats.trace import read_trace
 from wfxform.scheduling.validity import violations
 

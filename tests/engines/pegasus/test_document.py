@@ -16,7 +16,7 @@ from tests.engines.pegasus.samples import (
     tools,
 )
 from wfxform.api.transform import transform
-from wfxform.engines.pegasus import read_pegasus
+from wfxform.engines.pegasus.document import read_pegasus
 from wfxform.model.errors import BadInput
 from wfxform.model.workflow import Executable
 

@@ -8,7 +8,8 @@ import pytest
 
 from tests.engines.pegasus.samples import gather, job, jobs_of, load, save, sites, tool, tools
 from wfxform.api.transform import transform
-from wfxform.engines.pegasus import hooks, read_pegasus
+from wfxform.engines.pegasus import hooks
+from wfxform.engines.pegasus.document import read_pegasus
 from wfxform_wrapper.engines.kickstart import LEASE_VARIABLE, UNAIDED_VARIABLE
 from wfxform_wrapper.protocol import records
 from wfxform_wrapper.protocol.spool import Spool

@@ -7,15 +7,15 @@ from msgspec.structs import replace
 import wfxform
 from tests.engines.label_samples import LABELS
 from tests.engines.support import job, write_workflow
-from wfxform.engines.pegasus import read_pegasus
-from wfxform.engines.slurm.labels import NodeSize
+from wfxform.engines.pegasus.document import read_pegasus
+from wfxform.engines.placement import NodeSize
 
 SLURM = {"condor": {"grid_resource": "batch slurm"}}
 
 
 @pytest.fixture(autouse=True)
 def no_slurm_here(monkeypatch):
-    monkeypatch.setattr("wfxform.engines.steering.slurm_features", lambda: None)
+    monkeypatch.setattr("wfxform.engines.slurm.labels.slurm_features", lambda: None)
 
 
 def workflow(folder, site_profiles, **sections):
@@ -76,7 +76,7 @@ def test_account_and_feature_are_kept_and_labelling_twice_changes_nothing(tmp_pa
 )
 def test_slurm_gets_no_preference_that_it_would_refuse(tmp_path, monkeypatch, cores, preferred):
     sizes = {feature: NodeSize(count, 1024) for feature, count in cores.items()}
-    monkeypatch.setattr("wfxform.engines.steering.slurm_features", lambda: sizes)
+    monkeypatch.setattr("wfxform.engines.slurm.labels.slurm_features", lambda: sizes)
     text = labelled(workflow(tmp_path, SLURM | {"pegasus": {"cores": 4}})).read_text()
     assert re.findall(r"--prefer=wfxform_(\w+)", text) == preferred
 

@@ -5,7 +5,7 @@ from tests.engines.pegasus.samples import gather, job, load, replicas, save, sit
 from wfxform.api.convert import convert
 from wfxform.api.inspect import inspect
 from wfxform.api.transform import transform
-from wfxform.engines.pegasus import read_pegasus
+from wfxform.engines.pegasus.document import read_pegasus
 from wfxform.model.errors import BadInput
 from wfxform.model.workflow import Executable, FileUse
 

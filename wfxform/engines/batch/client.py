@@ -7,7 +7,6 @@ the directory's lock, and that none of the workflow's own jobs can still write.
 """
 
 import os
-import shutil
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -16,7 +15,6 @@ from contextlib import closing, suppress
 from msgspec.structs import replace
 
 from wfxform.engines.batch.job_files import JobFiles, JobReport, Order
-from wfxform.engines.batch.job_options import condor_site_options, slurm_site_options
 from wfxform.engines.batch.live_steering import LiveSteering
 from wfxform.engines.batch.outcome import outcome_of
 from wfxform.engines.batch.scheduler import (
@@ -24,11 +22,10 @@ from wfxform.engines.batch.scheduler import (
     Busy,
     QueueStatus,
     Refused,
-    Scheduler,
     patiently,
 )
 from wfxform.engines.batch.submission import Submission, create, current, request_of
-from wfxform.engines.dagman.scheduler import Dagman
+from wfxform.engines.batch.system import require_commands, system_of
 from wfxform.engines.runs import files
 from wfxform.engines.runs.directory import RunDirectory
 from wfxform.engines.runs.early_runs import EarlyRuns
@@ -46,7 +43,6 @@ from wfxform.engines.runs.named_files import are_unchanged
 from wfxform.engines.runs.options import RunOptions
 from wfxform.engines.runs.result import Failure, RunProgress, RunResult, RunStatus, tail_of
 from wfxform.engines.runs.workspace import Workspace
-from wfxform.engines.slurm.scheduler import Slurm
 from wfxform.formats.file_scope import writes_files
 from wfxform.formats.trace import write_trace
 from wfxform.model.errors import BadInput, TaskFailed
@@ -54,7 +50,6 @@ from wfxform.model.workflow import Workflow
 from wfxform_wrapper.protocol.spool import Spool
 
 Watcher = Callable[[RunProgress], None]
-ENGINES: dict[str, type[Dagman | Slurm]] = {"dagman": Dagman, "slurm": Slurm}
 _CANCEL_PATIENCE_S = 90.0
 _START_PATIENCE_S = 2.0
 _TURN_WAITING = {"idle", "None", "Dependency", "Priority", "Resources"}
@@ -75,7 +70,7 @@ def submit_to_engine(workflow: Workflow, directory: RunDirectory, options: RunOp
 
 
 def _prepare(workflow: Workflow, directory: RunDirectory, options: RunOptions) -> PreparedJobs:
-    (slurm_site_options if options.on == "slurm" else condor_site_options)(options.site_options)
+    system_of(options.on).check_site_options(options.site_options)
     _require_commands(options.on)
     if not str(directory.root).isprintable() or set(str(directory.root)) & set("\\%$"):
         raise BadInput(
@@ -110,9 +105,7 @@ def _submit(
 
 
 def _require_commands(engine: str) -> None:
-    for command in ENGINES[engine].commands:
-        if not shutil.which(command):
-            raise BadInput(f"{command} is not on PATH. Run this where you submit {engine} jobs.")
+    require_commands(engine, system_of(engine).commands)
 
 
 class Client:
@@ -125,7 +118,7 @@ class Client:
     ) -> None:
         self.submission, self._job_files = submission, job_files
         self._directory, self._watch = directory, watch
-        self._engine: Scheduler = ENGINES[submission.engine](submission, job_files)
+        self._engine = system_of(submission.engine).scheduler(submission, job_files)
         self._own = {n for n, job in enumerate(submission.jobs) if job.role != "start"}
         self._starts = set(range(len(submission.jobs))) - self._own
         self._done: dict[int, JobReport] = {}

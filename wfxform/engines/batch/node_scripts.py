@@ -1,7 +1,7 @@
 """Run one script on every node of a cluster, through its engine.
 
-A job that is tied to one node can wait for ever, so the survey has a time limit, after which
-its jobs are taken out of the queue and their nodes are reported as missing.
+A job that is tied to one node can wait for ever, so there is a time limit, after which
+the jobs are taken out of the queue and their nodes are reported as missing.
 """
 
 import secrets
@@ -11,16 +11,15 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from wfxform.engines.batch.job_options import sbatch_options, submit_commands
-from wfxform.engines.batch.plan import BatchJob
-from wfxform.engines.batch.scheduler import Busy, Refused, call, patiently
+from wfxform.engines.batch.scheduler import Busy, Refused, patiently
+from wfxform.engines.batch.system import system_of
 from wfxform.model.errors import BadInput
+from wfxform_wrapper.templates import fill
 
-_JOB = BatchJob(task="benchmark", name="benchmark")
 _PATIENCE_S = 60.0
 
 
-def survey(
+def run_on_nodes(
     engine: str,
     nodes: Sequence[str],
     command: str,
@@ -32,14 +31,12 @@ def survey(
     """What `command` printed on each node, and why each other node gave nothing. It runs in
     `folder`, which the nodes must share.
     """
-    script = (
-        "#!/bin/sh\nexport PATH\n"  # HTCondor gives a job none; the shell has a default.
-        f'if {command} >"$1.draft" 2>"$1.err"; then mv "$1.draft" "$1.out"; fi\n: >"$1.ended"\n'
-    )
+    script = fill(__name__, "node_job.sh", command=command)
     (folder / "job").write_text(script, errors="surrogateescape")
     name, deadline = f"wfxform-benchmark-{secrets.token_hex(5)}", time.monotonic() + timeout_s
     missing: dict[str, str] = {}
-    submit = _sbatch if engine == "slurm" else _condor_submit
+    system = system_of(engine)
+    submit = system.submit_to_node
     try:
         for node in nodes:
             try:
@@ -55,11 +52,8 @@ def survey(
                 waiting -= ended
                 on_progress(len(nodes) - len(waiting))
     finally:
-        cancel = ["scancel", "--me", f"--name={name}"]
-        if engine != "slurm":
-            cancel = ["condor_rm", "-constraint", f'JobBatchName == "{name}"']
         with suppress(Refused, Busy):  # None is left.
-            call(cancel, str(folder))
+            system.cancel_named(name, folder)
     missing |= dict.fromkeys(waiting, f"its job had not ended after {timeout_s:g} s")
     printed = {}
     for node in (node for node in nodes if node not in missing):
@@ -69,21 +63,3 @@ def survey(
             said = (folder / f"{node}.err").read_text(errors="replace").strip()
             missing[node] = f"its job failed: {said.rpartition(chr(10))[2][:200]}"
     return printed, missing
-
-
-def _sbatch(node: str, name: str, folder: Path, site_options: Sequence[str]) -> None:
-    own = [f"--nodelist={node}", f"--job-name={name}", "--output=/dev/null", "job", node]
-    call(["sbatch", *sbatch_options(_JOB, site_options), *own], str(folder))
-
-
-def _condor_submit(node: str, name: str, folder: Path, site_options: Sequence[str]) -> None:
-    commands = submit_commands(_JOB, [*site_options, f'requirements=TARGET.Machine == "{node}"'])
-    commands |= {
-        "executable": "/bin/sh",
-        "arguments": f"job {node}",
-        "batch_name": name,
-        "should_transfer_files": "NO",
-        "transfer_executable": "false",
-    }
-    text = "".join(f"{key} = {value}\n" for key, value in commands.items())
-    call(["condor_submit", "-"], str(folder), f"{text}queue\n")

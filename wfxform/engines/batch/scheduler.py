@@ -1,4 +1,4 @@
-"""What the client needs of an engine, and how an engine's commands are called."""
+"""What the client needs of an engine for one submission, and how its commands are called."""
 
 import re
 import subprocess

@@ -15,6 +15,7 @@ import wfxform
 import wfxform_wrapper
 from wfxform.engines.batch.job_files import FOLDERS, JobFiles
 from wfxform.engines.batch.plan import BatchJob, plan_jobs, removable
+from wfxform.engines.batch.system import system_of
 from wfxform.engines.runs.directory import Logs, RunDirectory
 from wfxform.engines.runs.jobs import PreparedJobs
 from wfxform.engines.runs.journal import Finished
@@ -24,15 +25,6 @@ from wfxform.model.labels import Steering
 from wfxform.model.workflow import TaskId
 
 SUBMISSION_VERSION = 1
-# HTCondor sets these for each job, and a task should see its values rather than the user's.
-_HTCONDORS_VARIABLES = (
-    "_CONDOR_",
-    "TMPDIR=",
-    "TMP=",
-    "TEMP=",
-    "HOSTNAME=",
-    "CUDA_VISIBLE_DEVICES=",
-)
 
 
 class _Header(Struct):
@@ -99,11 +91,8 @@ def create(
     job_files = JobFiles(str(folder))
     for number, (_, order) in enumerate(planned):
         job_files.write(f"orders/{number}", order)
-    if options.on == "dagman":
-        # `getenv` would show it to every user of the pool, and many pools forbid it.
-        items = jobs.environment.items()
-        users = {k: v for k, v in items if not f"{k}=".startswith(_HTCONDORS_VARIABLES)}
-        job_files.write("environment", users)
+    if (stored := system_of(options.on).environment_to_store(jobs.environment)) is not None:
+        job_files.write("environment", stored)
     # Engines hand it to /bin/sh, since a scratch filesystem may be mounted noexec.
     (folder / "engine/job.sh").write_bytes(os.fsencode(f'exec {_worker_command(folder)} "$@"\n'))
     job_files.write("submission", submission)

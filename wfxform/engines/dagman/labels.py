@@ -8,7 +8,9 @@ import re
 import zlib
 from collections.abc import Mapping, Sequence
 
-from wfxform.model.labels import Labels, NodeGroup, Steering
+from wfxform.engines.placement import Placement
+from wfxform.model.labels import NodeGroup, Steering
+from wfxform_wrapper.templates import fill
 
 GROUP_ATTRIBUTE = "WfxformGroup"
 RANK, FITS, TYPE = "WfxformRank", "WfxformFits", "WfxformType"
@@ -69,22 +71,6 @@ def joined(stated: str | None, operator: str, attribute: str) -> str:
     return f"({stated}) {operator} MY.{attribute}" if stated else f"MY.{attribute}"
 
 
-def node_lines(labels: Labels) -> str:
-    lines = [
-        "# On the central manager. By default the negotiator picks the smallest slot that fits,",
-        "# and a job's rank only breaks ties. This is the default without those two terms:",
-        "NEGOTIATOR_PRE_JOB_RANK = (10000000 * My.Rank) + (1000000 * (RemoteOwner =?= UNDEFINED))",
-    ]
-    for group in labels.groups:
-        lines += [
-            "",
-            f"# On {' '.join(group.nodes)}; then run condor_reconfig:",
-            f'{GROUP_ATTRIBUTE} = "{group.name}"',
-            f"STARTD_ATTRS = $(STARTD_ATTRS) {GROUP_ATTRIBUTE}",
-        ]
-    return "\n".join(lines) + "\n"
-
-
 def _is_in(group: NodeGroup, by_host: bool) -> str:
     if not by_host:
         return f'TARGET.{GROUP_ATTRIBUTE} =?= "{group.name}"'
@@ -92,3 +78,29 @@ def _is_in(group: NodeGroup, by_host: bool) -> str:
     hosts = ",".join(group.nodes)
     names = ("TARGET.Machine", 'split(TARGET.Machine, ".")[0]')
     return " || ".join(f'stringListIMember({name}, "{hosts}")' for name in names)
+
+
+class CondorPlacement(Placement):
+    system = "condor"
+    has_job_scripts = True
+
+    def node_lines(self) -> str:
+        lines = [fill(__name__, "central_manager.conf")]
+        for group in self.steering.labels.groups:
+            values = {"nodes": " ".join(group.nodes), "attribute": GROUP_ATTRIBUTE}
+            lines.append(fill(__name__, "node_group.conf", group=group.name, **values))
+        return "\n".join(lines)
+
+    def understands(self, site: str) -> bool:
+        return not site.lstrip().startswith("-")
+
+    def job_options(self, name: str, site: str) -> str:
+        ours = commands(self.steering, name, site_commands(site))
+        replaced = {key.lower() for key in ours}
+        lines = (line.strip() for line in re.split("[;\n]", site))
+        kept = [line for line in lines if line and replaced.isdisjoint(site_commands(line))]
+        return "; ".join([*kept, *self.job_lines(name, site)])
+
+    def job_lines(self, name: str, site: str) -> list[str]:
+        ours = commands(self.steering, name, site_commands(site))
+        return [f"{key} = {value}" for key, value in ours.items()]

@@ -5,15 +5,17 @@ meanwhile; that takes no slot. All paths are relative, so none needs quoting.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from wfxform.engines.batch.job_files import JobFiles
-from wfxform.engines.batch.job_options import submit_commands
 from wfxform.engines.batch.scheduler import QueueStatus, Refused, call, patiently
 from wfxform.engines.batch.submission import Submission
 from wfxform.engines.dagman import labels as condor
+from wfxform.engines.dagman.job_options import submit_commands, submit_lines
+from wfxform_wrapper.templates import fill
 
 _DAG = "workflow.dag"
 _DEFER, _SKIP = 75, 76
@@ -21,27 +23,10 @@ _CHECKED_SUBMIT_FILES = 20
 _DAGMAN = -1
 """Stands for DAGMan's own job, which can be held like any other."""
 _RUNNING, _HELD = "2", "5"
-# By default DAGMan looks at its jobs every 5 s, and takes a log on NFS for a fatal fault.
-_CONFIGURATION = "DAGMAN_USER_LOG_SCAN_INTERVAL = 1\nDAGMAN_USE_STRICT = 0\n"
-# After a failure some producer may never begin. Opening the folder makes NFS look again.
-_AWAIT_PRODUCERS = f"""\
-start=$1 reducer=$2 failed_nodes=$3 looks=0
-[ "$failed_nodes" = 0 ] || exit {_SKIP}
-while read -r producer; do
-    until true < ../begun && [ -e "../begun/$producer" ]; do
-        looks=$((looks + 1))
-        [ $looks -le 15 ] || exit {_DEFER}
-        sleep 0.2
-    done
-done < "$start.producers"
-[ ! -e "../begun/$reducer" ] || exit {_SKIP}
-"""
 _EVENT = re.compile(r"^(000|009|012) \((\d+)\..*\n\s+(?:DAG Node: n(\d+)\S*|(.*))$", re.MULTILINE)
 
 
 class Dagman:
-    commands = ("condor_submit_dag", "condor_submit", "condor_q", "condor_rm")
-
     def __init__(self, submission: Submission, job_files: JobFiles) -> None:
         self._submission = submission
         self._folder = Path(job_files.folder, "engine")
@@ -115,14 +100,16 @@ def dag_files(submission: Submission) -> dict[str, str]:
     nodes = [f"n{n}_{re.sub('[^A-Za-z0-9_-]', '_', job.task)[:60]}" for n, job in enumerate(jobs)]
     numbers = {job.task: number for number, job in enumerate(jobs)}
     lowest = max(min((job.priority for job in jobs), default=0) - 1, -(2**31) + 1)
-    files = {"dagman.config": _CONFIGURATION, "await-producers.sh": _AWAIT_PRODUCERS}
+    files = {
+        "dagman.config": fill(__name__, "dagman.config"),
+        "await-producers.sh": fill(__name__, "await_producers.sh", defer=_DEFER, skip=_SKIP),
+    }
     lines = ["CONFIG dagman.config"]
     if submission.steering or submission.learns:
         # Otherwise a child inherits its parent's slot, whatever its rank says.
         files["dagman.config"] += "DAGMAN_HOLD_CLAIM_TIME = 0\n"
     for number, (node, job) in enumerate(zip(nodes, jobs, strict=True)):
-        text = "".join(f"{key} = {value}\n" for key, value in _commands(submission, number))
-        kind = kinds.setdefault(f"{text}queue\n", f"kind{len(kinds)}.sub")
+        kind = kinds.setdefault(_submit_file(submission, number), f"kind{len(kinds)}.sub")
         priority = lowest if job.role == "start" else max(lowest + 1, min(job.priority, 2**31 - 1))
         lines += [f"JOB {node} {kind}", f'VARS {node} number="{number}"']
         if priority:
@@ -141,23 +128,16 @@ def dag_files(submission: Submission) -> dict[str, str]:
     return files | {name: text for text, name in kinds.items()}
 
 
-def _commands(submission: Submission, number: int) -> Iterator[tuple[str, str]]:
+def _submit_file(submission: Submission, number: int) -> str:
     job = submission.jobs[number]
     commands = submit_commands(job, submission.site_options)
     if submission.learns:
         commands |= condor.steerable(submission.steering, job.labelled_as, commands)
     elif submission.steering:
         commands |= condor.commands(submission.steering, job.labelled_as, commands)
-    yield from commands.items()
-    yield from {
-        "universe": "vanilla",
-        "executable": "/bin/sh",
-        "arguments": "job.sh $(number)",
-        "output": "$(number).log",
-        "error": "$(number).log",
-        "should_transfer_files": "NO",
-        "transfer_executable": "false",
-        "+WfxformRun": f'"{submission.token}"',
-        "+WfxformJob": "$(number)",
-        "+WfxformStart": str(job.role == "start").lower(),
-    }.items()
+    return _filled(submit_lines(commands), submission.token, job.role == "start")
+
+
+@lru_cache
+def _filled(commands: str, token: str, is_start: bool) -> str:
+    return fill(__name__, "job.sub", commands=commands, token=token, is_start=str(is_start).lower())

@@ -1,6 +1,7 @@
 """A task's preference as a pod's node affinity."""
 
-from wfxform.model.labels import Labels, NodeGroup, Steering
+from wfxform.engines.placement import Placement
+from wfxform.model.labels import NodeGroup, Steering
 
 GROUP_LABEL = "wfxform/group"
 
@@ -23,15 +24,22 @@ def affinity(steering: Steering, name: str) -> dict[str, object]:
     return {"nodeAffinity": terms}
 
 
-def node_lines(labels: Labels) -> str:
-    return "".join(
-        f"kubectl label --overwrite nodes {' '.join(group.nodes)} {GROUP_LABEL}={group.name}\n"
-        for group in labels.groups
-    )
-
-
 def _term(group: NodeGroup, by_host: bool) -> dict[str, object]:
     key, values = (
         ("kubernetes.io/hostname", group.nodes) if by_host else (GROUP_LABEL, [group.name])
     )
     return {"matchExpressions": [{"key": key, "operator": "In", "values": list(values)}]}
+
+
+class KubernetesPlacement(Placement):
+    system = "kubernetes"
+
+    def node_lines(self) -> str:
+        command = "kubectl label --overwrite nodes"
+        return "".join(
+            f"{command} {' '.join(group.nodes)} {GROUP_LABEL}={group.name}\n"
+            for group in self.steering.labels.groups
+        )
+
+    def pod_settings(self, name: str) -> dict[str, object]:
+        return {"affinity": affinity(self.steering, name)}

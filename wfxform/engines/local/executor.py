@@ -28,6 +28,7 @@ from wfxform.engines.local.interrupts import Interrupts, deferred_interrupts
 from wfxform.engines.local.processes import Exit, Processes, TaskCommand
 from wfxform.engines.local.slots import SlotLines
 from wfxform.engines.local.state import Phase, RunState
+from wfxform.engines.local.supervisor import SLOT_FD
 from wfxform.engines.runs.directory import Logs, RunDirectory
 from wfxform.engines.runs.early_runs import EarlyRuns
 from wfxform.engines.runs.failures import missing_output, undelivered, why_failed
@@ -159,7 +160,7 @@ class _Run:
         job = self._jobs[task.id]
         program, argv, environment = job.program, job.argv, task.environment
         if task.reducer:
-            argv = self._early.launch(job, task.reducer)
+            argv = self._early.launch(job, task.reducer, SLOT_FD)
             program, environment = argv[0], self._jobs[task.reducer].task.environment
         attempt, log = self._logs.next_attempt(task.id)
         stdout, stderr = task.stdout or f"{log}.out", task.stderr or f"{log}.err"

@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from wfxform.formats.source import Source
 from wfxform.model.errors import BadInput
+from wfxform.model.summary import Summary
 
 MAX_DAG_BYTES = 16 << 20
 MAX_NODES = 5000
@@ -188,3 +189,16 @@ def _cytoscape(text: str) -> _Drawing:
             kind = drawing.processes if stated.get("classes") == "PROCESS" else drawing.operators
             kind[stated["id"]] = stated.get("label", "")
     return drawing
+
+
+def summarise_dag(source: Source) -> Summary:
+    graph = read_dag(source)
+    return Summary(
+        kind="nextflow-dag",
+        name=source.stem,
+        tasks=len(graph.upstream),
+        edges=graph.edge_count,
+        unknown_runtimes=len(graph.upstream),
+        entries=tuple(graph.upstream),
+        notes=("These are processes, not tasks. Give the trace, and this file as --dag.",),
+    )

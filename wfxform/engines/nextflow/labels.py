@@ -4,18 +4,12 @@ A selector's `clusterOptions` replaces the site's value, so each has to repeat i
 """
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
-from wfxform.engines.dagman import labels as condor
-from wfxform.engines.kubernetes import labels as kubernetes
-from wfxform.engines.slurm import labels as slurm
-from wfxform.formats.source import Source
+from wfxform.engines.placement import Placement
+from wfxform.formats.source import Source, load_source
 from wfxform.model.errors import BadInput
-from wfxform.model.labels import Steering
-
-Executor = Literal["slurm", "condor", "kubernetes"]
-EXECUTORS: tuple[Executor, ...] = ("slurm", "condor", "kubernetes")
 
 _HEADER = "// Written by wfxform label."
 _STRING = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
@@ -25,16 +19,29 @@ _LITERAL = re.compile(r"""(?:'([^'\\\n]*)'|"([^"\\$\n]*)")[ \t]*(?=[;}]|\n(?!\s*
 _REMEDY = "Give the options that every job needs as --site-options."
 
 
-def render_config(
-    steering: Steering, executor: Executor, site_options: str = "", sizes: slurm.Sizes | None = None
-) -> str:
+def render_config(placement: Placement, site_options: str = "") -> str:
     lines = [f"{_HEADER} Pass it to `nextflow run` with -c, after any other.", "process {"]
-    for name in steering.labels.tasks:
-        if directive := _directive(steering, name, executor, site_options, sizes or {}):
+    for name in placement.steering.labels.tasks:
+        if directive := _directive(placement, name, site_options):
             # A selector is a regular expression, which a leading ! negates.
             selector = _groovy(re.sub(r"([^\w:])", r"\\\1", name))
             lines += [f"    withName: {selector} {{", f"        {directive}", "    }"]
     return "\n".join([*lines, "}", ""])
+
+
+def site_options(configs: Sequence[Path], notes: list[str]) -> str:
+    usual = (Path.home() / ".nextflow/config", Path("nextflow.config"))
+    configs = configs or [path for path in usual if path.is_file()]
+    stated = [(stated_options(load_source(path)), path) for path in configs]
+    for options, path in reversed(stated):
+        if options is not None:
+            notes.append(f"The Nextflow configs keep the clusterOptions of {path}: {options}")
+            return options
+    notes.append(
+        "The Nextflow configs replace clusterOptions and pod. If your site sets clusterOptions, "
+        "give --site-config or --site-options."
+    )
+    return ""
 
 
 def stated_options(config: Source) -> str | None:
@@ -79,32 +86,17 @@ def _last_statement(text: str) -> str:
     return re.split("[\n;]", text)[-1].strip()
 
 
-def executor_of(site_options: str) -> Executor:
-    return "slurm" if site_options.lstrip().startswith("-") else "condor"
-
-
-def _directive(
-    steering: Steering, name: str, executor: Executor, site: str, sizes: slurm.Sizes
-) -> str | None:
-    if not steering.labels.preference(name):
+def _directive(placement: Placement, name: str, site: str) -> str | None:
+    if not placement.steering.labels.preference(name):
         return None
-    if executor == "kubernetes":
-        return f"pod = {_groovy([{'affinity': kubernetes.affinity(steering, name)}])}"
-    if executor == "slurm":
-        options = slurm.options(steering, name, site)
-        if limit := slurm.size_limit(steering, name, sizes):
-            # A retry often asks for more, so this is decided for each attempt.
-            fits = (
-                f"task.cpus <= {limit.cores} && (task.memory?.toMega() ?: 0) <= {limit.memory_mib}"
-            )
-            return f"clusterOptions = {{ {fits} ? {_groovy(options)} : {_groovy(site)} }}"
-        return f"clusterOptions = {_groovy(options)}" if options != site.strip() else None
-    ours = condor.commands(steering, name, condor.site_commands(site))
-    replaced = {key.lower() for key in ours}
-    lines = (line.strip() for line in re.split("[;\n]", site))
-    kept = [line for line in lines if line and replaced.isdisjoint(condor.site_commands(line))]
-    commands = [*kept, *(f"{key} = {value}" for key, value in ours.items())]
-    return f"clusterOptions = {_groovy('; '.join(commands))}"
+    if settings := placement.pod_settings(name):
+        return f"pod = {_groovy([settings])}"
+    options = placement.job_options(name, site)
+    if limit := placement.size_limit(name):
+        # A retry often asks for more, so this is decided for each attempt.
+        fits = f"task.cpus <= {limit.cores} && (task.memory?.toMega() ?: 0) <= {limit.memory_mib}"
+        return f"clusterOptions = {{ {fits} ? {_groovy(options)} : {_groovy(site)} }}"
+    return f"clusterOptions = {_groovy(options)}" if options.strip() != site.strip() else None
 
 
 def _groovy(value: object) -> str:

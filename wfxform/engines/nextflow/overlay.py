@@ -13,73 +13,11 @@ from pathlib import Path
 
 from wfxform_wrapper.engines.nextflow.forecast import UNSTUBBED
 from wfxform_wrapper.options import Options
+from wfxform_wrapper.templates import fill
 
 CONFIG = "early.config"
 HEADER = "// wfxform overlay, version 1."
 LOCAL_RUNS = 2
-
-_TEMPLATE = """\
-{header} Add it to a run with: -c {config}
-// It starts reducers early, and changes no channel, script or task hash.
-
-process.spack = {{
-    [[
-        // Each reducer, and whether its files come in a 'fixed' order or in order of 'completion'.
-        reducers: [
-{reducers}
-        ],
-        // The most early runs at once beside the local executor, which does not count them.
-        localRuns: {local_runs},
-        // An early run gives up after waiting this many seconds for one input.
-        timeout: {timeout_s},
-        overlay: {overlay},
-        wrapper: [{wrapper}],
-        wrapperInShell: {wrapper_in_shell},
-        session: nextflow.Global.session,
-    ]].each {{ own ->
-        if (own.session.config.spack?.enabled) {{
-            throw new IllegalStateException('The wfxform overlay cannot be used with Spack.')
-        }}
-        // The first task starts the coordinator, which answers with the hook.
-        own.put('hook', System.getProperties().computeIfAbsent('wfxform.hook') {{ _key ->
-            try {{
-                return [
-                    own.wrapper, 'nextflow', 'begin', own.overlay, own.session.workDir.toFile(),
-                    own.wrapperInShell, own.localRuns, own.session.stubRun, own.reducers.entrySet(),
-                    '--timeout=' + own.timeout,
-                ].flatten().collect {{ word -> word.toString() }}.execute().text
-            }} catch (Exception _error) {{
-                return ''
-            }}
-        }})
-        if (own.hook && own.reducers.containsKey(task.process) && !task.containsKey('ownScript')) {{
-            task.put('ownScript', task.getRawValue('beforeScript'))
-            task.put('beforeScript', {{ ->
-                if (!own.session.stubRun) {{
-                    return own.hook + (task.get('ownScript') ?: '')
-                }}
-                // A stub run tells the next real one what the script will be.
-                try {{
-                    own.put('reducer', own.session.dag.vertices.find {{ vertex ->
-                        vertex.process?.name == task.process
-                    }}.process)
-                    own.put('inputs', task.getBinding().clone())
-                    own.put('code', own.reducer.taskBody.closure.rehydrate(
-                        own.inputs, own.inputs, own.reducer.ownerScript
-                    ))
-                    task.workDir.resolve('{unstubbed}').setText(
-                        own.reducer.normalizeScript(own.code.call().toString(), task.getShell())
-                    )
-                }} catch (Exception _error) {{
-                    return task.get('ownScript')
-                }}
-                return task.get('ownScript')
-            }})
-        }}
-    }}
-    return null
-}}
-"""
 
 
 def overlay_text(
@@ -97,7 +35,9 @@ def overlay_text(
         f"            {_quoted(name)}: '{'completion' if is_so else 'fixed'}',"
         for name, is_so in by_completion.items()
     )
-    text = _TEMPLATE.format(
+    text = fill(
+        __name__,
+        "overlay.config",
         header=HEADER,
         config=CONFIG,
         reducers="\n".join(reducers),

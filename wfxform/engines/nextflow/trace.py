@@ -33,7 +33,9 @@ def read_nextflow(source: Source, dag: Path | None = None) -> Record:
     if not (has_edges := add_derived_edges(done, dag, source.path, assembly)):
         assembly.notes.append("The edges are missing: a trace has none. Pass --dag to add them.")
     name = _name({row.process for row in done.values()}) or source.stem
-    return replace(record_of_rows("nextflow", name, rows, done, assembly), has_edges=has_edges)
+    record = record_of_rows("nextflow", name, rows, done, assembly)
+    remedy = "Pass --dag with the file that `nextflow run -preview -with-dag dag.dot` writes."
+    return replace(record, has_edges=has_edges, edges_remedy=remedy)
 
 
 def record_of_rows(
@@ -54,6 +56,7 @@ def record_of_rows(
     if cached := len(rows) - len(fresh):
         assembly.notes.append(f"Cached tasks ({cached}) are not part of the makespan or timeline.")
     return Record(
+        transformed_as="pipeline" if kind == "nextflow-run" else None,
         kind=kind,
         workflow=workflow,
         makespan_s=assembly.amount(makespan_s, "makespan"),

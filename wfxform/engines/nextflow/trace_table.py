@@ -17,6 +17,7 @@ from msgspec import Struct
 from wfxform.engines.nextflow import values
 from wfxform.formats.source import Source
 from wfxform.model.errors import BadInput
+from wfxform.model.labels import Observation
 from wfxform.model.resources import Consumption
 
 _SEPARATORS = "\t,;|"
@@ -198,3 +199,18 @@ def _row(fields: dict[str, str], path: Path, line: int) -> TraceRow:
         end_rounding_s=rounding_s,
         consumption=Consumption(*used_amounts) if any(used_amounts) else None,
     )
+
+
+def read_observations(source: Source, skipped: Counter[str]) -> list[Observation]:
+    """Needs no edges and no dates. A duration is no runtime here: it includes the queue."""
+    return [
+        Observation(
+            row.process,
+            row.runtime_s,
+            row.machine,
+            row.consumption or Consumption(),
+            int(min(max(row.cpus or 1, 1), 10**9)),
+        )
+        for row in read_rows(source, skipped)
+        if row.status in DONE and row.runtime_s is not None and 0 <= row.runtime_s <= 1e15
+    ]

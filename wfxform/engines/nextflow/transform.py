@@ -3,56 +3,36 @@
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from wfxform.engines.nextflow.dataflow import find_calls
 from wfxform.engines.nextflow.definitions import Library
 from wfxform.engines.nextflow.launch_directory import FinishedTask, finished_tasks
 from wfxform.engines.nextflow.overlay import CONFIG, overlay_text
+from wfxform.engines.nextflow.reducers import describe_call
 from wfxform.engines.nextflow.syntax import parse_pipeline
 from wfxform.formats.file_scope import note_inputs, writes_files
 from wfxform.formats.outputs import write_output
-from wfxform.formats.profile import read_catalogue, read_profiles
-from wfxform.model.arguments import PathLike
+from wfxform.formats.profile import read_catalogue
+from wfxform.model.arguments import PathLike, refuse_options
 from wfxform.model.errors import BadInput
-from wfxform.model.profile import Profile
-from wfxform.planner.pipeline import ProcessDecision, decide
+from wfxform.model.labels import Labels
+from wfxform.model.pipeline import Overlay, ProcessDecision
+from wfxform.planner.options import TransformOptions
+from wfxform.planner.pipeline import decide
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.engines.nextflow.coordinator import FORECASTS
 from wfxform_wrapper.engines.nextflow.forecast import TaskForecast, forecast_of, write_forecast
 
 
-class Overlay(Struct, frozen=True):
-    config: Path
-    decisions: list[ProcessDecision]
-    forecasts: int
-    """How many reducer tasks of an earlier run were learned."""
-    notes: list[str]
-
-
 @writes_files
-def transform_pipeline(
-    pipeline: PathLike,
-    output: PathLike,
-    *,
-    profiles: PathLike | Iterable[Profile] | None = None,
-    split: Sequence[str] = (),
-    earlier_run: PathLike | None = None,
-    wrapper: PathLike | None = None,
-    timeout_s: int | None = None,
-    labels: PathLike | None = None,
-    force: bool = False,
-) -> Overlay:
-    """`pipeline` is a script, or the folder of a main.nf. `earlier_run` is a launch directory.
-
-    `labels` is what `label` wrote. The overlay includes its config for Slurm, or the one named.
-    """
-    if timeout_s is not None and timeout_s < 1:
-        raise BadInput(f"the timeout must be at least 1 s, not {timeout_s}.")
+def write_overlay(pipeline: PathLike, output: PathLike, options: TransformOptions) -> Overlay:
+    _refuse_what_does_not_apply(options)
+    labels, earlier_run, wrapper = options.labels, options.earlier_run, options.wrapper
+    assert not isinstance(labels, Labels)
     steering = _labels_config(Path(os.path.abspath(labels))) if labels else None
     main = Path(os.path.abspath(pipeline))
     main = main / "main.nf" if main.is_dir() else main
@@ -62,7 +42,7 @@ def transform_pipeline(
     if directory.exists() and not directory.is_dir():
         raise BadInput("is a file. An overlay is a directory.", directory)
     note_inputs(main)
-    own = read_profiles(Path(profiles)) if isinstance(profiles, str | os.PathLike) else profiles
+    own = options.own_profiles()
     notes: list[str] = []
     earlier = finished_tasks(Path(earlier_run), notes) if earlier_run else []
     syntax = parse_pipeline(main)
@@ -72,13 +52,13 @@ def transform_pipeline(
     if not any(found.kind == "workflow" for found in library.defined_in(str(main)).values()):
         raise BadInput("has no `workflow` block. Give the main script of a DSL2 pipeline.", main)
     root = str(main.parent)
-    calls = find_calls(library, str(main))
-    decisions = decide(calls, root, list(own or ()), read_catalogue(), split)
+    calls = [describe_call(call, root) for call in find_calls(library, str(main))]
+    decisions = decide(calls, own, read_catalogue(), options.split)
     decisions, forecasts = _learn(decisions, earlier)
 
     program = [os.path.abspath(shutil.which(wrapper) or wrapper)] if wrapper else command_prefix()
     orders = {found.task: found.by_completion for found in decisions if found.is_split}
-    text = overlay_text(directory, orders, program, timeout_s, steering)
+    text = overlay_text(directory, orders, program, options.timeout_s, steering)
     write_output(directory / CONFIG, os.fsencode(text))
     seen: Counter[str] = Counter()
     for forecast in forecasts:
@@ -103,6 +83,18 @@ def transform_pipeline(
             "and so does one with -stub; or name an earlier run with --from."
         )
     return Overlay(directory / CONFIG, decisions, len(forecasts), notes)
+
+
+def _refuse_what_does_not_apply(options: TransformOptions) -> None:
+    unused: dict[str, object] = {"input-dir": options.input_dir, "slots": options.slots}
+    unused |= {"cluster": options.cluster, "latency": options.latency_s}
+    unused |= {"early-slot": options.early_slot, "runtimes": options.runtimes}
+    unused |= {"gate": options.gate, "diff": options.diff}
+    refuse_options(unused, "does not apply to a Nextflow pipeline")
+    refuse_options(
+        {"require": options.require, "hosts": options.hosts},
+        "goes to `wfxform label` for a Nextflow pipeline, which writes the config for --labels",
+    )
 
 
 def _learn(

@@ -39,6 +39,7 @@ def read_dax(source: Source) -> Record:
     workflow = assembly.workflow(root.attributes.get("name") or source.stem, reader.replicas)
     return Record(
         kind="dax",
+        is_description=True,
         version=version,
         workflow=workflow,
         skipped=dict(assembly.skipped),

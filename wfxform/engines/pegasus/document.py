@@ -16,11 +16,13 @@ from wfxform.engines.pegasus.relocate import relocate
 from wfxform.engines.pegasus.writer import edit
 from wfxform.formats.file_scope import file_scope
 from wfxform.formats.outputs import write_outputs
+from wfxform.formats.source import Source
 from wfxform.formats.text_diff import unified_diff
 from wfxform.formats.yaml_nodes import collector_paused, compose_yaml, read_limited, serialize_yaml
 from wfxform.formats.yaml_tree import Node
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import Steering
+from wfxform.model.record import Record
 from wfxform.model.workflow import Workflow
 
 # Its first entry, where `Pegasus.api` says who wrote a file and when.
@@ -140,3 +142,14 @@ def _refuse_other_forms(path: Path, head: bytes) -> None:
         raise BadInput(problem, path)
     if path.suffix.lower() in (".py", ".ipynb"):
         raise BadInput("is Python code. Run it, and give the YAML file that it writes.", path)
+
+
+def read_description(source: Source) -> Record:
+    document = PegasusDocument(YamlSource(source.path), source.data)
+    return Record(
+        kind="pegasus",
+        workflow=document.workflow,
+        is_description=True,
+        transformed_as="workflow",
+        notes=document.notes,
+    )

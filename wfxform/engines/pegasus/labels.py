@@ -7,9 +7,6 @@ for that site, which overrides all others.
 The labels themselves are kept under an `x-` key, which the planner ignores and `run` reads.
 """
 
-from collections.abc import Callable
-from functools import cache
-
 import msgspec
 
 from wfxform.engines.dagman import labels as condor
@@ -27,9 +24,11 @@ from wfxform.engines.pegasus.profiles import (
 from wfxform.engines.pegasus.properties import TRANSFORMATIONS
 from wfxform.engines.pegasus.reader import ROLE_KEY
 from wfxform.engines.pegasus.writer import with_entries
-from wfxform.engines.slurm import labels as slurm
+from wfxform.engines.placement import NodeSize
+from wfxform.engines.registry import ENGINES
 from wfxform.formats.yaml_tree import Node
 from wfxform.model.labels import LABELS_VERSION, Steering, labelled_as
+from wfxform.model.wording import counted
 
 KEY = "x-wfxform-labels"
 _SBATCH = ("pegasus", "glite.arguments")
@@ -50,9 +49,11 @@ def stored_steering(source: YamlSource, root: Node) -> Steering | None:
 class Labeller:
     """Edits a workflow's tree. Afterwards it says how many jobs got a preference."""
 
-    def __init__(self, steering: Steering, slurm_sizes: Callable[[], slurm.Sizes | None]) -> None:
+    def __init__(self, steering: Steering) -> None:
         self._steering = steering
-        self._slurm_sizes = cache(slurm_sizes)
+        self._about_grid: list[str] = []
+        self._slurm = ENGINES["slurm"].placement(steering, self._about_grid)
+        """For a site whose jobs HTCondor hands on to Slurm."""
         self.labelled = 0
         self.overridden: set[str] = set()
         """Task types whose labels a site's profile overrides, and that no catalog lists."""
@@ -77,6 +78,14 @@ class Labeller:
             workflow = self._with_tools(workflow)
         stored = msgspec.json.encode(self._steering).decode()
         return mapping({**workflow, KEY: text(stored)}, like=root)
+
+    def notes(self) -> list[str]:
+        said = [f"Labels steer {counted(self.labelled, 'job')}.", *self._about_grid]
+        if names := ", ".join(sorted(self.overridden)):
+            said.append(
+                f"A site's profile overrides the labels of {names}. List them in a catalog."
+            )
+        return said
 
     def _job(self, node: Node) -> Node:
         at, catalogs = self._source, self._catalogs
@@ -109,10 +118,10 @@ class Labeller:
 
     def _profiles(self, name: str, site: str, stated: Profiles) -> Profiles:
         if "slurm" in stated.get(("condor", "grid_resource"), "").lower():
-            before, sizes = stated.get(_SBATCH, ""), self._slurm_sizes()
-            if sizes is None or _exceeds(stated, slurm.size_limit(self._steering, name, sizes)):
+            if _exceeds(stated, self._slurm.size_limit(name)):
                 return {}
-            after = slurm.options(self._steering, name, before)
+            before = stated.get(_SBATCH, "")
+            after = self._slurm.job_options(name, before)
             return {_SBATCH: after} if after != before else {}
         steering = self._steering
         if site == "local":  # Its jobs match no node, so a requirement would hold them for ever.
@@ -142,7 +151,7 @@ class Labeller:
         return with_entries(at, workflow, TRANSFORMATIONS, listing, entries)
 
 
-def _exceeds(stated: Profiles, limit: slurm.NodeSize | None) -> bool:
+def _exceeds(stated: Profiles, limit: NodeSize | None) -> bool:
     cores = whole_number(stated, ("condor", "request_cpus"), ("pegasus", "cores")) or 1
     memory_mib = (memory_bytes(stated) or 0) / 2**20
     return limit is not None and (cores > limit.cores or memory_mib > limit.memory_mib)

@@ -4,6 +4,7 @@ from wfxform.engines.pegasus.catalogs import tool_name
 from wfxform.engines.pegasus.nodes import YamlSource as YamlSource
 from wfxform.formats.source import Source
 from wfxform.formats.yaml_nodes import compose_yaml
+from wfxform.model.summary import Summary
 
 
 def read_catalog_entries(source: Source, key: str) -> tuple[str | None, tuple[str, ...]]:
@@ -17,3 +18,8 @@ def read_catalog_entries(source: Source, key: str) -> tuple[str | None, tuple[st
     else:
         names = [str(tool_name(at, fields, node, what)) for node, fields in entries]
     return at.optional(catalog, "pegasus"), tuple(names)
+
+
+def summarise_catalog(kind: str, source: Source) -> Summary:
+    version, entries = read_catalog_entries(source, kind.replace("-catalog", "s"))
+    return Summary(kind=kind, name=source.stem, version=version, entries=entries)

@@ -17,8 +17,8 @@ from msgspec.structs import replace
 
 from wfxform.engines.dagman.dag_file import DagNode, read_dagman
 from wfxform.engines.dagman.job_states import JobStates, NodeAttempt, read_job_states
-from wfxform.engines.pegasus import read_pegasus
 from wfxform.engines.pegasus.dax import read_dax
+from wfxform.engines.pegasus.document import read_pegasus
 from wfxform.engines.pegasus.kickstart import Invocation, machines_of, read_invocations, tool_name
 from wfxform.formats.assembly import Assembly, recorded_trace
 from wfxform.formats.source import Source, load_source
@@ -107,6 +107,7 @@ def read_submit_directory(dag_source: Source) -> Record:
         assembly.notes.append(f"Pegasus's own jobs, such as staging, count as tasks: {added}.")
     return Record(
         kind="pegasus-submit",
+        transformed_as="workflow",
         version=planner_notes.get("planner_version"),
         workflow=workflow,
         makespan_s=trace.makespan_s if trace and not log else states.makespan_s,

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from wfxform.engines.local.supervisor import SLOT_FD
 from wfxform.engines.runs.jobs import PreparedJob, PreparedJobs
 from wfxform.engines.runs.sources import Unrunnable, check_name
 from wfxform.model.errors import BadInput
@@ -36,11 +35,11 @@ class EarlyRuns:
         for reducer in self._spools:
             self._reset(reducer)
 
-    def launch(self, job: PreparedJob, reducer: TaskId) -> tuple[str, ...]:
-        """The command for one attempt at a start or a finish."""
+    def launch(self, job: PreparedJob, reducer: TaskId, slot_fd: int) -> tuple[str, ...]:
+        """The command for one attempt at a finish, or at a start whose slot line is `slot_fd`."""
         if job.task.role == "start":
             self._started.add(reducer)
-            return wrapper_command(job, self._gate, f"--slot-fd={SLOT_FD}")
+            return wrapper_command(job, self._gate, f"--slot-fd={slot_fd}")
         if reducer in self._finishing:
             self._reset(reducer)
         self._finishing.add(reducer)

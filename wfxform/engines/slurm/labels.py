@@ -8,29 +8,14 @@ And sbatch refuses a job that is too large for every node that it prefers.
 import re
 import shlex
 from collections.abc import Mapping
-from typing import NamedTuple
+from functools import cached_property
 
+from wfxform.engines.placement import NodeSize, Placement
+from wfxform.engines.slurm.sinfo import slurm_features
 from wfxform.model.errors import BadInput
-from wfxform.model.labels import Labels, NodeGroup, Steering
+from wfxform.model.labels import NodeGroup, Steering
 
 _OURS = re.compile(r"(^|\s+)--(prefer|constraint)=\S*\bwfxform_\w+(?=\s|$)")
-
-
-class NodeSize(NamedTuple):
-    cores: int
-    memory_mib: int
-
-
-Sizes = Mapping[str, NodeSize]
-"""By feature, its largest node. Empty where Slurm could not be asked."""
-
-
-def size_limit(steering: Steering, name: str, sizes: Sizes) -> NodeSize | None:
-    """Above this, a task has to do without its preference."""
-    preference = steering.labels.preference(name)
-    if steering.require or steering.by_host or not preference:
-        return None
-    return sizes.get(feature(preference[0]))
 
 
 def feature(group: NodeGroup) -> str:
@@ -73,12 +58,6 @@ def excluding(nodes: list[str], site: list[str]) -> list[str]:
     return [f"--exclude={','.join(filter(None, [own, *nodes]))}"] if nodes else []
 
 
-def node_lines(labels: Labels) -> str:
-    lines = ["# In slurm.conf, add the feature to those that each node's own line has already."]
-    lines += [f"NodeName={','.join(g.nodes)} Features={feature(g)}" for g in labels.groups]
-    return "\n".join(lines) + "\n"
-
-
 def _both(stated: str | None, group: NodeGroup) -> str:
     if stated and not re.fullmatch(r"[\w.:=+&|,-]+", stated):
         raise BadInput(
@@ -100,3 +79,64 @@ def last_value(words: list[str], long: str, short: str | None = None) -> str | N
         elif short and word.startswith(short):
             value = word[2:] or following
     return value
+
+
+class SlurmPlacement(Placement):
+    system = "slurm"
+    has_job_scripts = True
+
+    def node_lines(self) -> str:
+        lines = ["# In slurm.conf, add the feature to those that each node's own line has already."]
+        groups = self.steering.labels.groups
+        lines += [f"NodeName={','.join(g.nodes)} Features={feature(g)}" for g in groups]
+        return "\n".join(lines) + "\n"
+
+    def is_usable(self) -> bool:
+        return self._sizes is not None
+
+    def understands(self, site: str) -> bool:
+        return site.lstrip().startswith("-")
+
+    def job_options(self, name: str, site: str) -> str:
+        return options(self.steering, name, site) if self.is_usable() else site
+
+    def job_lines(self, name: str, site: str) -> list[str]:
+        words = added(self.steering, name, site_words(site))
+        return [f"#SBATCH {word}" for word in words]
+
+    def size_limit(self, name: str) -> NodeSize | None:
+        preference = self.steering.labels.preference(name)
+        if self.steering.require or self.steering.by_host or not preference:
+            return None
+        return (self._sizes or {}).get(feature(preference[0]))
+
+    @cached_property
+    def _sizes(self) -> Mapping[str, NodeSize] | None:
+        return _sizes(self.steering, self._notes)
+
+
+def _sizes(steering: Steering, notes: list[str]) -> Mapping[str, NodeSize] | None:
+    """None if Slurm is to get no options: it refuses a job that prefers an unknown feature."""
+    if len(steering.labels.groups) < 2:
+        return {}
+    if steering.by_host:
+        if not steering.require:
+            notes.append(
+                "Slurm cannot prefer a host by name. `wfxform run --on slurm` steers such jobs "
+                "itself; otherwise add --require, or have the nodes labelled."
+            )
+        return {}
+    features = slurm_features()
+    if features is None:
+        notes.append(
+            "Slurm refuses a job unless some node with the wfxform_ feature that it prefers is "
+            "large enough. Label where you submit, to have that checked."
+        )
+    elif not features.keys() >= set(map(feature, steering.labels.groups)):
+        what = "will refuse the jobs" if steering.require else "gets no preferences"
+        notes.append(
+            f"This Slurm has no wfxform_ features yet, so it {what}. "
+            "Have nodes-slurm.txt applied and label again, or use --hosts."
+        )
+        return {} if steering.require else None
+    return features or {}

@@ -14,10 +14,11 @@ from functools import partial
 from typing import NamedTuple
 
 from wfxform.engines.batch.job_files import JobFiles
-from wfxform.engines.batch.job_options import sbatch_options
 from wfxform.engines.batch.scheduler import QueueStatus, Refused, call, patiently
 from wfxform.engines.batch.submission import Submission
+from wfxform.engines.slurm.job_options import sbatch_options
 from wfxform.engines.slurm.labels import added
+from wfxform_wrapper.templates import fill
 
 _OVER = frozenset(
     """BOOT_FAIL CANCELLED COMPLETED DEADLINE FAILED NODE_FAIL OUT_OF_MEMORY PREEMPTED REVOKED
@@ -37,8 +38,6 @@ class _Row(NamedTuple):
 
 
 class Slurm:
-    commands = ("sbatch", "squeue", "scancel")
-
     def __init__(self, submission: Submission, job_files: JobFiles) -> None:
         self._submission, self._job_files = submission, job_files
         self._prefix = f"wfx{submission.token}-"
@@ -161,9 +160,9 @@ class Slurm:
             for kind, numbers in (("afterok", job.after), ("after", job.after_begun))
             if (ids := [self._ids[other] for other in numbers if other not in self._succeeded])
         ]
-        dependency = f"#SBATCH --dependency={','.join(conditions)}\n" if conditions else ""
+        dependency = f"#SBATCH --dependency={','.join(conditions)}" if conditions else ""
         worker = shlex.quote(f"{self._job_files.folder}/engine/job.sh")
-        return f'#!/bin/sh\n{dependency}exec /bin/sh {worker} {number} "$SLURM_JOB_ID"\n'
+        return fill(__name__, "job.sbatch", dependency=dependency, worker=worker, number=number)
 
     def _rows(self) -> list[_Row]:
         words = ["squeue", "--noheader", "--all", "--states=all", f"--user={os.getuid()}"]

@@ -17,27 +17,18 @@ from wfxform_wrapper.protocol.job import Job
 from wfxform_wrapper.protocol.spool import Outcome, Spool
 from wfxform_wrapper.protocol.start import start
 from wfxform_wrapper.sandbox.directory import Sandbox
+from wfxform_wrapper.templates import fill
 
 _STATE = ".command.state"
-# The functions are for `module` and `conda`, which Nextflow calls next.
-_SCRIPT = """\
-wfxform_before() {{
-{before}
-{{
-    echo 'unset $(compgen -e)'
-    export -p
-    declare -f
-    umask -p
-    for limit in d f n s t v; do echo "ulimit -S -$limit $(ulimit -S -$limit)"; done
-}} >{state}
-}}
-wfxform_before
-"""
 
 
 def capture_environment(early_dir: EarlyDirectory, before: str) -> str | None:
-    """Shell code that has the same effect on the environment. None ends the early run."""
-    script = _SCRIPT.format(before=before, state=shlex.quote(f"{os.getcwd()}/{_STATE}"))
+    """Shell code that has the same effect on the environment. None ends the early run.
+
+    It defines the functions too, for `module` and `conda`, which Nextflow calls next.
+    """
+    state = shlex.quote(f"{os.getcwd()}/{_STATE}")
+    script = fill(__name__, "before_script.sh", before=before, state=state)
     spool = Spool(f"{early_dir.home}/before-script")
     try:
         job = Job(["/bin/bash", "-ec", script], (), ())

@@ -11,18 +11,6 @@ from contextlib import suppress
 from wfxform_wrapper import processes
 from wfxform_wrapper.options import Options, UsageError
 
-# Runs as the first part of a reducer's beforeScript. Nextflow's own launch stays the plain run,
-# also on a node whose wrapper is missing or broken. Only an adoption that was begun replaces it.
-_HOOK = """\
-wfxform_task=$PWD
-eval "wfxform_plain() $(declare -f nxf_launch | tail -n +2)"
-nxf_launch() {{
-    local status=75
-    [[ -d {run} ]] && {{ {wrapper} nextflow adopt {run} "$wfxform_task"; status=$?; }}
-    case $status in 0 | 74 | 129 | 1[3-9]?) return $status ;; *) wfxform_plain ;; esac
-}}
-"""
-
 
 def dispatch(words: list[str]) -> int:
     if len(words) >= 6 and words[0] == "begin":
@@ -52,7 +40,12 @@ def dispatch(words: list[str]) -> int:
 
 
 def hook(run: str, wrapper_in_shell: str) -> str:
-    return _HOOK.format(run=shlex.quote(run), wrapper=wrapper_in_shell)
+    """The first part of a reducer's beforeScript. Nextflow's own launch stays the plain run, also
+    on a node whose wrapper is missing or broken. Only an adoption that was begun replaces it.
+    """
+    from wfxform_wrapper.templates import fill
+
+    return fill(__name__, "hook.sh", run=shlex.quote(run), wrapper=wrapper_in_shell)
 
 
 def _begin(

@@ -141,18 +141,10 @@ class TaskFiles(NamedTuple):
                 lambda part: part["head"] + _captured(part["lines"], capture), moved
             )
         command = shlex.join([*prefix, *self.interpreter, f"{control}/{SCRIPT}"])
-        return f"""{moved}
-nxf_stage() {{
-    cd {shlex.quote(workdir)}
-    cd .  # A shell looks at $OLDPWD, and a scratch directory will be gone.
-    [[ -z ${{NXF_SCRATCH:-}} ]] || rmdir "$NXF_SCRATCH" || true
-    export NXF_TASK_WORKDIR=$PWD
-    nxf_launch() {{ {command}; }}
-}}
-nxf_unstage() {{ exit "${{nxf_main_ret:-0}}"; }}
-on_exit() {{ [[ -z ${{NXF_SCRATCH:-}} ]] || rm -rf "$NXF_SCRATCH"; }}
-nxf_main
-"""
+        from wfxform_wrapper.templates import fill
+
+        ending = fill(__name__, "early_runner.sh", workdir=shlex.quote(workdir), command=command)
+        return f"{moved}\n{ending}"
 
 
 def read_task(directory: str) -> TaskFiles:

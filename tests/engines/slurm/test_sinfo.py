@@ -1,4 +1,4 @@
-from wfxform.engines.batch.nodes import slurm_features
+from wfxform.engines.slurm.sinfo import slurm_features
 
 
 def test_slurm_is_asked_only_where_its_configuration_exists(tmp_path, monkeypatch):

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pytest
 
 from tests.engines.label_samples import labels_for
-from wfxform.engines.batch import live_steering
-from wfxform.engines.batch.nodes import EngineNode
+from wfxform.engines.batch import live_steering, queue_editor
 from wfxform.engines.batch.plan import BatchJob
 from wfxform.engines.batch.scheduler import Busy, QueueStatus
 from wfxform.engines.batch.submission import Submission
+from wfxform.engines.batch.system import EngineNode
 from wfxform.engines.runs.options import RunOptions
 from wfxform.model.labels import Steering
 
@@ -30,7 +30,7 @@ class Controller:
 
 def steerer_of(controller, monkeypatch, tmp_path, site_options=()):
     nodes = [EngineNode(name, 1, frozenset()) for name in ("fast", "slow")]
-    monkeypatch.setattr(live_steering, "call", controller)
+    monkeypatch.setattr(queue_editor, "call", controller)
     monkeypatch.setattr(live_steering, "list_nodes", lambda *_: nodes)
     submission = Submission(
         engine="slurm",

@@ -1,0 +1,60 @@
+"""Run a pipeline under Nextflow, and read how its reducers fared."""
+
+import os
+import subprocess
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from wfxform.engines.nextflow.syntax import find_nextflow
+from wfxform.model.errors import TaskFailed
+from wfxform.model.trace import EarlyRun
+from wfxform_wrapper.engines.nextflow.coordinator import OUTCOMES
+
+_LIMIT_S = 3600
+
+
+class _Outcome(msgspec.Struct):
+    task: str
+    adopted: bool
+    reason: str
+
+
+class _Outcomes(msgspec.Struct):
+    gathers: list[_Outcome]
+
+
+def run_pipeline(main: Path, launch: Path, slots: int, arguments: Sequence[str]) -> float:
+    """Returns the seconds that the whole command took."""
+    launch.mkdir(parents=True)
+    (launch / "nextflow.config").write_text(
+        f"executor.cpus = {slots}\nexecutor.queueSize = {slots}\n"
+    )
+    began = time.monotonic()
+    try:
+        done = subprocess.run(
+            [find_nextflow(), "-q", "run", str(main), *arguments],
+            cwd=launch,
+            env=os.environ | {"NXF_OFFLINE": "true"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_LIMIT_S,
+        )
+    except subprocess.TimeoutExpired:
+        raise TaskFailed(f"Nextflow did not end within {_LIMIT_S} s.") from None
+    if done.returncode:
+        said = (done.stdout + done.stderr).decode(errors="replace").strip()[:2000]
+        raise TaskFailed(f"Nextflow ended with status {done.returncode}:\n{said}")
+    return time.monotonic() - began
+
+
+def early_runs(overlay: Path) -> tuple[EarlyRun, ...]:
+    """How the reducers fared in the last run with this overlay."""
+    if not (overlay / OUTCOMES).exists():
+        return ()
+    outcomes = msgspec.json.decode((overlay / OUTCOMES).read_bytes(), type=_Outcomes).gathers
+    return tuple(
+        EarlyRun(o.task, o.adopted, "ptrace" if o.adopted else None, o.reason) for o in outcomes
+    )

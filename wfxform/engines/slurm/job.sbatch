@@ -1,0 +1,3 @@
+#!/bin/sh
+@dependency@
+exec /bin/sh @worker@ @number@ "$SLURM_JOB_ID"

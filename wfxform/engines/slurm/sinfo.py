@@ -1,0 +1,30 @@
+"""Ask Slurm about its nodes."""
+
+import os
+import re
+import shutil
+from contextlib import suppress
+
+from wfxform.engines.batch.scheduler import Refused, call
+from wfxform.engines.placement import NodeSize
+from wfxform.model.errors import TaskFailed
+
+_SLURM_CONFIGURATIONS = ("/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf")
+
+
+def slurm_features() -> dict[str, NodeSize] | None:
+    """By feature, its largest node. None where no Slurm is set up, or it does not answer."""
+    # sinfo waits a minute for a configuration that does not exist.
+    stated = os.environ.get("SLURM_CONF")
+    is_set_up = any(map(os.path.exists, [stated] if stated else _SLURM_CONFIGURATIONS))
+    if is_set_up and shutil.which("sinfo"):
+        with suppress(Refused, TaskFailed):
+            rows = re.findall(r"^(\d+) (\d+) (.*)$", sinfo("--exact", "--format=%c %m %f"), re.M)
+            nodes = sorted((NodeSize(int(c), int(m)), own) for c, m, own in rows)
+            return {feature: size for size, own in nodes for feature in own.split(",")}
+    return None
+
+
+def sinfo(*words: str) -> str:
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("SINFO_")}
+    return call(["sinfo", "--noheader", "--all", *words], "/", environment=environment)
