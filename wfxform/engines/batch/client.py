@@ -24,7 +24,13 @@ from wfxform.engines.batch.scheduler import (
     Refused,
     patiently,
 )
-from wfxform.engines.batch.submission import Submission, create, current, request_of
+from wfxform.engines.batch.submission import (
+    Submission,
+    create,
+    current,
+    renew_worker_script,
+    request_of,
+)
 from wfxform.engines.batch.system import require_commands, system_of
 from wfxform.engines.runs import files
 from wfxform.engines.runs.directory import RunDirectory
@@ -130,6 +136,7 @@ class Client:
         found = current(directory)
         if not found or found[1].has("collected"):
             return None
+        renew_worker_script(found[1])
         _require_commands(found[0].engine)
         return cls(directory, *found, watch)
 

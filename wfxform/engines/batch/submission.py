@@ -5,6 +5,7 @@ import secrets
 import shlex
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 
@@ -20,11 +21,13 @@ from wfxform.engines.runs.directory import Logs, RunDirectory
 from wfxform.engines.runs.jobs import PreparedJobs
 from wfxform.engines.runs.journal import Finished
 from wfxform.engines.runs.options import RunOptions
+from wfxform.formats.atomic import write_atomically
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import Steering
 from wfxform.model.workflow import TaskId
 
 SUBMISSION_VERSION = 1
+_WORKER, _WORKER_SCRIPT = "wfxform.engines.batch.worker", "engine/job.sh"
 
 
 class _Header(Struct):
@@ -93,8 +96,7 @@ def create(
         job_files.write(f"orders/{number}", order)
     if (stored := system_of(options.on).environment_to_store(jobs.environment)) is not None:
         job_files.write("environment", stored)
-    # Engines hand it to /bin/sh, since a scratch filesystem may be mounted noexec.
-    (folder / "engine/job.sh").write_bytes(os.fsencode(f'exec {_worker_command(folder)} "$@"\n'))
+    _write_worker_script(folder)
     job_files.write("submission", submission)
     directory.submission.symlink_to(folder.name)
     return submission, job_files
@@ -121,11 +123,20 @@ def current(directory: RunDirectory) -> tuple[Submission, JobFiles] | None:
     return submission, job_files
 
 
-def _worker_command(folder: Path) -> str:
-    """This very installation, whatever the worker's PATH and PYTHONPATH."""
+def renew_worker_script(job_files: JobFiles) -> None:
+    """Jobs that an earlier version queued would look for the worker where it no longer is."""
+    folder = Path(job_files.folder)
+    with suppress(OSError, BadInput):  # Another user's run.
+        if _WORKER.encode() not in (folder / _WORKER_SCRIPT).read_bytes():
+            _write_worker_script(folder)
+
+
+def _write_worker_script(folder: Path) -> None:
+    """It runs this very installation, whatever the worker's PATH and PYTHONPATH. Engines hand it
+    to /bin/sh, since a scratch filesystem may be mounted noexec.
+    """
     packages = (wfxform, wfxform_wrapper, msgspec)
     roots = [*dict.fromkeys(os.path.dirname(package.__path__[0]) for package in packages)]
-    code = (
-        f"import sys; sys.path += {roots!a}; from wfxform.engines.batch.worker import main; main()"
-    )
-    return shlex.join([sys.executable, "-I", "-S", "-c", code, str(folder)])
+    code = f"import sys; sys.path += {roots!a}; from {_WORKER} import main; main()"
+    command = shlex.join([sys.executable, "-I", "-S", "-c", code, str(folder)])
+    write_atomically(folder / _WORKER_SCRIPT, os.fsencode(f'exec {command} "$@"\n'))

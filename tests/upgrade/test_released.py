@@ -1,0 +1,95 @@
+"""What the released commit af0fcfe wrote still opens, resumes and runs. See `record.py`.
+
+In each run, `a` has succeeded, while `b` and their reducer `R` are still to do.
+"""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+import wfxform
+from tests.engines.nextflow.support import PIPELINES, nextflow, outcomes, write_shards
+from tests.engines.support import ran
+from tests.support import require
+from tests.upgrade.support import ENVIRONMENT, restore, write_controller
+from wfxform.engines.runs import sources
+
+
+@pytest.fixture
+def written(tmp_path, monkeypatch):
+    """A task is reused only with the same program and environment, so those are put back too."""
+
+    def written(scenario):
+        shell_stamp, stamp = restore(scenario, tmp_path), sources.source_stamp
+        monkeypatch.setattr(
+            sources, "source_stamp", lambda path: shell_stamp if path == "/bin/sh" else stamp(path)
+        )
+        for name in [*os.environ]:
+            if name.startswith(("LD_", "PYTHONPATH", "LC_", "LANG", "TZ")):
+                monkeypatch.delenv(name)
+        for name, value in ENVIRONMENT.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.chdir(tmp_path)
+        write_controller(tmp_path / "bin")
+        (tmp_path / "mended").touch()
+        return tmp_path / "run"
+
+    return written
+
+
+def test_a_transformed_workflow_still_starts_its_reducer_early(written, tmp_path):
+    written("local")
+    trace = wfxform.run_workflow(tmp_path / "early.yml", tmp_path / "new", slots=3)
+    assert trace.adopted == ["R"]
+    assert (tmp_path / "new/output/all").read_text() == "a\nb\n"
+
+
+def test_a_run_directory_shows_its_status_and_opens_as_a_record(written, tmp_path):
+    run = written("local")
+    status = wfxform.run_status(run)
+    assert (status.state, status.done, status.total, status.failed) == ("failed", 1, 3, ("b",))
+    assert wfxform.inspect_record(run).kind == "run"
+
+
+@pytest.mark.parametrize("engine", ["slurm", "dagman"])
+def test_a_submission_whose_jobs_have_left_the_queue_shows_its_status(written, engine):
+    status = wfxform.run_status(written(engine))
+    assert (status.engine, status.done, status.total) == (engine, 1, 3)
+
+
+@pytest.mark.parametrize("engine", ["local", "slurm", "dagman"])
+def test_a_run_resumes_without_repeating_what_was_done(written, engine, tmp_path):
+    run = written(engine)
+    wfxform.run_status(run)
+    assert ran(wfxform.run_workflow(tmp_path / "early.yml", run)) == ["b", "R"]
+    assert (run / "output/all").read_text() == "a\nb\n"
+
+
+def test_queued_jobs_run_once_the_status_has_been_asked_for(written, tmp_path):
+    run = written("slurm")
+    submission = json.loads((run / "submission/submission").read_text())
+    number = {job["task"]: n for n, job in enumerate(submission["jobs"])}
+    rows = (f"wfx{submission['token']}-{number[t]}-{t}|{100 + number[t]}" for t in "bR")
+    (tmp_path / "bin/queue").write_text("".join(f"{row}|PENDING|Priority\n" for row in rows))
+
+    status = wfxform.run_status(run)
+    assert (status.state, status.waiting) == ("running", {"Priority": 2})
+    for task in "bR":
+        words = [run / "submission/engine/job.sh", str(number[task]), str(100 + number[task])]
+        subprocess.run(["/bin/sh", *words], check=True, timeout=60)
+    assert wfxform.run_status(run).state == "succeeded"
+    assert (run / "output/all").read_text() == "a\nb\n"
+
+
+@pytest.mark.timeout(600)
+def test_a_nextflow_overlay_still_starts_its_reducer_early(tmp_path):
+    require("nextflow")
+    restore("nextflow", tmp_path)
+    write_shards(tmp_path)
+    overlay = ["-c", tmp_path / "early/early.config"]
+    nextflow(PIPELINES / "shards", tmp_path, *overlay, "-stub")
+    nextflow(PIPELINES / "shards", tmp_path, *overlay, turns="SHARD c early GATHER")
+    assert outcomes(tmp_path / "early") == {"GATHER": True}
+    assert (tmp_path / "output/all.txt").read_text() == "A\nB\nC\n"
