@@ -1,4 +1,4 @@
-"""`wfxform-wrap nextflow VERB`: what an overlay calls. None of it is for typing."""
+"""`wfxform-wrap nextflow COMMAND`: what an overlay calls. None of it is for typing."""
 
 from __future__ import annotations
 

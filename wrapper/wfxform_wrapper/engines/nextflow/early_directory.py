@@ -45,8 +45,8 @@ class EarlyDirectory:
             control = f"{self.home}/control"
             os.mkdir(control)
         early, capture = (
-            [*wrapper, "nextflow", verb, os.path.dirname(self.home), self.token]
-            for verb in ("early", "before-script")
+            [*wrapper, "nextflow", command, os.path.dirname(self.home), self.token]
+            for command in ("early", "before-script")
         )
         early += [str(timeout_s), str(expect_s)]
         runner = task.runner_for(control, self.workdir, early, capture)
