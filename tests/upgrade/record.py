@@ -16,7 +16,7 @@ from pathlib import Path
 
 from tests.engines.nextflow.support import PIPELINES
 from tests.engines.support import catalog, shell, write_workflow
-from tests.upgrade.support import ENVIRONMENT, WRITTEN, places, write_controller
+from tests.upgrade.support import ENVIRONMENT, WRITTEN, places, work_on, write_controller
 from wfxform.engines.runs.files import source_stamp
 
 
@@ -45,7 +45,7 @@ def record(released, scenario, root):
         wfxform("run", "early.yml", "--dir=run", "--slots=1", status=1)
         return
     wfxform("run", "early.yml", "--dir=run", f"--on={scenario}", "--detach")
-    subprocess.run(["/bin/sh", root / "run/submission/engine/job.sh", "0", "100"], check=True)
+    work_on(root / "run", "a")
 
 
 def entry(path, names):

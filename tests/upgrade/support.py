@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 import sysconfig
 from pathlib import Path
@@ -9,15 +10,25 @@ from pathlib import Path
 from tests.support import ROOT
 
 WRITTEN = Path(__file__).parent / "written"
+_SUBMISSION = ".wfxform-run/submission"
 # A task is reused only with the same PATH, so the controller's is relative: to the scenario's
 # folder, and to a submission's.
-ENVIRONMENT = {"PATH": "bin:../../../bin:/usr/bin:/bin", "LC_CTYPE": "C.UTF-8"}
+ENVIRONMENT = {
+    "PATH": "bin:../../../../bin:/usr/bin:/bin",
+    "LC_CTYPE": "C.UTF-8",
+    "SLURM_CONF": os.devnull,
+}
 # A controller that accepts every job, and whose queue is the file `queue` beside it.
 _CONTROLLER = {
-    "sbatch": 'cat >/dev/null; echo >>"$0.calls"; echo $((99 + $(wc -l <"$0.calls")))',
-    "squeue": 'cat "${0%/*}/queue"',
-    "condor_q": 'cat "${0%/*}/queue"',
-    **dict.fromkeys(("scancel", "condor_submit", "condor_submit_dag", "condor_rm"), ":"),
+    "sbatch": """
+        id=$((100 + $(wc -l <"$queue")))
+        for word; do
+            case $word in --job-name=*) echo "${word#*=}|$id|PENDING|None" >>"$queue" ;; esac
+        done
+        echo $id""",
+    "condor_submit": r"""[ "$1" = -dry-run ] || printf 'dag\t\t2\t\n' >"$queue" """,
+    **dict.fromkeys(("squeue", "condor_q"), 'cat "$queue"'),
+    **dict.fromkeys(("scancel", "condor_submit_dag", "condor_rm"), ":"),
 }
 
 
@@ -36,7 +47,7 @@ def write_controller(folder):
     folder.mkdir()
     (folder / "queue").touch()
     for name, script in _CONTROLLER.items():
-        (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / name).write_text(f"#!/bin/sh\nqueue=${{0%/*}}/queue\n{script}\n")
         (folder / name).chmod(0o755)
 
 
@@ -56,3 +67,17 @@ def restore(scenario, root):
             path.chmod(file["mode"])
             os.utime(path, ns=(file["mtime_ns"], file["mtime_ns"]))
     return written["shell_stamp"]
+
+
+def job_of(run, task):
+    """The submission's token, the task's number in it, and the id that the controller gave it."""
+    submission = json.loads((run / _SUBMISSION / "submission").read_text())
+    number = [job["task"] for job in submission["jobs"]].index(task)
+    return submission["token"], number, 100 + number
+
+
+def work_on(run, task):
+    """As the engine would."""
+    _, number, job_id = job_of(run, task)
+    words = ["/bin/sh", run / _SUBMISSION / "engine/job.sh", str(number), str(job_id)]
+    subprocess.run(words, env=ENVIRONMENT, check=True, timeout=60)

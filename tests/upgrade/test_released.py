@@ -3,9 +3,7 @@
 In each run, `a` has succeeded, while `b` and their reducer `R` are still to do.
 """
 
-import json
 import os
-import subprocess
 
 import pytest
 
@@ -13,7 +11,7 @@ import wfxform
 from tests.engines.nextflow.support import PIPELINES, nextflow, outcomes, write_shards
 from tests.engines.support import ran
 from tests.support import require
-from tests.upgrade.support import ENVIRONMENT, restore, write_controller
+from tests.upgrade.support import ENVIRONMENT, job_of, restore, work_on, write_controller
 from wfxform.engines.runs import sources
 
 
@@ -69,16 +67,13 @@ def test_a_run_resumes_without_repeating_what_was_done(written, engine, tmp_path
 
 def test_queued_jobs_run_once_the_status_has_been_asked_for(written, tmp_path):
     run = written("slurm")
-    submission = json.loads((run / "submission/submission").read_text())
-    number = {job["task"]: n for n, job in enumerate(submission["jobs"])}
-    rows = (f"wfx{submission['token']}-{number[t]}-{t}|{100 + number[t]}" for t in "bR")
-    (tmp_path / "bin/queue").write_text("".join(f"{row}|PENDING|Priority\n" for row in rows))
+    rows = ("wfx{}-{}-job|{}|PENDING|Priority\n".format(*job_of(run, task)) for task in "bR")
+    (tmp_path / "bin/queue").write_text("".join(rows))
 
     status = wfxform.run_status(run)
     assert (status.state, status.waiting) == ("running", {"Priority": 2})
     for task in "bR":
-        words = [run / "submission/engine/job.sh", str(number[task]), str(100 + number[task])]
-        subprocess.run(["/bin/sh", *words], check=True, timeout=60)
+        work_on(run, task)
     assert wfxform.run_status(run).state == "succeeded"
     assert (run / "output/all").read_text() == "a\nb\n"
 

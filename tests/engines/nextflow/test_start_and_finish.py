@@ -269,7 +269,7 @@ class Shards:
             path.touch()
         self.tasks["c"] = write_task(root, "c", "GATHER", "cat *.txt", inputs=parts, header=header)
         write_forecast(str(root / "forecasts"), forecast_of(str(self.tasks["c"])), 0)
-        monkeypatch.setattr(coordinator, "Launch", self.launch)
+        monkeypatch.setattr(coordinator, "EarlyLaunch", self.launch)
 
     def launch(self, control, executor):
         self.launches.append(
@@ -328,7 +328,7 @@ def test_the_tools_clock_leads_by_the_time_that_the_other_producers_should_need(
     shards = Shards(tmp_path, monkeypatch)
     (shards.tasks["c"] / ".command.sh").write_text("#!/bin/bash -ue\ndate +%s >now; cat *.txt\n")
     write_forecast(str(tmp_path / "forecasts"), forecast_of(str(shards.tasks["c"])), 0)
-    monkeypatch.setattr(coordinator, "Launch", EarlyLaunch)
+    monkeypatch.setattr(coordinator, "EarlyLaunch", EarlyLaunch)
     for name, moment in (".command.begin", 0), (".exitcode", producer_s):
         (shards.tasks["a"] / name).touch()
         os.utime(shards.tasks["a"] / name, (moment, moment))

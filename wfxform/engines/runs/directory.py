@@ -79,7 +79,8 @@ class RunDirectory:
             raise BadInput(f"cannot hold a run: {error.strerror}.", self.root) from error
         with (
             open(self._private / "executor.lock", "a") as ours,
-            open(self._private / "supervisor.lock", "a") as supervisors,
+            # The name is that which earlier versions lock.
+            open(self._private / "keeper.lock", "a") as supervisors,
         ):
             if not (
                 _lock(ours.fileno(), patience_s)
