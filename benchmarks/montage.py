@@ -3,7 +3,8 @@
     python benchmarks/montage.py --sky FILE
 
 The workload is the montage example at 64 tiles, split as `transform` sees fit from a profile of
-9 tiles. Needs the Debian packages montage and montage-gridtools.
+9 tiles. The bound is the simulator's, from the original runs' task times. Needs the Debian
+packages montage and montage-gridtools.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
+from emulation import REDUCERS, bound_gain
 from paired import Spread, alternate, gain, ratio, show
 from scratch import scratch
 
@@ -21,6 +23,7 @@ from wfxform.api.demo import compare_outputs
 from wfxform.api.profile import profile
 from wfxform.api.run import run
 from wfxform.api.transform import transform
+from wfxform.formats.pegasus import read_pegasus
 from wfxform.model.trace import Trace
 from wfxform_workflows import montage
 
@@ -47,20 +50,21 @@ def after_last_producer_s(trace: Trace) -> float:
     return ends["mAdd"] - max(ends[parent] for parent in trace.parents["mAdd"])
 
 
-def report(gate: str, traces: list[Trace], originals: list[Trace]) -> None:
+def report(gate: str, traces: list[Trace], originals: list[Trace], bound: float) -> None:
     early_runs = [early for trace in traces for early in trace.early_runs]
     used = ", ".join(sorted({early.gate or "none" for early in early_runs}))
     adopted = sum(early.adopted for early in early_runs)
     print(f"\n--gate {gate} (used: {used}); {adopted} of {len(early_runs)} early runs adopted")
     for reason in sorted({early.reason for early in early_runs if not early.adopted}):
         print(f"  not adopted: {reason}")
-    judged = gate == "auto"
     makespans = [trace.makespan_s for trace in traces]
     show("  makespan, s", Spread.of(makespans))
     saved = gain(makespans, [trace.makespan_s for trace in originals])
-    show("  gain", saved, ".1%", at_least=0.05 if judged else None)
+    show("  gain", saved, ".1%")
+    share = Spread(*(value / bound for value in saved[:3]), saved.rounds)
+    show("  share of the bound's gain", share, ".0%", at_least=0.7)
     tail = ratio([*map(after_last_producer_s, traces)], [*map(plain_madd_s, originals)])
-    show("  after mAdd's last producer / plain mAdd", tail, ".1%", at_most=0.2 if judged else None)
+    show("  after mAdd's last producer / plain mAdd", tail, ".1%", at_most=0.2)
 
 
 def plain_madd_s(trace: Trace) -> float:
@@ -85,8 +89,13 @@ def measure(root: Path, options: argparse.Namespace) -> None:
     print("outputs: identical in every run")
     show("original makespan, s", Spread.of(trace.makespan_s for trace in originals))
     show("plain mAdd, s", Spread.of(map(plain_madd_s, originals)))
+    every = transform(original, root / "every.yml", profiles=profiles, slots=SLOTS, split=REDUCERS)
+    touches = {s.reducer: s.touches for s in every.plan.splits if s.reducer in REDUCERS}
+    workflow = read_pegasus(original).workflow
+    bound = Spread.of(bound_gain(workflow, touches, trace, SLOTS) for trace in originals)
+    show("gain of the bound", bound, ".1%")
     for gate, taken in traces.items():
-        report(gate, taken, originals)
+        report(gate, taken, originals, bound.median)
 
 
 def main() -> None:
