@@ -8,6 +8,7 @@ producers. Inputs are in the page cache, the worst case for a ratio.
 """
 
 import argparse
+import mmap
 import os
 import shutil
 import socket
@@ -28,8 +29,9 @@ PARTS = 32
 
 
 class Task:
-    def __init__(self, work, command, inputs=()):
+    def __init__(self, work, command, inputs=(), megabytes=0):
         self.work, self.command, self.inputs = work, command, list(inputs)
+        self.megabytes = megabytes
         self.spool = Spool(work.parent / "spool")
         self.options = work.parent / "options"
         self.options.write_text("".join(f"--input {name}\n" for name in self.inputs))
@@ -54,13 +56,20 @@ class Task:
                 sys.exit(f"failed: {words[:8]}")
             return time.perf_counter() - began
 
+    def touch_memory(self):
+        """A hypervisor takes free pages back, and whichever side needs them next pays for that."""
+        if self.megabytes:
+            mmap.mmap(-1, self.megabytes << 21, mmap.MAP_SHARED | mmap.MAP_POPULATE).close()
+
     def plain(self):
         self.clear()
+        self.touch_memory()
         return self.call(self.command)
 
     def wrapped(self, gate, counts_release=False):
         self.clear()
         seconds = self.call(self.words("release")) * counts_release
+        self.touch_memory()
         seconds += self.call(self.words("start", "--gate", gate)) + self.call(self.words("finish"))
         outcome = self.spool.outcome()
         if not outcome.adopted or gate not in ("auto", outcome.gate):
@@ -139,9 +148,10 @@ def real_tools(work, options):
         "tar": (make_parts, lambda names: ["tar", "cf", "out", *names]),
         "samtools cat": (make_bams, lambda names: ["samtools", "cat", "-o", "out", *names]),
     }
-    for name, (make, command) in tools.items():
+    for name in options.tool or tools:
+        make, command = tools[name]
         inputs = make(work, options.megabytes // (4 if name == "mAdd" else 1))
-        task = Task(work, command(inputs), inputs)
+        task = Task(work, command(inputs), inputs, options.megabytes)
         samples = alternate(task.sides(options.gate), options.rounds, warmup=1)
         show(f"{name}: plain, s", Spread.of(samples["plain"]))
         for gate in options.gate:
@@ -240,6 +250,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--gate", action="append", choices=["auto", "ptrace", "fuse"])
     parser.add_argument("--only", action="append", choices=parts)
+    parser.add_argument("--tool", action="append", help="of the part `tools` (default: all)")
     parser.add_argument("--megabytes", type=int, default=2000, help="for mAdd, a quarter")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
