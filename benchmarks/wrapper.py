@@ -10,6 +10,7 @@ producers. Inputs are in the page cache, the worst case for a ratio.
 import argparse
 import mmap
 import os
+import select
 import shutil
 import socket
 import subprocess
@@ -44,7 +45,6 @@ class Task:
         self.spool.reset()
         for path in self.work.glob("out*"):
             path.unlink()
-        os.sync()
 
     def call(self, words):
         began = time.perf_counter()
@@ -52,14 +52,17 @@ class Task:
             process = subprocess.Popen(
                 words, cwd=self.work, stdin=subprocess.DEVNULL, stdout=stdout
             )
-            if process.wait(3000):
+            # Popen's own wait with a limit polls, up to 50 ms apart.
+            select.select([ended := os.pidfd_open(process.pid)], [], [], 3000)
+            os.close(ended)
+            if process.wait(1):
                 sys.exit(f"failed: {words[:8]}")
             return time.perf_counter() - began
 
     def touch_memory(self):
         """A hypervisor takes free pages back, and whichever side needs them next pays for that."""
         if self.megabytes:
-            mmap.mmap(-1, self.megabytes << 21, mmap.MAP_SHARED | mmap.MAP_POPULATE).close()
+            mmap.mmap(-1, self.megabytes << 20, mmap.MAP_SHARED | mmap.MAP_POPULATE).close()
 
     def plain(self):
         self.clear()
@@ -152,6 +155,7 @@ def real_tools(work, options):
         make, command = tools[name]
         inputs = make(work, options.megabytes // (4 if name == "mAdd" else 1))
         task = Task(work, command(inputs), inputs, options.megabytes)
+        os.sync()
         samples = alternate(task.sides(options.gate), options.rounds, warmup=1)
         show(f"{name}: plain, s", Spread.of(samples["plain"]))
         for gate in options.gate:
