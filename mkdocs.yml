@@ -15,6 +15,9 @@ hooks: [scripts/manual_hooks.py]
 nav:
   - index.md
   - Guide:
+      - guide/pegasus.md
+      - guide/nextflow.md
+      - guide/not-started-early.md
       - guide/advise.md
       - guide/engines.md
       - guide/labels.md
@@ -37,6 +40,11 @@ nav:
   - Internals:
       - internals/architecture.md
       - internals/wrapper.md
+      - internals/planner.md
+      - internals/pegasus-hooks.md
+      - internals/nextflow-overlay.md
+      - internals/adding-an-engine.md
+      - internals/development.md
       - internals/cluster.md
   - Research models:
       - research/index.md

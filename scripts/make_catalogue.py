@@ -18,14 +18,14 @@ from wfxform.formats.profile import read_profiles, write_profile
 from wfxform.model.profile import Profile
 
 ROOT = Path(__file__).resolve().parent.parent
-HEAD = "| Command | Version | Eligible | Early share | Reason |\n|---|---|---|---|---|\n"
+HEAD = "| Command | Version | Early share | Eligible |\n|---|---|--:|---|\n"
 
 
 def table(profiles: list[Profile]) -> str:
     ordered = sorted(profiles, key=lambda p: (not p.eligible, p.name.lower()))
     return HEAD + "".join(
-        f"| `{p.name}` | {p.tool_version} | {'yes' if p.eligible else 'no'} "
-        f"| {int(100 * p.early_share)}% | {p.reason} |\n"
+        f"| `{p.name}` | {p.tool_version} | {int(100 * p.early_share)}% "
+        f"| {'Yes' if p.eligible else f'No, it {p.reason}'} |\n"
         for p in ordered
     )
 
