@@ -82,7 +82,9 @@ def advise(
         notes += _against_record(whole.forecast, record.makespan_s, target)
     command = _next_command(record, chosen, target, choice, directory, runtimes) if chosen else None
     if command and not (_is_workflow_file(record) or record.transformed_as == "pipeline"):
-        notes.append("`transform` takes Pegasus 5 and Nextflow only. Words in capitals are yours.")
+        notes.append(
+            "`transform` takes Pegasus 5 and Nextflow only. Fill in the words in capitals."
+        )
     return Advice(
         workflow=workflow.name,
         tasks=len(workflow.tasks),

@@ -101,7 +101,9 @@ def _everywhere(
 
     cores = {node.name: node.cores for node in list_nodes(engine, site_options)}
     if not cores:
-        raise TaskFailed(f"{engine} lists no node that takes jobs.")
+        raise TaskFailed(
+            f"{engine} lists no node that takes jobs. Check --site-option and the nodes' state."
+        )
     shutil.copy(node_probe.__file__, folder / "probe.py")
     python = f'"$(command -v {shlex.quote(sys.executable)} || command -v python3)"'
     arguments = shlex.join(["probe.py", os.path.abspath(scratch) if scratch else "", str(seconds)])

@@ -33,7 +33,7 @@ def demo_nextflow(
     """The original run comes first, since it is what gets profiled and learned from."""
     find_nextflow()
     if gate not in (None, "auto", "ptrace"):
-        raise BadInput("under Nextflow the only gate is ptrace.")
+        raise BadInput("under Nextflow the only gate is ptrace. Drop --gate.")
     root = root.absolute()
     given = {EXAMPLES[name].size: size, "pixels": pixels, "sky": sky}
     options = {key: value for key, value in given.items() if value is not None}

@@ -104,7 +104,7 @@ def profile_command(
     """
     words = command_words(command)
     if not words:
-        raise BadInput("there is no command to profile.")
+        raise BadInput("there is no command to profile. Give one after --.")
     late = _uses([*file_names(inputs), stdin])
     task = Task(
         "command",
@@ -161,7 +161,9 @@ def _check_command(task: Task, program: str, cwd: Path) -> None:
                 "is an input, which --stdout would replace. Name another file.", use.name
             )
     if not shutil.which((cwd / program).absolute() if "/" in program else program):
-        raise BadInput("no such program, or it is not executable.", program)
+        raise BadInput(
+            "no such program, or it is not executable. Check its name and PATH.", program
+        )
 
 
 def _check_outputs(task: Task, recording: Recording, cwd: Path) -> None:
@@ -170,14 +172,18 @@ def _check_outputs(task: Task, recording: Recording, cwd: Path) -> None:
         events = recording.files.get(os.path.realpath(cwd / use.name))
         is_in_shadow = events and events.changed and not events.removed
         if use.name != task.stdout and not (is_in_shadow or os.path.lexists(cwd / use.name)):
-            raise TaskFailed(f"{task.name} did not write {use.name!r}; no profile written.")
+            raise TaskFailed(
+                f"{task.name} did not write {use.name!r}; no profile written. Check --output."
+            )
 
 
 def _check_destination(directory: Path) -> None:
     """Before the run, which can be long."""
     existing = next(path for path in (directory, *directory.absolute().parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
-        raise BadInput("is no directory that profiles can be written to.", directory)
+        raise BadInput(
+            "is no directory that profiles can be written to. Give another -o.", directory
+        )
 
 
 def _late_inputs(task: Task, workflow: Workflow) -> set[str]:

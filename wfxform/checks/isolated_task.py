@@ -78,9 +78,13 @@ def of_command(
         raise BadInput("give a command, and name the files that it combines with --input.")
     for name in late:
         if not (os.path.isfile(cwd / name) or os.path.isdir(cwd / name)):
-            raise BadInput("this input does not exist, or is no file or directory.", name)
+            raise BadInput(
+                "this input does not exist, or is no file or directory. Check --input.", name
+            )
     if not shutil.which(cwd / command[0] if "/" in command[0] else command[0]):
-        raise BadInput("no such program, or it is not executable.", command[0])
+        raise BadInput(
+            "no such program, or it is not executable. Check its name and PATH.", command[0]
+        )
     _refuse_ways_back(command[1:], cwd)
     declared = {*late, *results}
     ready = [name for name in _named_files(command, cwd) if not _is_within(name, declared)]

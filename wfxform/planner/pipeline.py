@@ -54,7 +54,10 @@ def _refusal(call: ProcessCall, collected: CollectedInput) -> tuple[Cause, str] 
     if not count:
         return "no producer", "no task writes the files that it collects, so nothing holds it back"
     if collected.is_joined_by_engine:
-        return "collectFile", "Nextflow itself joins the files, after the last has come"
+        return (
+            "collectFile",
+            "Nextflow itself joins the files, after the last has come; use a process",
+        )
     if count >= _REPORT_SOURCES and not collected.is_named_in_script:
         return "report", f"it scans the files of {count} processes, as a report on the run does"
     if collected.is_shared:

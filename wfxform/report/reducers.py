@@ -43,7 +43,9 @@ def reducers(run: Run, original: Run | None = None) -> list[ReducerTimeline]:
     split = {early.reducer: early for early in run.trace.early_runs}
     for span in spans:
         if span.reducer and span.reducer not in split:
-            split[span.reducer] = EarlyRun(span.reducer, False, reason="its finish never ended")
+            split[span.reducer] = EarlyRun(
+                span.reducer, False, reason="the task itself never ended"
+            )
     joins = [s for s in spans if s.role == "plain" and len(run.trace.parents.get(s.task, ())) > 1]
     longest = {span.name: span.task for span in sorted(joins, key=lambda span: span.busy_s)}
     found = [_reducer(run, task, split.get(task), original) for task in (*split, *longest.values())]

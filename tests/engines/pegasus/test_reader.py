@@ -142,7 +142,7 @@ def on_sites(*entries):
         ({"profiles": {"pegasus": {"nodes": 4}}}, {}, "MPI"),
         ({}, on_sites({"pfn": "/usr/bin/mpirun"}), "MPI"),
         ({"profiles": {"pegasus": {"clusters.size": 3}}}, {}, "cluster"),
-        ({"profiles": {"selector": {"pfn": "/t"}}}, {}, "bypass the wrapper"),
+        ({"profiles": {"selector": {"pfn": "/t"}}}, {}, "a pfn profile chooses"),
         ({}, on_sites({"pfn": "/a/t"}, {"pfn": "/b/t"}), "different paths"),
         ({}, on_sites({"pfn": "https://host/t", "type": "stageable"}), "not an executable"),
         ({}, {"siteCatalog": sites(local={}, pool={})}, "early start is unavailable"),

@@ -167,7 +167,7 @@ class _Worker:
         return {**engines, **users, "PWD": self._order.work, **dict(self._order.environment)}
 
     def _note_verdict(self) -> None:
-        verdict = FinishOutcome(False, None, "the finish ended before it could decide")
+        verdict = FinishOutcome(False, None, "the task ended before it could check the early run")
         if found := Spool(self._order.spool).outcome():
             verdict = FinishOutcome(found.adopted, found.gate, found.reason)
             self._update(waited_s=found.waited_s)

@@ -84,7 +84,10 @@ def find_last_run(directory: Path) -> LastRun:
     for path, rows, skipped in _traces(directory, ()):
         if any(row.status in DONE for row in rows):
             return LastRun(rows=rows, trace=path, skipped=skipped, notes=(f"Read {path.name}.",))
-    raise BadInput("has no .nextflow.log or trace that names a finished task.", directory)
+    raise BadInput(
+        "has no .nextflow.log or trace that names a finished task. Run the pipeline here first.",
+        directory,
+    )
 
 
 def _launches(directory: Path) -> Iterator[_Launch]:

@@ -103,7 +103,10 @@ def _stage_copies(files: TaskFiles, workdir: Path, store: Path) -> None:
     for number, staged in enumerate(files.inputs):
         source, place = Path(staged.source), workdir / staged.name
         if not source.exists():
-            raise BadInput(f"is gone, and {files.name} cannot run again without it.", source)
+            raise BadInput(
+                f"is gone, and {files.name} cannot run again without it. Profile a complete run.",
+                source,
+            )
         is_linked = staged.mode in ("symlink", "rellink")
         copy = store / str(number) / source.name if is_linked else place
         for folder in (copy.parent, place.parent):

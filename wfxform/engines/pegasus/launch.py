@@ -63,7 +63,7 @@ class Launches:
         obstacle = _program_obstacle(entries) or says.launch_obstacle(profiles)
         if hint := own.get(("selector", "pfn")) or own.get(("hints", "pfn")):
             executable = Executable(locate(hint, self._source.directory))
-            obstacle = "a pfn profile chooses its program, and would bypass the wrapper"
+            obstacle = "a pfn profile chooses its program; list it in a catalog instead"
         elif not entry and (unread := catalogs.unread.get(TRANSFORMATIONS)):
             obstacle = f"its program may be listed in {unread.name}, and only YAML is read"
         elif executable and not obstacle:

@@ -96,7 +96,7 @@ def clustering_obstacle(profiles: Profiles) -> str | None:
     label = profiles.get(("pegasus", "clusterer.label.key"), "label").lower()
     for key in (*_CLUSTERING, label):
         if ("pegasus", key) in profiles:
-            return f"Pegasus may cluster it with other jobs (profile pegasus.{key})"
+            return f"Pegasus may cluster it with other jobs; remove its profile pegasus.{key}"
     return None
 
 

@@ -36,7 +36,10 @@ def workflow_fields(source: YamlSource, root: Node) -> Fields:
         raise source.error(root, 'is not a Pegasus workflow: it has no "jobs".')
     version = source.required(fields, "pegasus", root, "the workflow")
     if version.partition(".")[0] != "5":
-        raise source.error(fields["pegasus"], f"is of Pegasus {version!r}; only 5 can be read.")
+        raise source.error(
+            fields["pegasus"],
+            f"is of Pegasus {version!r}; only 5 can be read. Write it again with Pegasus 5.",
+        )
     source.refuse_unknown(fields, _WORKFLOW_KEYS, "a workflow")
     return fields
 
@@ -164,7 +167,9 @@ def _stated_parents(
     source: YamlSource, node: Node | None, tasks: dict[TaskId, Task]
 ) -> dict[TaskId, dict[TaskId, None]]:
     def unknown(at: Node, job_id: str) -> Exception:
-        return source.error(at, f"a dependency names {job_id!r}, but no job has that id.")
+        return source.error(
+            at, f"a dependency names {job_id!r}, but no job has that id. Correct or remove it."
+        )
 
     parents: dict[TaskId, dict[TaskId, None]] = {task_id: {} for task_id in tasks}
     for item in source.items(node, "jobDependencies"):

@@ -43,7 +43,7 @@ def write_transformed(
     refuse_options({"from": options.earlier_run}, "applies only to a Nextflow pipeline")
     target = target_of(options)
     if options.input_dir and not Path(options.input_dir).is_dir():
-        raise BadInput("no such directory of inputs.", options.input_dir)
+        raise BadInput("no such directory of inputs. Check --input-dir.", options.input_dir)
     profiles = options.own_profiles()
     steering = steering_of(options.labels, options.require, options.hosts)
     labeller = Labeller(steering) if steering else None

@@ -76,7 +76,9 @@ class RunDirectory:
             for folder in (self._private, self.work, self.output, self.logs):
                 folder.mkdir(permitted_mode(self.root), exist_ok=True)
         except OSError as error:
-            raise BadInput(f"cannot hold a run: {error.strerror}.", self.root) from error
+            raise BadInput(
+                f"cannot hold a run: {error.strerror}. Give another --dir.", self.root
+            ) from error
         with (
             open(self._private / "executor.lock", "a") as ours,
             # The name is that which earlier versions lock.

@@ -70,7 +70,9 @@ class EarlyRuns:
         elif found:
             early_run = EarlyRun(reducer, found.adopted, found.gate, found.reason)
         else:
-            early_run = EarlyRun(reducer, False, None, "the finish ended before it could decide")
+            early_run = EarlyRun(
+                reducer, False, None, "the task ended before it could check the early run"
+            )
         self._outcomes[reducer] = early_run
         return early_run, found.waited_s if found else 0.0
 

@@ -164,7 +164,7 @@ class SimulatedEarlyRuns:
     def _skip_if_unborn(self, run: _Run) -> None:
         if run.phase is EarlyPhase.UNBORN:
             run.phase = EarlyPhase.GONE
-            self.state.verdicts[run.reducer] = False, "it had not begun when its finish was due"
+            self.state.verdicts[run.reducer] = False, "it had not begun when its producers ended"
 
     def _admit_another(self) -> None:
         if self.room and self.over_limit:

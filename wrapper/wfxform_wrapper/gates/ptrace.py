@@ -38,7 +38,7 @@ class Gate:
         grace_ns = self.view.clock.now_ns() + tool.STRAGGLER_GRACE_S * 1e9
         while tracer.tracees or has_unreaped_children():
             if self.view.clock.now_ns() > grace_ns:
-                raise Discard("the tool left processes running")
+                raise Discard("the tool left processes running; let it wait for them")
             self._step(0.01)
         rules.files.listings.close()
         files = rules.files

@@ -86,7 +86,9 @@ class Arrivals:
                 return True
             waited_s = time.monotonic() - self._blocked_since
             if waited_s >= self._timeout_s and not is_released:
-                raise Discard(f'"{name}" was not released within {self._timeout_s:g} s')
+                raise Discard(
+                    f'"{name}" was not released within {self._timeout_s:g} s; raise --timeout'
+                )
             if self._on_blocked and not is_released:
                 to_come = (each for each, stamps in self._released.items() if stamps is None)
                 self._on_blocked(name, waited_s, to_come)

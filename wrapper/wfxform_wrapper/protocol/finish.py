@@ -48,14 +48,14 @@ def finish(
         turn = _take_turn(spool, patience_s)
         number, lease = spool.latest("lease")
         if spool.is_closed():
-            raise Discard("an earlier finish or a cancellation had closed the spool")
+            raise Discard("the task had already run, or had been cancelled")
         if not lease:
             raise Discard("no early run had begun")
         sandbox = spool.sandbox(number)
         roll_back(sandbox)
         places = _validate(sandbox, lease, job, patience_s, max_wait_s)
         if spool.has(f"finish.{turn + 1}"):
-            raise Discard("another finish ran at the same time")
+            raise Discard("another attempt at the task ran at the same time")
         commit(sandbox, places)
     except Exception as error:  # noqa: BLE001 - no fault of ours may fail the task
         gate = sandbox.gate().get("name") if sandbox else None
@@ -114,7 +114,7 @@ def _validate(
     max_wait_s: float,
 ) -> Places:
     if GPU_PART not in lease:
-        raise Discard("the early run was made by an older wrapper")
+        raise Discard("the early run was made by an older wrapper; upgrade it on every node")
     differing = [part for part, digest in job.identity().items() if lease.get(part) != digest]
     if part := next((part for part in differing if part != GPU_PART), None):
         raise Discard(f"the early run had another {part}")
@@ -180,11 +180,11 @@ def _check_streams(sandbox: Sandbox, need_files: list[str]) -> None:
     """The early run wrote to two plain files. Where the difference shows, it is no stand-in."""
     has_stdout, has_stderr = os.path.getsize(sandbox.stdout), os.path.getsize(sandbox.stderr)
     if (has_stdout and os.isatty(1)) or (has_stderr and os.isatty(2)):
-        raise Discard("tools format their output differently for a terminal")
+        raise Discard("tools print differently to a terminal; redirect the output to a file")
     out = os.fstat(1)
     is_merged = os.path.samestat(out, os.fstat(2)) and not stat.S_ISCHR(out.st_mode)
     if has_stdout and has_stderr and is_merged:
-        raise Discard("stdout and stderr go to one file, and their interleaving is unknown")
+        raise Discard("stdout and stderr go to one file, in unknown order; give each its own")
     for fd, name in enumerate(("stdout", "stderr"), 1):
         if name in need_files and not _is_like_a_new_file(fd):
             raise Discard(f"the tool may depend on its {name} being a new file, and here it is not")

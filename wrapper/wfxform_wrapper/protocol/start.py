@@ -47,7 +47,7 @@ def start(spool: Spool, job: Job, options: Options) -> str:
         return "an early run of this command exists already"
     number = previous + 1
     if not spool.claim("lease", number, identity.items()):
-        return "another start took the lease"
+        return "another early run of the task came first"
     sandbox = spool.sandbox(number)
     try:
         if previous >= 0:
@@ -101,7 +101,7 @@ def _supervise(spool: Spool, number: int, job: Job, options: Options) -> str:
     result = sandbox.result()
     if result:
         return reason or result.get("discarded", "")
-    reason = reason or "its gate process was killed"
+    reason = reason or "the early run's process was killed"
     sandbox.discard(reason)
     return reason
 
@@ -121,9 +121,9 @@ def _watch(spool: Spool, number: int, gate_pid: int, ended: int, idle_limit_s: f
             os.waitpid(gate_pid, 0)
             return ""
         if spool.is_closed():
-            return "finish or a cancellation revoked it"
+            return "the task went ahead without it, or was cancelled"
         if spool.has(f"lease.{number + 1}"):
-            return "a newer start took the lease"
+            return "a newer early run of the task replaced it"
         if woken in ready:
             return "it was told to end"
         # Under Pegasus the finish comes after the start, so it cannot revoke a stuck one.

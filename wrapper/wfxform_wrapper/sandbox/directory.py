@@ -75,7 +75,7 @@ class Sandbox:
         free_blocks = disk.f_bavail if os.geteuid() else disk.f_bfree
         is_full = disk.f_blocks and free_blocks * disk.f_frsize < _SPARE_BYTES
         if is_full or (disk.f_files and not disk.f_ffree):
-            raise Discard("the disk of the spool is full")
+            raise Discard("the disk that holds the early run's files is full")
 
     def check_quota(self) -> None:
         """A quota shows in no count of free blocks, so try to use some."""
@@ -85,7 +85,9 @@ class Sandbox:
             with open(probe, "wb") as stream:
                 stream.write(bytes(_PROBE_BYTES))
         except OSError as error:
-            raise Discard(f"the spool has no room left ({error.strerror})") from None
+            raise Discard(
+                f"the early run has no room left for its files ({error.strerror})"
+            ) from None
         os.unlink(probe)
 
     def end_gate(self) -> None:

@@ -30,7 +30,7 @@ def refuse_containers(words: Iterable[str]) -> None:
     for word in words:
         for part in word.replace(";", " ").split():
             if os.path.basename(part) in CONTAINER_RUNTIMES:
-                raise Discard(f"the task launches a container ({part}), which no gate can hold")
+                raise Discard(f"the task launches a container ({part}), where it cannot be paused")
 
 
 def launcher(view: View) -> Callable[[], int]:

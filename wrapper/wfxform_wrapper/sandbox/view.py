@@ -242,7 +242,7 @@ class View:
         if name in self._hidden:
             raise Discard("the tool looked into the spool")
         if name in self.pretended:
-            raise Discard(f'the tool looked at "{name}", which is no declared input')
+            raise Discard(f'the tool looked at "{name}", which is no declared input; declare it')
         if name.startswith("/") and self.temporaries.is_disposable(name):
             self.mirror(name.rpartition("/")[0])
             return ABSENT
@@ -260,7 +260,9 @@ class View:
     def _check_replaceable(self, name: str) -> None:
         """An output that an earlier attempt left is copied; nothing else that exists changes."""
         if not self.is_output(name):
-            raise Discard(f'the tool would change "{name or "."}", which is no declared output')
+            raise Discard(
+                f'the tool would change "{name or "."}", which is no declared output; declare it'
+            )
         if self.is_overlaid or not is_replaceable(self.path_of(name)):
             raise Discard(f'the output "{name}" exists already, and not as a plain file')
 

@@ -152,7 +152,10 @@ class Coordinator:
                 if guess.is_like(self._early[watch].guess):
                     self._release(watch, guess, [producer])
                 else:
-                    self._end(watch, "its producers ended in another order than was guessed")
+                    self._end(
+                        watch,
+                        "its producers ended in another order than was guessed; sort its files",
+                    )
 
     def _meet(self, directory: str) -> None:
         """The real reducer is here, so an early run of any other command is only in its way."""
@@ -173,11 +176,13 @@ class Coordinator:
 
     def _conclude(self, event: Event, directory: str) -> None:
         watch = self._served_by.pop(directory, None)
-        is_adopted, reason = False, "there was no forecast for these inputs; now there is"
+        is_adopted, reason = False, "there was no forecast of its command; the next run has one"
         if self._settings.is_stub_run:
             reason = "this is a stub run"
         if watch:
-            unstarted = watch.forecast.refusal or "there was no moment at which a start could gain"
+            unstarted = (
+                watch.forecast.refusal or "it could not begin before its last producer ended"
+            )
             reason = self._reasons.get(watch, unstarted)
         if watch and (early := self._early.get(watch)):
             outcome = early.early_dir.spool.outcome()
@@ -216,7 +221,7 @@ class Coordinator:
                 continue
             here = sum(early.launch.is_running_here() for early in self._early.values())
             if watch.forecast.task.executor == "local" and here >= self._settings.local_runs:
-                self._reasons[watch] = f"{here} other early runs were under way"
+                self._reasons[watch] = f"{here} other early runs were under way; raise localRuns"
                 continue
             if watch.awaits_slots():
                 running = self._running() if running is None else running

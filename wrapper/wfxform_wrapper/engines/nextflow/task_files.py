@@ -83,7 +83,7 @@ class TaskFiles(NamedTuple):
         """Why the interpreter and the script alone would not do what Nextflow's launch does."""
         begin, launch = _BEGIN.search(self.runner), _body(self.runner, "nxf_launch")
         if _CONTAINER.search(self.runner):
-            return "it runs in a container, which no gate can hold"
+            return "it runs in a container, where it cannot be paused"
         if "/.command.in" in self.runner:
             return "it has a `stdin` input"
         shebang = self.script.partition("\n")[0][2:].strip()
