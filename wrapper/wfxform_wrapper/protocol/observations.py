@@ -92,8 +92,7 @@ def first_difference(path: str, places: Places, same_node: bool) -> str | None:
                 return f'the input "{name}" changed after the early run had read it'
             continue
         on_other_node = not same_node and name.startswith("/")
-        is_installed = f"{name}/".startswith(_NODE_LOCAL) and not name.startswith("/var/tmp/")
-        if on_other_node and kind != "program" and is_installed:
+        if on_other_node and kind != "program" and _is_the_nodes_own(name):
             continue
         if kind == "lock":
             if _is_locked(real, seen):
@@ -115,6 +114,16 @@ def first_difference(path: str, places: Places, same_node: bool) -> str | None:
             what = _SUBJECTS.get(kind, "directory")
             return f'the {what} "{name or "."}" changed since the early run'
     return "the record of what the early run saw is incomplete"
+
+
+def _is_the_nodes_own(path: str) -> bool:
+    """Data may be mounted in the system's directories too, above all in a container."""
+    if not f"{path}/".startswith(_NODE_LOCAL) or path.startswith("/var/tmp/"):
+        return False
+    top = "/".join(path.split("/")[:2])
+    while not os.path.isdir(path):
+        path = os.path.dirname(path)
+    return top in ("/etc", "/run") or path == "/" or os.stat(path).st_dev == os.stat(top).st_dev
 
 
 def _is_locked(path: str, how: str) -> bool:

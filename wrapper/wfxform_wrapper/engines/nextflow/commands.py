@@ -15,7 +15,10 @@ from wfxform_wrapper.options import Options, UsageError
 def dispatch(words: list[str]) -> int:
     if len(words) >= 6 and words[0] == "begin":
         return _begin(*words[1:])
-    if len(words) < 3 or words[0] not in ("before-script", "early", "adopt"):
+    container = ""
+    if len(words) > 1 and words[0] == "in-container":
+        container, words = words[1], words[2:]
+    if len(words) < 3 or words[0] not in ("before-script", "early", "adopt", "commit"):
         raise UsageError("`nextflow` is for the overlay that `wfxform transform` writes")
     from wfxform_wrapper.engines.nextflow import start_and_finish
 
@@ -26,8 +29,10 @@ def dispatch(words: list[str]) -> int:
 
         early_dir = EarlyDirectory(words[1], words[2])
         if words[0] == "early":
-            start_and_finish.early(early_dir, float(words[3]), float(words[4]), words[5:])
+            start_and_finish.early(early_dir, words[3:], container)
             return 0
+        if words[0] == "commit":
+            return start_and_finish.commit(early_dir, container)
         from wfxform_wrapper.engines.nextflow.before_script import capture_environment
 
         if (state := capture_environment(early_dir, words[3])) is None:

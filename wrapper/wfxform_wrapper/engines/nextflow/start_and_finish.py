@@ -11,11 +11,18 @@ from __future__ import annotations
 import copy
 import os
 import resource
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
-from wfxform_wrapper.engines.nextflow.task_files import SCRIPT, TaskFiles, read_task, read_text
+from wfxform_wrapper.engines.nextflow.task_files import (
+    SCRIPT,
+    ContainerLaunch,
+    TaskFiles,
+    read_task,
+    read_text,
+)
 from wfxform_wrapper.options import Options
 from wfxform_wrapper.protocol import records
 from wfxform_wrapper.protocol.job import Job
@@ -32,24 +39,29 @@ class MovableJob(Job):
     # The text of a relative link depends on the task's hash, which is not known in time.
     links_may_differ = True
 
-    def __init__(self, command: list[str], inputs: list[str], script: str) -> None:
+    def __init__(self, command: list[str], inputs: list[str], script: str, container: str) -> None:
         super().__init__(command, inputs, ())
         self.uses_scratch = not os.path.exists(SCRIPT)
         self.compared_by_text = () if self.uses_scratch else (SCRIPT,)
         self._script = script
+        self._container = container
 
     def identity(self) -> dict[str, str]:
         anywhere = copy.copy(self)
         anywhere.command, anywhere.workdir, anywhere.inputs = [self._script], "", []
         limits = " ".join(str(resource.getrlimit(limit)[0]) for limit in _LIMITS)
-        return {**Job.identity(anywhere), "ulimit": limits, "`scratch`": str(self.uses_scratch)}
+        return Job.identity(anywhere) | {
+            "ulimit": limits,
+            "`scratch`": str(self.uses_scratch),
+            "image or container option": self._container,
+        }
 
 
 class _EarlyJob(MovableJob):
-    def __init__(self, early_dir: EarlyDirectory, command: list[str]) -> None:
+    def __init__(self, early_dir: EarlyDirectory, command: list[str], container: str) -> None:
         from wfxform_wrapper.engines.nextflow.path_leaks import PathLeaks
 
-        super().__init__(command, early_dir.inputs(), read_text(command[-1]))
+        super().__init__(command, early_dir.inputs(), read_text(command[-1]), container)
         self._leaks = PathLeaks(early_dir.token, self._script, self.uses_scratch)
 
     def note_path(self, tid: int, path: str, file: str) -> None:
@@ -62,37 +74,88 @@ class _EarlyJob(MovableJob):
         self._leaks.check(sandbox_work, streams)
 
 
-def early(early_dir: EarlyDirectory, timeout_s: float, expect_s: float, command: list[str]) -> str:
-    """Why the early run came to nothing, if so."""
+def early(early_dir: EarlyDirectory, words: list[str], container: str = "") -> None:
+    """`words` are the timeout, the expected wait and the command.
+
+    `container` is the identity of the one that this process runs in, if any.
+    """
     from wfxform_wrapper.protocol.start import start
 
+    if not container and (launch := read_task(os.path.dirname(words[-1])).container):
+        work = os.path.dirname(os.path.dirname(early_dir.workdir))
+        _call_in_container(launch, early_dir, work, "early", words)
+        if not early_dir.spool.has("lease.0"):
+            _close(early_dir, "the wrapper could not start in its container")
+        return
     options = Options("start")
-    options.timeout_s, options.expected_wait_s = timeout_s, expect_s
-    return start(early_dir.spool, _EarlyJob(early_dir, command), options)
+    options.timeout_s, options.expected_wait_s = map(float, words[:2])
+    start(early_dir.spool, _EarlyJob(early_dir, words[2:], container), options)
 
 
 def adopt(run: str, directory: str) -> int:
     """Called in the task's working directory, which under `scratch` is not `directory`."""
-    from wfxform_wrapper.protocol.finish import finish
-
     task = read_task(directory)
     early_dir = _take(run, task, os.path.realpath(directory))
-    if not early_dir:
-        return NOT_ADOPTED
-    if early_dir.spool.is_closed():  # Its tombstone has the reason.
+    if not early_dir or early_dir.spool.is_closed():  # Its tombstone has the reason.
         return NOT_ADOPTED
     if problem := task.launch_obstacle() or _link_the_rest(early_dir):
-        early_dir.spool.close(Outcome(False, None, problem, 0.0))
+        _close(early_dir, problem)
         return NOT_ADOPTED
     if task.is_traced:
         open(".command.trace", "ab").close()  # As Nextflow does before the script can look.
+    launch = task.container
+    status = _commit_in_container(launch, early_dir) if launch else commit(early_dir)
+    if not status:
+        early_dir.forward_to(directory)
+    return status
+
+
+def commit(early_dir: EarlyDirectory, container: str = "") -> int:
+    from wfxform_wrapper.protocol.finish import finish
+
+    if container:  # Docker gives it a pipe, into which nothing will come.
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     # The plain run is Nextflow's own launch, to which the hook falls back on this status.
-    job = MovableJob(["/bin/sh", "-c", f"exit {NOT_ADOPTED}"], [], task.script)
+    script = early_dir.expected()["script"]
+    job = MovableJob(["/bin/bash", "-pc", f"exit {NOT_ADOPTED}"], [], script, container)
     defaults = Options("finish")
-    if finish(early_dir.spool, job, defaults.patience_s, defaults.max_wait_s):
-        return HALF_ADOPTED
-    early_dir.forward_to(directory)
-    return 0
+    return finish(early_dir.spool, job, defaults.patience_s, defaults.max_wait_s) and HALF_ADOPTED
+
+
+def _commit_in_container(launch: ContainerLaunch, early_dir: EarlyDirectory) -> int:
+    """The engine has statuses of its own, so the spool says what happened."""
+    spool = early_dir.spool
+    if not spool.has("lease.0"):
+        _close(early_dir, "its container had not started yet")
+        return NOT_ADOPTED
+    needs = os.path.dirname(early_dir.workdir)
+    status, stderr = _call_in_container(launch, early_dir, needs, "commit", [])
+    outcome = spool.outcome()
+    is_begun = status == HALF_ADOPTED or os.path.exists(spool.sandbox(0).journal)
+    if not (outcome.adopted if outcome else is_begun):
+        _close(early_dir, "the wrapper could not start in its container")
+        return NOT_ADOPTED
+    sys.stderr.buffer.write(stderr)
+    sys.stderr.flush()
+    return 0 if outcome else HALF_ADOPTED
+
+
+def _call_in_container(
+    launch: ContainerLaunch, early_dir: EarlyDirectory, needs: str, verb: str, words: list[str]
+) -> tuple[int, bytes]:
+    from wfxform_wrapper.engines.nextflow import containers
+
+    run = os.path.dirname(early_dir.home)
+    try:
+        return containers.call(launch, run, needs, [verb, run, early_dir.token, *words])
+    except OSError as error:
+        _close(early_dir, str(error))
+        return NOT_ADOPTED, b""
+
+
+def _close(early_dir: EarlyDirectory, reason: str) -> None:
+    if not early_dir.spool.is_closed():
+        early_dir.spool.close(Outcome(False, None, reason, 0.0))
 
 
 def _take(run: str, task: TaskFiles, taker: str) -> EarlyDirectory | None:

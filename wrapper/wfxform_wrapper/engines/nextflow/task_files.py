@@ -21,7 +21,10 @@ PATH_IN_RESULT = "the path of its directory"
 _NAME = re.compile(r"^(?:### name: '(.*)'|# NEXTFLOW TASK: (.*))$", re.M)
 _BEGIN = re.compile(r"^ *touch (.+)/\.command\.begin$", re.M)
 _TASK_DIRECTORY = re.compile(r"(.*/[0-9a-f]{2}/[0-9a-f]{30})/(.+)", re.S)
-_CONTAINER = re.compile(r"^### container: (?!'null'$)|^ *export NXF_BOXID=", re.M)
+_IMAGE = re.compile(r"^### container: '(.+)'$", re.M)
+_ENGINE = re.compile(
+    r"\b(?:(docker|podman)\b.*? run|(apptainer|singularity)\b.*? (?:exec|run))(?= )"
+)
 _ENTRY = "\n$NXF_ENTRY\n"
 # The overlay's hook, if any, and then the `beforeScript`, `module` and `conda` directives.
 _SET_UP = re.compile(
@@ -34,7 +37,7 @@ _ACTIVATION = re.compile(
 )
 # A variable of the `env` scope or of an `env` input. Nextflow escapes nothing in its value.
 _EXPORT = re.compile(
-    r'^ *export (\w+)=".*?"\n(?= *(?:export \w+=|source /dev/stdin |\[\[ \$NXF_SCRATCH ))',
+    r'^ *export (\w+)=".*?"\n(?= *(?:export \w+=|source /dev/stdin |\[\[ \$NXF_SCRATCH |EOF$))',
     re.M | re.S,
 )
 _EXPORT_LEFT_OUT = re.compile(r"^# wfxform: export (\w+)\n", re.M)
@@ -46,6 +49,18 @@ class StagedInput(NamedTuple):
     source: str
     mode: str
     """As the `stageInMode` directive calls it."""
+
+
+class ContainerLaunch(NamedTuple):
+    """Nextflow's line is `head`, `options`, the command that it runs inside, and `tail`."""
+
+    engine: str
+    image: str
+    head: str
+    options: str
+    tail: str
+    functions: str
+    """Shell code that the line needs."""
 
 
 class TaskFiles(NamedTuple):
@@ -73,26 +88,47 @@ class TaskFiles(NamedTuple):
 
     @property
     def is_traced(self) -> bool:
-        return _body(self.runner, "nxf_launch").endswith(" nxf_trace")
+        return _body(self.runner, "nxf_launch").rstrip('"').endswith(" nxf_trace")
 
     @property
     def interpreter(self) -> list[str]:
         return shlex.split(self.script.partition("\n")[0][2:])
 
+    @property
+    def container(self) -> ContainerLaunch | None:
+        launch, inner = _body(self.runner, "nxf_launch"), self._inner_command()
+        image, engine = _IMAGE.search(self.runner), _ENGINE.search(launch)
+        if not (inner and image and engine) or engine.end() > inner.start() or "\n" in launch:
+            return None
+        exports = self.runner.partition("\nnxf_container_env() {\n")[2].partition("\nEOF\n")[0]
+        return ContainerLaunch(
+            engine[1] or engine[2],
+            image[1],
+            launch[: engine.end()],
+            launch[engine.end() : inner.start()],
+            launch[inner.end() :],
+            exports and f"nxf_container_env() {{\n{exports}\nEOF\n}}",
+        )
+
     def launch_obstacle(self) -> str:
         """Why the interpreter and the script alone would not do what Nextflow's launch does."""
-        begin, launch = _BEGIN.search(self.runner), _body(self.runner, "nxf_launch")
-        if _CONTAINER.search(self.runner):
-            return "it runs in a container, where it cannot be paused"
         if "/.command.in" in self.runner:
             return "it has a `stdin` input"
-        shebang = self.script.partition("\n")[0][2:].strip()
-        directory = begin[1] if begin else ""
-        traced = rf"[\w/ ]*bash[\w -]* {re.escape(f'{directory}/{RUNNER}')} nxf_trace"
-        is_known = launch == f"{shebang} {directory}/{SCRIPT}" or re.fullmatch(traced, launch)
-        if not is_known or not self.runner.endswith(_ENTRY) or not _SET_UP.search(self.runner):
+        inner = self._inner_command()
+        if not inner or not self.runner.endswith(_ENTRY) or not _SET_UP.search(self.runner):
             return f"its {RUNNER} is not laid out as expected"
+        if inner.start() and not self.container:
+            return "it is launched by something other than Apptainer, Singularity, Docker or Podman"
         return ""
+
+    def _inner_command(self) -> re.Match[str] | None:
+        """What runs the script, at the end of Nextflow's launch."""
+        begin = _BEGIN.search(self.runner)
+        directory = re.escape(begin[1] if begin else "")
+        shebang = re.escape(self.script.partition("\n")[0][2:].strip())
+        traced = rf"(?:/usr/bin/env )?[\w/]*bash(?: -[\w ]+)? {directory}/{RUNNER} nxf_trace"
+        pattern = rf'(?:{shebang} {directory}/{SCRIPT}|{traced})(?="?$)'
+        return re.search(pattern, _body(self.runner, "nxf_launch"))
 
     def obstacle(self) -> str:
         """Why it cannot run early."""
@@ -119,8 +155,8 @@ class TaskFiles(NamedTuple):
         return self._replace(runner=runner)
 
     def _exports(self) -> dict[str, str]:
-        set_up = _SET_UP.search(self.runner)
-        found = _EXPORT.finditer(self.runner, set_up.end()) if set_up else ()
+        start = re.search("nxf_container_env.. {", self.runner) or _SET_UP.search(self.runner)
+        found = _EXPORT.finditer(self.runner, start.end()) if start else ()
         return {export[1]: export[0] for export in found}
 
     def runner_for(
