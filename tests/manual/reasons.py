@@ -26,6 +26,8 @@ _NOT_REASONS = {
     "wfxform-wrap: …; trying the ptrace gate\n",
     "wfxform-wrap: cannot run …: …\n",
     "choice of GPUs",
+    "image or container option",
+    '… image inspect --format "{{.Id}}" "$0"',
     "set of inputs",
     "set of outputs",
     "umask, group or file size limit",

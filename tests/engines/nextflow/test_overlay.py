@@ -118,7 +118,7 @@ def test_files_are_combined_in_this_runs_order_not_the_last(runs, name, order):
     [
         ("REWORDED", "second", "not those that were forecast"),
         ("VARIABLE", "second", "another environment"),
-        ("BOXED", "container", "container"),
+        ("BOXED", "container", "the early run had another"),
     ],
 )
 def test_a_stale_forecast_costs_no_byte(runs, name, last_line, reason):
