@@ -11,7 +11,6 @@ import random
 import statistics
 import time
 
-import sklearn.cluster  # noqa: F401  (Loading it is no part of a decision.)
 from paired import Spread, show
 from threadpoolctl import threadpool_limits
 

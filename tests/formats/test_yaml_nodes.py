@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from benchmarks.yaml_memory import LAYOUTS, write_workflow
 from wfxform.formats import yaml_nodes
 from wfxform.formats.records import read_record
-from wfxform.formats.yaml_nodes import compose_yaml, convert_yaml, load_yaml, serialize_yaml
+from wfxform.formats.yaml_nodes import compose_yaml, convert_yaml, serialize_yaml
 from wfxform.model.errors import BadInput
 
 
@@ -58,7 +58,7 @@ def bomb(use):
 def test_bad_yaml_is_refused_in_one_line_that_names_the_place(file, content, complaint):
     file.write_bytes(content.encode("latin-1"))
     with pytest.raises(BadInput, match=complaint) as refusal:
-        load_yaml(file, list[Machine])
+        convert_yaml(compose_yaml(file), list[Machine], file)
     assert str(refusal.value).startswith(str(file))
     assert "\n" not in str(refusal.value)
 
@@ -75,7 +75,7 @@ def test_values_load_alike_from_windows_and_after_pegasus_api_is_imported(file, 
     import Pegasus.api  # noqa: F401
 
     file.write_bytes("speed: 1e-9\r\nbought: 2020-01-02\r\nshared: yes\r\n".encode(encoding))
-    assert load_yaml(file, Machine) == Machine(1e-9, "2020-01-02", True)
+    assert convert_yaml(compose_yaml(file), Machine, file) == Machine(1e-9, "2020-01-02", True)
 
 
 def test_scalars_keep_their_spelling(file):
@@ -113,7 +113,7 @@ def test_merged_keys_yield_to_stated_ones_and_to_earlier_merges(file):
     file.write_text(
         "- &a {speed: 1, bought: a}\n- &b {speed: 2, bought: b}\n- {speed: 3, <<: [*a, *b]}"
     )
-    assert load_yaml(file, list[Machine])[2] == Machine(3, "a")
+    assert convert_yaml(compose_yaml(file), list[Machine], file)[2] == Machine(3, "a")
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

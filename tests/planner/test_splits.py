@@ -1,3 +1,4 @@
+import networkx
 import pytest
 from hypothesis import given
 
@@ -138,7 +139,7 @@ def test_too_many_neighbours_are_given_up():
 @given(workflows())
 def test_neighbours_are_what_tasks_beside_the_reducer_write(graph):
     for reducer, found in find_neighbours(graph, list(graph.tasks)).items():
-        beside = graph.tasks.keys() - graph.descendants([reducer]) - {reducer}
+        beside = graph.tasks.keys() - networkx.descendants(graph.to_networkx(), reducer) - {reducer}
         written = {use.name for other in beside for use in graph.tasks[other].outputs}
         assert set(found) == written - {use.name for use in graph.tasks[reducer].inputs}
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -21,7 +21,7 @@ from wfxform.engines.runs.result import RunResult
 from wfxform.engines.runs.summary import summarise
 from wfxform.model.errors import TaskFailed
 from wfxform.model.plan import Split
-from wfxform.model.workflow import TaskId, Workflow
+from wfxform.model.workflow import Workflow
 
 _WHOLE, _TRANSFORMED = "(workflow)", "transformed"
 
@@ -62,7 +62,11 @@ def check_reducers(
     options: VerifyOptions,
 ) -> list[Check]:
     """Of the workflow, only these reducers and what they depend on are run, and only once."""
-    needed = _with_ancestors(original, (split.reducer for split in splits))
+    import networkx
+
+    upstream = original.to_networkx().reverse(copy=False)
+    layers = networkx.bfs_layers(upstream, [split.reducer for split in splits])
+    needed = {task_id for layer in layers for task_id in layer}
     part = replace(
         original,
         tasks={task_id: task for task_id, task in original.tasks.items() if task_id in needed},
@@ -120,11 +124,3 @@ class _Runs:
         result[STATUS] = "failed" if outcome.failures else "done"
         self._scratch.clear_run(_WHOLE, label, self._plain[:1] != [result])
         return result
-
-
-def _with_ancestors(workflow: Workflow, roots: Iterable[TaskId]) -> Collection[TaskId]:
-    found = set(roots)
-    for task_id in reversed(workflow.order):
-        if task_id in found:
-            found.update(workflow.parents[task_id])
-    return found

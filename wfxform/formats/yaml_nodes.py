@@ -194,10 +194,6 @@ def compose_yaml(path: Path, content: bytes | None = None, empty: Node | None = 
     return root
 
 
-def load_yaml(path: Path, type: type[T]) -> T:
-    return convert_yaml(compose_yaml(path), type, path)
-
-
 def convert_yaml(root: Node, type: type[T], path: Path) -> T:
     """The value of a composed document as a `type`; a misfit is reported with its line."""
     value = _plain(root, path)

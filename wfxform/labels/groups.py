@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from wfxform.labels.k_means import Clusters, Points, distances, k_means, silhouette
 from wfxform.model.labels import Node, NodeGroup
 from wfxform.model.resources import RESOURCES, Speeds
 
@@ -18,8 +18,6 @@ ALIKE = Speeds(cpu=1.08, memory=1.10, io=1.25)
 """Speeds within these ratios share a rank. Disks vary most from one measurement to the next."""
 MAX_GROUPS = 6
 _SILHOUETTE_SAMPLE = 500
-
-_Points = NDArray[np.float64]
 
 
 @lru_cache(maxsize=32)
@@ -53,7 +51,7 @@ def group_nodes(nodes: tuple[Node, ...], alike: Speeds = ALIKE) -> tuple[NodeGro
     )
 
 
-def _clusters(points: _Points) -> NDArray[np.intp]:
+def _clusters(points: Points) -> Clusters:
     """Points that are within 1 of each other on every axis are alike."""
     if np.ptp(points, axis=0).max() <= 1:
         return np.zeros(len(points), np.intp)
@@ -63,26 +61,13 @@ def _clusters(points: _Points) -> NDArray[np.intp]:
         first_alike = apart.argmin(axis=1)
         if (apart == (first_alike[:, None] != first_alike)).all():
             # A silhouette scores a group of one as 0, and small clusters have many of those.
-            clear: NDArray[np.intp] = first_alike[which.ravel()]
+            clear: Clusters = first_alike[which.ravel()]
             return clear
-    # These take a second to load.
-    from sklearn import config_context
-    from sklearn.cluster import KMeans
-    from sklearn.metrics import silhouette_score
-
     sample = np.random.default_rng(0).permutation(len(points))[:_SILHOUETTE_SAMPLE]
-
-    def silhouette(cluster: NDArray[np.intp]) -> float:
-        if len(set(cluster[sample])) < 2:
-            return -1.0
-        return float(silhouette_score(points[sample], cluster[sample]))
-
+    spread = distances(points[sample])
     counts = range(2, min(MAX_GROUPS, len(distinct), len(points) - 1) + 1)
-    # On a few nodes the checks of the arguments take longer than the work.
-    with config_context(skip_parameter_validation=True, assume_finite=True):
-        tried = [KMeans(k, n_init=2, random_state=0).fit_predict(points) for k in counts]
-        best: NDArray[np.intp] = max(tried, key=silhouette)
-    return best
+    tried = (k_means(points, count) for count in counts)
+    return max(tried, key=lambda cluster: silhouette(spread, cluster[sample]))
 
 
 def _ranks(values: Sequence[float]) -> list[int]:

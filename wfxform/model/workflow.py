@@ -3,14 +3,17 @@
 What a source does not state is None, never a guess.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
 from wfxform.model.errors import BadInput
 from wfxform.model.resources import Consumption
+
+if TYPE_CHECKING:
+    from networkx import DiGraph
 
 TaskId = str
 Role = Literal["plain", "start", "release", "finish"]
@@ -118,25 +121,27 @@ class Workflow(Struct, frozen=True, dict=True):
                 if not waiting[child]:
                     order.append(child)
         if len(order) < len(self.tasks):
-            raise self._cycle_among({task_id for task_id, count in waiting.items() if count})
+            raise self._cycle_from(next(task_id for task_id, count in waiting.items() if count))
         return order
 
-    def descendants(self, roots: Iterable[TaskId]) -> set[TaskId]:
-        found: set[TaskId] = set()
-        stack = list(roots)
-        while stack:
-            fresh = [child for child in self.children[stack.pop()] if child not in found]
-            found.update(fresh)
-            stack.extend(fresh)
-        return found
+    def to_networkx(self) -> "DiGraph[TaskId]":
+        """A new graph with an edge from each parent to its child. A node is a task's id, and
+        its attribute `task` is the Task.
+        """
+        import networkx
 
-    def _cycle_among(self, stuck: set[TaskId]) -> BadInput:
-        walked: dict[TaskId, int] = {}
-        at = next(task_id for task_id in self.tasks if task_id in stuck)
-        while at not in walked:
-            walked[at] = len(walked)
-            at = next(parent for parent in self.parents[at] if parent in stuck)
-        cycle = [at, *reversed(list(walked)[walked[at] :])]
+        graph: DiGraph[TaskId] = networkx.DiGraph(name=self.name)
+        graph.add_nodes_from((task_id, {"task": task}) for task_id, task in self.tasks.items())
+        graph.add_edges_from((p, child) for child, own in self.parents.items() for p in own)
+        return graph
+
+    def _cycle_from(self, stuck: TaskId) -> BadInput:
+        """`stuck` is on a cycle, or after one."""
+        import networkx
+
+        edges = networkx.find_cycle(self.to_networkx().reverse(copy=False), stuck)
+        at = edges[0][0]
+        cycle = [at, *(edge[0] for edge in reversed(edges))]
         shown = cycle if len(cycle) <= 8 else [*cycle[:4], "...", *cycle[-2:]]
         return BadInput(
             f"the jobs form a cycle: {' -> '.join(shown)}. Remove one of these dependencies.",

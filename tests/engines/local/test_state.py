@@ -1,8 +1,9 @@
+import networkx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.engines.local.invariants import violations
 from wfxform.engines.local.events import Blocked, Cancel, Ended, Grant, Launch, Publish
-from wfxform.engines.local.invariants import violations
 from wfxform.engines.local.state import Phase, RunState
 from wfxform.model.workflow import Task, Workflow
 
@@ -156,7 +157,8 @@ def test_any_order_of_events_keeps_the_invariants_and_ends_as_the_original_would
                 succeeded.add(task)
             events.append(Ended(task, task in succeeded))
 
-    unreached = state.workflow.descendants(doomed)
+    graph = state.workflow.to_networkx()
+    unreached = {later for task in doomed for later in networkx.descendants(graph, task)}
     assert set(state.failed) == doomed - unreached
     assert {t for t in names if state.phase[t] is Phase.DONE} == set(names) - doomed - unreached
     assert state.free == slots
