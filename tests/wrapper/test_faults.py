@@ -336,10 +336,12 @@ def test_spool_on_another_filesystem_is_adopted(tmp_path, small_disk, gate):
 
 
 def test_hard_links_survive_a_spool_on_another_filesystem(tmp_path, small_disk):
-    reducer = Reducer(tmp_path, "cat a b > out; ln out twin")
+    reducer = Reducer(tmp_path, "cat a b > out; ln out twin; mkdir d; ln out d/third")
     reducer.spool = type(reducer.spool)(small_disk / "spool")
     reducer.early().finish()
     assert (reducer.work / "out").samefile(reducer.work / "twin")
+    assert (reducer.work / "d/third").stat().st_nlink == 3
+    assert reducer.outcome.adopted, reducer.outcome.reason
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shutil
+import subprocess
 import tempfile
 
 import pytest
@@ -155,3 +156,68 @@ def test_append_by_absolute_path_happens_once(tmp_path, gate):
     (tmp_path / "tool.sh").write_text(f"echo once >> {tmp_path}/log; cat a b > out")
     reducer.early(gate).finish()
     assert (tmp_path / "log").read_text() == "once\n"
+
+
+@every_gate
+@pytest.mark.parametrize("place", ["$TMPDIR", ".", "below"])
+@pytest.mark.parametrize(
+    "script",
+    [
+        "rm -f $F; cat a b > out; cat $F >> out 2> /dev/null; test -e $F || echo absent",
+        "test -e $F; cat a b > out; cat a >> $F; cat $F >> out; rm $F",
+        "cat a > $F; cat $F b > out; rm $F; test -e $F || echo absent",
+    ],
+    ids=["read", "append", "remove"],
+)
+def test_file_that_another_task_has_for_a_while_stays_unseen(tmpdir, gate, place, script):
+    reducer = with_tmpdir(tmpdir, f"F={place}/part; {script}")
+    (reducer.work / "below").mkdir()
+    theirs = (tmpdir if place == "$TMPDIR" else reducer.work / place) / "part"
+
+    def produce(name):
+        if name == "b":
+            theirs.write_text("the producer's\n")
+
+    reducer.early(gate, meanwhile=produce)
+    theirs.unlink()
+    reducer.compare_with_plain(gate)
+    assert_adopted(reducer)
+
+
+@every_gate
+@pytest.mark.parametrize(
+    ("look", "change", "undo"),
+    [
+        ("cat link", "ln -sfn two link", "ln -sfn one link"),
+        ("readlink link", "ln -sfn two link", "ln -sfn one link"),
+        ("test -d folder; echo $?", "rmdir folder", "mkdir folder"),
+        ("ls ../outside", "touch ../outside/new", "rm ../outside/new"),
+    ],
+)
+def test_change_that_another_task_undoes_leaves_no_trace(tmp_path, gate, look, change, undo):
+    reducer = Reducer(tmp_path, f"{look}; cat a b > out; {look}")
+
+    def run(script):
+        subprocess.run(script, shell=True, cwd=reducer.work, check=True)
+
+    run("echo 1 > one; echo 2 > two; ln -s one link; mkdir folder ../outside")
+    reducer.early(gate, meanwhile=lambda name: name == "b" and run(change))
+    run(undo)
+    reducer.compare_with_plain(gate)
+
+
+@every_gate
+def test_old_file_that_the_tool_removes_goes_only_at_the_commit(tmp_path, gate):
+    reducer = Reducer(tmp_path, "rm old; cat a b > out; test -e old || echo gone")
+    (reducer.work / "old").write_text("from an earlier run")
+    reducer.early(gate)
+    assert reducer.read("old") == "from an earlier run"
+    assert reducer.finish().stdout == b"gone\n"
+    assert not (reducer.work / "old").exists()
+    assert_adopted(reducer)
+
+
+@every_gate
+def test_tool_that_asks_what_its_stdout_is_gets_the_truth(tmp_path, gate):
+    reducer = Reducer(tmp_path, "cat a b > out; if test -p /dev/stdout; then echo pipe; fi")
+    assert reducer.early(gate).finish().stdout == b"pipe\n"

@@ -1,7 +1,8 @@
-"""An empty FUSE filesystem whose only job is to delay lookups. No data passes through it.
+"""A FUSE filesystem that delays the lookups of inputs. No data passes through it.
 
-It has no files, and only the directories above the inputs. It speaks the kernel's protocol
-(fuse(4)) itself: four kinds of request need no library, and a worker then needs none.
+It also hides what other tasks make under a name that the tool has found free. So it holds only
+whiteouts, and the directories in which the tool may write or inputs arrive. It speaks the kernel's
+protocol (fuse(4)) itself: four kinds of request need no library, and a worker then needs none.
 """
 
 from __future__ import annotations
@@ -20,13 +21,15 @@ _UNANSWERED = (2, 36, 42)  # FORGET, INTERRUPT and BATCH_FORGET
 _PARALLEL_DIROPS = 1 << 18
 _REQUEST = struct.Struct("IIQQ16x")
 _FOREVER_S = 1 << 30
+_WHITEOUT = 2
+"""The node of a device numbered 0, at which an overlay stops looking."""
 
 
 class DelayLayer:
     def __init__(self, view: View) -> None:
         self._view = view
-        self._directories = ["", *view.awaited]
-        self._nodes = {name: node for node, name in enumerate(self._directories, 1)}
+        self._directories = {1: ""}
+        self._nodes = {"": 1}
         self._device = -1
         self._lock = _thread.allocate_lock()
         self._delayed: str | None = None
@@ -63,7 +66,7 @@ class DelayLayer:
         _, operation, unique, node = _REQUEST.unpack_from(request)
         if operation == _LOOKUP:
             base = os.fsdecode(request[_REQUEST.size :].partition(b"\0")[0])
-            self._look_up(unique, os.path.join(self._directories[node - 1], base))
+            self._look_up(unique, os.path.join(self._directories[node], base))
         elif operation == _GETATTR:
             self._reply(unique, 0, struct.pack("Q8x", _FOREVER_S) + _attributes(node))
         elif operation == _STATFS:
@@ -84,9 +87,12 @@ class DelayLayer:
         elif name in view.arrivals.names and name not in view.kinds:
             self.slipped = name
             self._reply(unique, errno.EIO)
-        elif name in self._nodes and os.path.isdir(view.path_of(name)):
-            entry = struct.pack("Q8x2Q8x", self._nodes[name], _FOREVER_S, _FOREVER_S)
-            self._reply(unique, 0, entry + _attributes(self._nodes[name]))
+        elif view.was_absent(name):
+            self._reply(unique, 0, _entry(_WHITEOUT))
+        elif view.is_mirrored(name) or (name in view.awaited and os.path.isdir(view.path_of(name))):
+            node = self._nodes.setdefault(name, _WHITEOUT + len(self._nodes))
+            self._directories[node] = name
+            self._reply(unique, 0, _entry(node))
         else:
             self._reply(unique, errno.ENOENT)
 
@@ -95,5 +101,10 @@ class DelayLayer:
             os.write(self._device, struct.pack("IiQ", 16 + len(body), -error, unique) + body)
 
 
+def _entry(node: int) -> bytes:
+    return struct.pack("Q8x2Q8x", node, _FOREVER_S, _FOREVER_S) + _attributes(node)
+
+
 def _attributes(node: int) -> bytes:
-    return struct.pack("Q52x4I12x", node, stat.S_IFDIR | 0o555, 2, os.geteuid(), os.getegid())
+    mode = stat.S_IFCHR if node == _WHITEOUT else stat.S_IFDIR | 0o555
+    return struct.pack("Q52x4I12x", node, mode, 2, os.geteuid(), os.getegid())

@@ -41,14 +41,16 @@ def commit(sandbox: Sandbox, places: Places) -> None:
     write_manifest(sandbox, manifest)
     replaceable = records.read(sandbox.replaceable)
     records.write(sandbox.journal, vars(places).items())
+    copies: dict[int, int] = {}
     for number, (name, signature) in enumerate(manifest.items()):
         real = places.of(name)
         if os.path.lexists(real):
             if name not in replaceable:
                 raise Discard(f'another program made "{name}" during the commit')
-            _move(real, _replaced(sandbox, number))
+            if not _put(real, _replaced(sandbox, number), {}):
+                os.unlink(real)
         if signature != fingerprint.ABSENT:
-            _move(sandbox.place_of(name), real)
+            _put(sandbox.place_of(name), real, copies)
 
 
 def roll_back(sandbox: Sandbox) -> None:
@@ -60,11 +62,11 @@ def roll_back(sandbox: Sandbox) -> None:
         remove_tree(_landing(real))
         # A file that somebody has written since is theirs, and stays.
         if signature != fingerprint.ABSENT and _signature(real) == signature:
-            if os.path.lexists(early):
-                remove_tree(early)
-            _move(real, early)
+            os.rename(real, _landing(real) if os.path.lexists(early) else early)
+            remove_tree(_landing(real))
         if os.path.lexists(_replaced(sandbox, number)) and not os.path.lexists(real):
-            _move(_replaced(sandbox, number), real)
+            _put(_replaced(sandbox, number), real, {})
+            remove_tree(_replaced(sandbox, number))
     os.unlink(sandbox.journal)
 
 
@@ -84,26 +86,34 @@ def _stamp(sandbox: Sandbox) -> None:
         os.utime(place, ns=(accessed, modified), follow_symlinks=False)
 
 
-def _move(source: str, target: str) -> None:
-    """The target appears whole, even from another filesystem."""
+def _put(source: str, target: str, copies: dict[int, int]) -> bool:
+    """Rename, or else copy from another filesystem and return False. The target appears whole.
+
+    `copies` has a descriptor of the copy of each inode that has further hard links.
+    """
     try:
         os.rename(source, target)
+        return True
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        import shutil
+    import shutil
 
-        def copy(source: str, target: str) -> None:
-            if os.lstat(source).st_nlink > 1:
-                raise Discard("its hard links cannot be moved from the spool's filesystem")
-            shutil.copy2(source, target, follow_symlinks=False)
+    def copy(source: str, target: str) -> None:
+        status = os.lstat(source)
+        if (fd := copies.get(status.st_ino)) is not None:
+            os.link(f"/proc/self/fd/{fd}", target, src_dir_fd=fd, follow_symlinks=True)
+            return
+        shutil.copy2(source, target, follow_symlinks=False)
+        if status.st_nlink > 1:
+            copies[status.st_ino] = os.open(target, os.O_PATH | os.O_NOFOLLOW)
 
-        if os.path.isdir(source) and not os.path.islink(source):
-            shutil.copytree(source, _landing(target), symlinks=True, copy_function=copy)
-        else:
-            copy(source, _landing(target))
-        os.rename(_landing(target), target)
-        remove_tree(source)
+    if fingerprint.kind_at(source) == "d":
+        shutil.copytree(source, _landing(target), symlinks=True, copy_function=copy)
+    else:
+        copy(source, _landing(target))
+    os.rename(_landing(target), target)
+    return False
 
 
 def _landing(target: str) -> str:

@@ -13,6 +13,7 @@ from collections.abc import Container
 from contextlib import suppress
 
 from wfxform_wrapper.errors import Discard, Pending
+from wfxform_wrapper.protocol import fingerprint
 from wfxform_wrapper.sandbox.listings import Listings
 from wfxform_wrapper.sandbox.open_files import OpenFiles
 from wfxform_wrapper.sandbox.programs import Programs
@@ -66,6 +67,9 @@ class Files:
                 changed += [place.name] * view.is_own(place.name)
             else:
                 target = self._to_read(tracee, call, operand, place)
+                if place.kind == ABSENT and view.was_absent(place.name):
+                    tracee.answer(-errno.ENOENT)
+                    return
                 if call in RESULT_AT:
                     self.statuses.by_path(tracee, call, place, operand.follows)
                     return
@@ -126,7 +130,12 @@ class Files:
             raise Discard(f'the tool would watch "{name or "."}", which other tasks may change')
         if name.startswith("/") and any(map(name.count, _CLOCK_FILES)):
             view.clock.refuse_after_hold(f"reads {name}")
+        if place.kind == "o" and use == syscalls.STAT and self._is_in_own_process(name):
+            with suppress(OSError):
+                self.open_files.use_as_file(os.readlink(name))  # As in `test -p /dev/stdout`.
         if place.kind == DIRECTORY and not self.walker.is_bytecode_cache(name):
+            if not (os.path.isdir(target) or view.is_own(name) or self.walker.is_unwatched(name)):
+                view.observations.note("entry", name, fingerprint.ABSENT)
             return self.open_files.reach_directory(tracee.tid, operand, name) or target
         if use == syscalls.READ_LINK and name.startswith("/proc/"):
             with suppress(OSError):
@@ -158,7 +167,7 @@ class Files:
             return real  # Tools try to write a cache or a database, and go on.
         if name.startswith("/") and self._is_sink(name, use, opens):
             return real
-        return view.for_writing(name, place.kind, keeps_content=use != syscalls.OVERWRITE)
+        return view.for_writing(name, place.kind, use)
 
     def _follow_up(self, tracee: Tracee, call: str, name: str) -> None:
         """Note what a change to one of the tool's own files has done."""

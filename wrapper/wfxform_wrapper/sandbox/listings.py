@@ -25,6 +25,7 @@ class Listings:
         """For each folder that is filled, the kinds of the tool's own entries in it."""
         self._listed: dict[str, bool] = {}
         """Whether the order of each listing can have mattered."""
+        self._noted: set[tuple[str, str, bool]] = set()
         self._statuses: dict[str, os.stat_result] = {}
         self._described_exactly: set[str] = set()
 
@@ -75,10 +76,13 @@ class Listings:
             if ordered and own and not self._lists_by_name(name):
                 raise Discard(f'a listing of "{name or "."}" would show new files out of order')
             ignored = own | self._of_other_tasks(name)
-        if name not in self._listed or self._listed[name] < ordered:
+        # A folder of stand-ins stays as it is, but a real directory may change and change back.
+        if listed == name or name not in self._listed or self._listed[name] < ordered:
             seen = fingerprint.of_listing(listed, ordered, ignored)
-            view.observations.note_listing(name, seen, ordered, ignored)
-            self._listed[name] = ordered
+            if (name, seen, ordered) not in self._noted:
+                self._noted.add((name, seen, ordered))
+                view.observations.note_listing(name, seen, ordered, ignored)
+            self._listed[name] = ordered or self._listed.get(name, False)
 
     def close(self) -> None:
         for name, status in self._statuses.items():

@@ -16,7 +16,7 @@ import stat
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 
-from wfxform_wrapper.errors import Discard
+from wfxform_wrapper.errors import Discard, Unavailable
 from wfxform_wrapper.protocol import fingerprint
 from wfxform_wrapper.protocol.arrivals import Arrivals
 from wfxform_wrapper.protocol.job import Job
@@ -25,6 +25,7 @@ from wfxform_wrapper.sandbox.directory import TEMPORARIES, Sandbox, remove_tree
 from wfxform_wrapper.sandbox.temporaries import Temporaries
 from wfxform_wrapper.sandbox.time.clock import Clock
 from wfxform_wrapper.sandbox.time.file_times import ACCESSED, MODIFIED, FileTimes
+from wfxform_wrapper.tracer.syscalls import OVERWRITE, REMOVE, WRITE
 
 ABSENT, DIRECTORY, LINK = "a", "d", "l"
 _DEFAULT_ACL = "system.posix_acl_default"
@@ -70,6 +71,7 @@ class View:
         self._input_directories: set[str] = set()
         self._mirrors: dict[str, int] = {}
         """The real directories that the sandbox has too, and how many such lie in each."""
+        self._link_texts: dict[str, str] = {}
         self._followed: set[str] = set()
         """Inputs that are links, and so far noted only by what they lead to."""
         for name in job.inputs:
@@ -141,7 +143,7 @@ class View:
             self.kinds[name] = "f"
             self.overwritten[name] = None
 
-    def for_writing(self, name: str, kind: str, keeps_content: bool = True) -> str:
+    def for_writing(self, name: str, kind: str, use: str = WRITE) -> str:
         """The entry's place in the sandbox. Raises Discard if it may not be changed."""
         early = self.sandbox.place_of(name)
         if self.is_own(name):
@@ -157,8 +159,8 @@ class View:
         if kind != ABSENT:
             import shutil
 
-            self._check_replaceable(name)
-            if keeps_content:
+            self._check_replaceable(name, use)
+            if use != OVERWRITE:
                 shutil.copyfile(self.path_of(name), early)
             else:
                 open(early, "wb").close()
@@ -189,6 +191,13 @@ class View:
             self._mirrors[name] = 0
         return mirror
 
+    def is_mirrored(self, name: str) -> bool:
+        return name in self._mirrors
+
+    def was_absent(self, name: str) -> bool:
+        """If so it stays absent for the tool, although another task may have it for a while."""
+        return self.kinds.get(name) == ABSENT or name in self.overwritten
+
     def extra_directories(self, name: str) -> int:
         """How many more than now a plain run would find in a real directory."""
         own = 0
@@ -197,10 +206,19 @@ class View:
         below = (each for each in self.awaited if each.rpartition("/")[0] == name)
         return own + sum(each[0] != "/" and not os.path.isdir(self.path_of(each)) for each in below)
 
+    def link_text(self, name: str) -> str:
+        text = os.readlink(self.place_of(name))
+        is_watched = name in self.kinds and not self.is_own(name)
+        if is_watched and self._link_texts.setdefault(name, text) != text:
+            raise Discard(f'the link "{name}" changed since the early run began')
+        return text
+
     def examine_link(self, name: str, for_its_time: bool) -> None:
         """The tool looks at a link itself, and may learn its text or that text's length."""
         if for_its_time and self.job.links_may_differ and name in self.arrivals.names:
             raise Discard(f'the tool asks when the link "{name}" was made')
+        if name in self.kinds:
+            self.link_text(name)
         if name in self._followed:
             self._followed.remove(name)
             self.observations.note("link", name, fingerprint.of_entry(self.path_of(name)))
@@ -251,20 +269,24 @@ class View:
             self.arrivals.require(self.awaited[name])
             seen = of_other_file(real, self.workdir)
         self.observations.note("entry", name, seen)
+        if seen[0] == LINK:
+            self._link_texts[name] = seen[2:]
         return seen
 
     def _is_writable(self, directory: str) -> bool:
         real = self.path_of(directory)
         return self.may_hold_own(directory) and os.access(real, os.W_OK | os.X_OK)
 
-    def _check_replaceable(self, name: str) -> None:
-        """An output that an earlier attempt left is copied; nothing else that exists changes."""
-        if not self.is_output(name):
+    def _check_replaceable(self, name: str, use: str) -> None:
+        """Only an output is written in a copy. Another task may have any other file open."""
+        if not self.is_output(name) and not (use == REMOVE and self.kinds[name] == "f"):
             raise Discard(
                 f'the tool would change "{name or "."}", which is no declared output; declare it'
             )
-        if self.is_overlaid or not is_replaceable(self.path_of(name)):
-            raise Discard(f'the output "{name}" exists already, and not as a plain file')
+        if not is_replaceable(self.path_of(name)):
+            raise Discard(f'"{name}" exists already, and not as a plain file')
+        if self.is_overlaid:
+            raise Unavailable(f'the tool changes "{name}", which exists already')
 
     def _take_for_granted(self, path: str) -> None:
         """An engine gives each job its own temporary directory, and removes it with the job."""

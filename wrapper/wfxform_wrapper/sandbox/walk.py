@@ -76,7 +76,7 @@ class Walker:
             is_own = view.is_own(name)
             detoured = detoured or (is_own and (name[0] == "/" or not view.is_overlaid))
             if kind == LINK and (todo or follows):
-                target = os.readlink(view.place_of(name))
+                target = view.link_text(name)
                 if parent.startswith("/proc/"):
                     if not self._names_a_file(target):
                         return Place(name, "o", detoured, _joined(todo), True)
