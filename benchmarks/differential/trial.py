@@ -69,9 +69,8 @@ def judge(program, root, tools, wrapper, gate):
         faults += [f"the program itself is at fault: {line}" for line in plain.complaints]
     if not early.holds:
         faults.append("the tool was never held")
-    if outcome and outcome.adopted and outcome.gate != gate:
-        faults.append(f"the gate was {outcome.gate}: {outcome.reason}")
-    adopted, reason = (outcome.adopted, outcome.reason) if outcome else (False, "no outcome")
+    adopted = bool(outcome and outcome.adopted and outcome.gate == gate)
+    reason = outcome.reason if outcome else "no outcome"
     return Verdict(program, faults, early.holds, adopted, reason)
 
 
