@@ -13,10 +13,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from wfxform.engines.registry import (
-    DEFAULT_RUNNER,
-    runner_named,
-)
+from wfxform.engines.registry import DEFAULT_RUNNER, runner_named
 from wfxform.formats.file_scope import writes_files
 from wfxform.formats.labels import render_benchmarks
 from wfxform.formats.outputs import check_outputs, write_output

@@ -6,12 +6,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from wfxform.engines.pegasus.document import PegasusSource, read_pegasus
-from wfxform.engines.registry import (
-    DEFAULT_RUNNER,
-    QUEUE_FLAGS,
-    RUNNERS,
-    runner_named,
-)
+from wfxform.engines.registry import DEFAULT_RUNNER, QUEUE_FLAGS, RUNNERS, runner_named
 from wfxform.engines.runs.directory import RunDirectory
 from wfxform.engines.runs.options import RunOptions
 from wfxform.engines.runs.progress import progress_display

@@ -1,59 +1,41 @@
 """`wfxform advise`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
-from wfxform.cli.output import json_option, print_json
-from wfxform.cli.plan_options import (
+from wfxform.cli.options import (
+    PATH,
     cluster_option,
+    dag_option,
     early_slot_option,
     latency_option,
     runtimes_option,
+    site_options,
+    size_unit_option,
+    unknown_runtime_option,
 )
-from wfxform.cli.record_options import dag_option, size_unit_option
-from wfxform.cli.simulate_batch import site_options
-
-if TYPE_CHECKING:
-    from wfxform.model.cluster import EarlySlot
-
-_PATH = click.Path(path_type=Path)
+from wfxform.cli.output import json_option, print_json
 
 
 @click.command()
-@click.argument("record", type=_PATH)
+@click.argument("record", type=PATH)
 @click.option("--machines", type=click.IntRange(1), help="One-core machines.")
 @click.option("--slots", type=click.IntRange(1), help="The cores of one machine.")
 @cluster_option
 @latency_option
 @early_slot_option
-@click.option("--profiles", type=_PATH, metavar="DIR", help="What `wfxform profile` wrote.")
+@click.option("--profiles", type=PATH, metavar="DIR", help="What `wfxform profile` wrote.")
 @runtimes_option
-@click.option(
-    "--unknown-runtime", type=float, metavar="SECONDS", help="For tasks that have no runtime."
-)
-@click.option("--queue", type=_PATH, metavar="LOG", help="Also play it among this log's jobs.")
+@unknown_runtime_option
+@click.option("--queue", type=PATH, metavar="LOG", help="Also play it among this log's jobs.")
 @site_options
 @dag_option
 @size_unit_option
 @json_option
 def advise(
-    record: Path,
-    machines: int | None,
-    slots: int | None,
-    cluster: Path | None,
-    latency: float | None,
-    early_slot: "EarlySlot | None",
-    profiles: Path | None,
-    runtimes: Path | None,
-    unknown_runtime: float | None,
-    queue: Path | None,
-    procs: int | None,
-    slurm_conf: Path | None,
-    dag: Path | None,
-    size_unit: str | None,
-    as_json: bool,
+    record: Path, dag: Path | None, size_unit: str | None, as_json: bool, **options: Any
 ) -> None:
     """Say what early start would gain, and what to do next.
 
@@ -63,20 +45,7 @@ def advise(
     from wfxform.api.advise import advise
     from wfxform.formats.records import read_record
 
-    advice = advise(
-        read_record(record, dag=dag, size_unit=size_unit),
-        machines=machines,
-        slots=slots,
-        cluster=cluster,
-        latency_s=latency,
-        early_slot=early_slot,
-        profiles=profiles,
-        runtimes=runtimes,
-        unknown_runtime_s=unknown_runtime,
-        queue=queue,
-        procs=procs,
-        slurm_conf=slurm_conf,
-    )
+    advice = advise(read_record(record, dag=dag, size_unit=size_unit), **options)
     if as_json:
         from msgspec.structs import asdict
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wfxform.cli.job_options import PATH, together
+from wfxform.cli.options import PATH, together
 
 if TYPE_CHECKING:
     from wfxform.sim.job_queue.learned.records import Learning

@@ -1,36 +1,33 @@
 """`wfxform convert`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from wfxform.cli.output import file_to_write, force_option, json_option, print_json
-from wfxform.cli.record_options import dag_option, size_unit_option
+from wfxform.cli.options import PATH, dag_option, one_of, output_option, size_unit_option
+from wfxform.cli.output import force_option, json_option, print_json
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
-@click.option(
-    "-o", "--output", required=True, type=file_to_write, metavar="FILE", help="The file to write."
-)
+@click.argument("file", type=PATH)
+@output_option("The file to write.")
 @click.option(
     "--to",
-    type=click.Choice(["wfformat", "pegasus"], case_sensitive=False),
+    type=one_of("wfformat", "pegasus"),
     help="Default: wfformat for an output named .json, pegasus for .yml.",
 )
 @dag_option
 @size_unit_option
 @force_option("output")
 @json_option
-def convert(
-    file: Path, output: Path, to: str | None, dag: Path | None, size_unit: str | None, as_json: bool
-) -> None:
+def convert(file: Path, output: Path, as_json: bool, **options: Any) -> None:
     """Write a workflow or trace as WfFormat 1.5 or Pegasus YAML."""
     from msgspec.structs import asdict
 
     from wfxform.api.convert import convert as write
 
-    done = write(file, output, to=to, dag=dag, size_unit=size_unit)
+    done = write(file, output, **options)
     if as_json:
         print_json(asdict(done))
         return

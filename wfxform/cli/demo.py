@@ -6,12 +6,12 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from textwrap import fill
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from wfxform.cli.options import PATH, gate_option, one_of
 from wfxform.cli.output import json_option, print_json
-from wfxform_wrapper.options import GATES
 
 if TYPE_CHECKING:
     from wfxform.api.demo import DemoResult
@@ -22,7 +22,7 @@ _WIDEST = 100
 @click.command()
 @click.argument(
     "name",
-    type=click.Choice(["animation", "montage", "alignment", "nextflow"], case_sensitive=False),
+    type=one_of("animation", "montage", "alignment", "nextflow"),
     default="animation",
 )
 @click.option(
@@ -32,26 +32,14 @@ _WIDEST = 100
     help="Keep the workflows, profiles and outputs in this new directory.",
 )
 @click.option("--slots", type=click.IntRange(1), default=2, show_default=True, help="Cores to use.")
-@click.option(
-    "--gate",
-    type=click.Choice(GATES, case_sensitive=False),
-    help="The early runs' gate.  [default: auto]",
-)
+@gate_option
 @click.option("--size", type=int, help="Frames, tiles along a side, or shards.")
 @click.option("--pixels", type=int, help="The width of a frame or a tile.")
-@click.option("--sky", type=click.Path(path_type=Path), help="A FITS image for the mosaic.")
+@click.option("--sky", type=PATH, help="A FITS image for the mosaic.")
 @click.option("--nextflow", "under_nextflow", is_flag=True, help="Run the example under Nextflow.")
 @json_option
 def demo(
-    name: str,
-    directory: Path | None,
-    slots: int,
-    gate: str | None,
-    size: int | None,
-    pixels: int | None,
-    sky: Path | None,
-    under_nextflow: bool,
-    as_json: bool,
+    name: str, directory: Path | None, under_nextflow: bool, as_json: bool, **options: Any
 ) -> None:
     """Profile and transform an example, run it both ways, and compare.
 
@@ -68,12 +56,8 @@ def demo(
         result = run_demo(
             root,
             "animation" if name == "nextflow" else name,
-            slots=slots,
-            gate=gate,
-            size=size,
-            pixels=pixels,
-            sky=sky,
             announce=lambda step: click.echo(f"{step} ...", err=True),
+            **options,
         )
         keep = keep or not result.identical
     finally:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from wfxform.cli.options import PATH
 from wfxform.cli.output import json_option, print_json
 
 
@@ -13,7 +14,7 @@ from wfxform.cli.output import json_option, print_json
 @click.option(
     "--dir",
     "directory",
-    type=click.Path(path_type=Path),
+    type=PATH,
     default=".",
     help="Try things on this directory's filesystem.  [default: the current one]",
 )

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from wfxform.cli.options import PATH, dag_option, size_unit_option
 from wfxform.cli.output import json_option, print_json
-from wfxform.cli.record_options import dag_option, size_unit_option
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=PATH)
 @dag_option
 @size_unit_option
 @json_option

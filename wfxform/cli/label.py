@@ -1,24 +1,23 @@
 """`wfxform label`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from wfxform.cli.label_options import history_option, hosts_option, nodes_option, require_option
+from wfxform.cli.options import PATH, history_option, hosts_option, nodes_option, require_option
 from wfxform.cli.output import force_option, json_option, print_json
-
-_PATH = click.Path(path_type=Path, readable=False)
 
 
 @click.command()
-@click.option("-o", "--output", type=_PATH, metavar="DIR", required=True, help="For the labels.")
+@click.option("-o", "--output", type=PATH, metavar="DIR", required=True, help="For the labels.")
 @nodes_option
 @history_option
 @require_option
 @hosts_option
 @click.option(
     "--site-config",
-    type=_PATH,
+    type=PATH,
     multiple=True,
     metavar="FILE",
     help="Keep this Nextflow config's clusterOptions. Repeats.  [default: nextflow.config]",
@@ -26,16 +25,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option("--site-options", metavar="TEXT", help="The clusterOptions that every job needs.")
 @force_option("output")
 @json_option
-def label(
-    output: Path,
-    nodes: tuple[Path, ...],
-    history: tuple[Path, ...],
-    require: bool,
-    hosts: bool,
-    site_config: tuple[Path, ...],
-    site_options: str | None,
-    as_json: bool,
-) -> None:
+def label(output: Path, as_json: bool, **options: Any) -> None:
     """Match heavy tasks with fast nodes, in words that engines act on.
 
     Without --nodes, the nodes' speeds are learned from the history. Pass DIR to `transform` or
@@ -43,15 +33,7 @@ def label(
     """
     from wfxform.api.label import label
 
-    result = label(
-        output,
-        nodes=nodes,
-        history=history,
-        require=require,
-        hosts=hosts,
-        site_options=site_options,
-        site_config=site_config,
-    )
+    result = label(output, **options)
     if as_json:
         labels = result.labels
         print_json(

@@ -44,13 +44,6 @@ def force_option(*outputs: str) -> Callable[[Callback], Callback]:
     return decorate
 
 
-def file_to_write(given: str) -> Path:
-    """The type of an option that names a file to write. `Path` alone would drop a final slash."""
-    if given.endswith("/"):
-        raise click.BadParameter(f"{given} names a directory. Name the file to write.")
-    return Path(given)
-
-
 def print_json(fields: Mapping[str, object]) -> None:
     """Values may be model records."""
     import msgspec

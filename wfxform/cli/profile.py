@@ -2,15 +2,15 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import click
 
+from wfxform.cli.options import PATH
 from wfxform.cli.output import json_option, print_json
-from wfxform.engines.registry import (
-    find_engine,
-)
+from wfxform.engines.registry import find_engine
 
-_PATH = click.Path(path_type=Path)
+_FOR_WORKFLOW = ("input_dir", "slots", "run_dir", "split_arguments")
 _FILE_LISTS = ("--input", "--ready", "--output")
 
 
@@ -31,11 +31,11 @@ class TakesCommand(click.Command):
 
 
 @click.command(cls=TakesCommand)
-@click.argument("workflow", type=_PATH, required=False, metavar="[WORKFLOW | -- COMMAND...]")
-@click.option("-o", "directory", type=_PATH, required=True, help="Write the profiles here.")
-@click.option("--input-dir", type=_PATH, help="Workflow: look here for its inputs.")
+@click.argument("workflow", type=PATH, required=False, metavar="[WORKFLOW | -- COMMAND...]")
+@click.option("-o", "directory", type=PATH, required=True, help="Write the profiles here.")
+@click.option("--input-dir", type=PATH, help="Workflow: look here for its inputs.")
 @click.option("--slots", type=click.IntRange(1), help="Workflow: cores to keep busy.")
-@click.option("--dir", "run_dir", type=_PATH, help="Workflow: run here, and keep the files.")
+@click.option("--dir", "run_dir", type=PATH, help="Workflow: run here, and keep the files.")
 @click.option("--split-arguments", is_flag=True, help="Workflow: as for `run`.")
 @click.option("--input", "inputs", multiple=True, metavar="FILE...", help="Command: its inputs.")
 @click.option(
@@ -49,21 +49,7 @@ class TakesCommand(click.Command):
 @json_option
 @click.pass_context
 def profile(
-    ctx: click.Context,
-    workflow: Path | None,
-    directory: Path,
-    input_dir: Path | None,
-    slots: int | None,
-    run_dir: Path | None,
-    split_arguments: bool,
-    inputs: tuple[str, ...],
-    ready: tuple[str, ...],
-    outputs: tuple[str, ...],
-    stdin: str | None,
-    stdout: str | None,
-    name: str | None,
-    tool_version: str | None,
-    as_json: bool,
+    ctx: click.Context, /, workflow: Path | None, directory: Path, as_json: bool, **options: Any
 ) -> None:
     """Learn which tasks can start early.
 
@@ -75,44 +61,25 @@ def profile(
     from wfxform.model.errors import BadInput
 
     command = ctx.meta.get("command")
-    for_command = inputs or ready or outputs or stdin or stdout or name or tool_version
-    for_workflow = input_dir or slots or run_dir or split_arguments
-    if bool(command) == bool(workflow) or (for_command if workflow else for_workflow):
+    for_workflow = {name: options.pop(name) for name in _FOR_WORKFLOW}
+    foreign = options if workflow else for_workflow
+    if bool(command) == bool(workflow) or any(foreign.values()):
         raise BadInput(
             "give either a workflow, or --input and --output with a command after --. "
             "--help says which options go with which."
         )
     if workflow and (engine := find_engine(lambda engine: engine.can_profile(workflow))):
         refuse_options(
-            {"dir, --slots and the like": for_workflow}, f"are not for {engine.name.title()}"
+            {"dir, --slots and the like": any(for_workflow.values())},
+            f"are not for {engine.name.title()}",
         )
         profiles, notes = engine.profile_run(workflow, directory)
         for note in notes:
             click.echo(note, err=True)
     elif workflow:
-        profiles = api.profile(
-            workflow,
-            directory,
-            input_dir=input_dir,
-            slots=slots,
-            run_dir=run_dir,
-            split_arguments=split_arguments,
-            progress=True,
-        )
-    elif command and (inputs or stdin):
-        profiles = [
-            api.profile_command(
-                command,
-                directory,
-                inputs=inputs,
-                ready=ready,
-                outputs=outputs,
-                name=name,
-                tool_version=tool_version,
-                stdin=stdin,
-                stdout=stdout,
-            )
-        ]
+        profiles = api.profile(workflow, directory, progress=True, **for_workflow)
+    elif command and (options["inputs"] or options["stdin"]):
+        profiles = [api.profile_command(command, directory, **options)]
     else:
         raise BadInput("name the files that the command combines with --input.")
     if as_json:

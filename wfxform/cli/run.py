@@ -2,24 +2,28 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
-from wfxform.cli import label_options
-from wfxform.cli.output import json_option, print_json
-from wfxform.engines.registry import (
-    DEFAULT_RUNNER,
-    RUNNERS,
+from wfxform.cli.options import (
+    PATH,
+    gate_option,
+    history_option,
+    hosts_option,
+    labels_option,
+    nodes_option,
+    one_of,
+    require_option,
 )
-from wfxform_wrapper.options import GATES
-
-_PATH = click.Path(path_type=Path)
+from wfxform.cli.output import json_option, print_json
+from wfxform.engines.registry import DEFAULT_RUNNER, RUNNERS
 
 
 @click.command()
-@click.argument("workflow", type=_PATH)
-@click.option("--dir", "directory", type=_PATH, required=True, help="The run directory.")
-@click.option("--input-dir", type=_PATH, help="Look here for inputs before the replica catalog.")
+@click.argument("workflow", type=PATH)
+@click.option("--dir", "directory", type=PATH, required=True, help="The run directory.")
+@click.option("--input-dir", type=PATH, help="Look here for inputs before the replica catalog.")
 @click.option("--slots", type=click.IntRange(1), help="Cores to keep busy.  [default: all]")
 @click.option(
     "--retries",
@@ -28,11 +32,7 @@ _PATH = click.Path(path_type=Path)
     show_default=True,
     help="Further attempts for a failed job that has no retry profile.",
 )
-@click.option(
-    "--gate",
-    type=click.Choice(GATES, case_sensitive=False),
-    help="Use this gate for every early run.",
-)
+@gate_option
 @click.option("--cleanup", is_flag=True, help="Remove each file from work/ after its last use.")
 @click.option(
     "--split-arguments",
@@ -41,7 +41,7 @@ _PATH = click.Path(path_type=Path)
 )
 @click.option(
     "--on",
-    type=click.Choice(list(RUNNERS), case_sensitive=False),
+    type=one_of(*RUNNERS),
     default=DEFAULT_RUNNER,
     show_default=True,
     help="Where to run: on this machine, or through HTCondor DAGMan or Slurm.",
@@ -53,38 +53,21 @@ _PATH = click.Path(path_type=Path)
     metavar="KEY=VALUE",
     help="An sbatch option or HTCondor submit command for every job, like partition=long. Repeats.",
 )
-@label_options.labels_option
-@label_options.require_option
-@label_options.hosts_option
+@labels_option
+@require_option
+@hosts_option
 @click.option(
     "--strategy",
-    type=click.Choice(["online-tarema", "online-tarema-strict"], case_sensitive=False),
+    type=one_of("online-tarema", "online-tarema-strict"),
     help="Learn which nodes are fast during the run, and steer the waiting jobs. "
     "-strict keeps the paper's order throughout.",
 )
-@label_options.nodes_option
-@label_options.history_option
+@nodes_option
+@history_option
 @click.option("--detach", is_flag=True, help="Submit to the engine, and do not follow the run.")
 @json_option
 def run(
-    workflow: Path,
-    directory: Path,
-    input_dir: Path | None,
-    slots: int | None,
-    retries: int,
-    gate: str | None,
-    cleanup: bool,
-    split_arguments: bool,
-    on: str,
-    site_options: tuple[str, ...],
-    labels: Path | None,
-    require: bool,
-    hosts: bool,
-    strategy: str | None,
-    nodes: tuple[Path, ...],
-    history: tuple[Path, ...],
-    detach: bool,
-    as_json: bool,
+    workflow: Path, directory: Path, slots: int | None, detach: bool, as_json: bool, **given: Any
 ) -> None:
     """Run a workflow, or resume it.
 
@@ -97,17 +80,10 @@ def run(
     from wfxform.engines.steering import placed, steering_of
     from wfxform.model.cluster import available_cores
 
-    options = RunOptions(
-        slots=slots or available_cores(),
-        input_dir=input_dir,
-        retries=retries,
-        gate=gate,
-        cleanup=cleanup,
-        split_arguments=split_arguments,
-        on=on,
-        site_options=site_options,
-    )
-    options = placed(options, steering_of(labels, require, hosts), strategy, nodes, history)
+    steering = steering_of(given.pop("labels"), given.pop("require"), given.pop("hosts"))
+    learning = given.pop("strategy"), given.pop("nodes"), given.pop("history")
+    options = placed(RunOptions(slots=slots or available_cores(), **given), steering, *learning)
+    on = options.on
     if slots and RUNNERS[on].has_queue:
         click.echo(f"--slots has no effect: {on} decides how many jobs run at once.", err=True)
     if detach:

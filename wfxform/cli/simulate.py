@@ -3,21 +3,30 @@
 import math
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from wfxform.cli import simulate_batch, simulate_jobs
-from wfxform.cli.label_options import history_option, nodes_option
+from wfxform.cli.options import (
+    PATH,
+    cluster_option,
+    dag_option,
+    early_slot_option,
+    history_option,
+    nodes_option,
+    one_of,
+    preset_option,
+    runtimes_option,
+    seed_option,
+    size_unit_option,
+    strategy_option,
+    trace_option,
+    unknown_runtime_option,
+)
 from wfxform.cli.output import force_option, json_option, print_json
-from wfxform.cli.record_options import dag_option, size_unit_option
 
-if TYPE_CHECKING:
-    from wfxform.model.cluster import EarlySlot, Storage
-
-_PATH = click.Path(path_type=Path)
-
-seed_option = click.option("--seed", type=int, default=0, show_default=True, help="For all chance.")
+_CLUSTER = ("machines", "cores", "transfers_mb_per_s", "storage", "latency_s", "early_slot")
 
 
 def _speed(ctx: click.Context, option: click.Parameter, text: str | None) -> float | None:
@@ -35,47 +44,40 @@ def simulate() -> None:
 
 
 @simulate.command("dag")
-@click.argument("file", type=_PATH)
+@click.argument("file", type=PATH)
 @click.option("--machines", type=click.IntRange(1), help="Equal machines.  [default: as recorded]")
 @click.option("--cores", type=click.IntRange(1), help="Cores of each machine.  [default: 1]")
-@click.option("--cluster", type=_PATH, help="A YAML file of machines, storage and engine.")
+@cluster_option
 @click.option(
-    "--transfers", metavar="none|MB/s", callback=_speed, help="Transfer speed.  [default: none]"
+    "--transfers",
+    "transfers_mb_per_s",
+    metavar="none|MB/s",
+    callback=_speed,
+    help="Transfer speed.  [default: none]",
 )
 @click.option(
     "--storage",
-    type=click.Choice(["shared", "link", "local"], case_sensitive=False),
+    type=one_of("shared", "link", "local"),
     help="Read inputs from shared storage, send them over links, or copy them to local disks.  "
     "[default: shared]",
 )
-@click.option("--latency", type=float, metavar="SECONDS", help="The engine's delay for each job.")
 @click.option(
-    "--strategy",
-    "strategies",
-    metavar="NAME",
-    multiple=True,
-    help="priority, fifo, minmin, maxmin, roundrobin, heft, dheft, random, an installed one, or "
+    "--latency", "latency_s", type=float, metavar="SECONDS", help="The engine's delay for each job."
+)
+@strategy_option(
+    "priority, fifo, minmin, maxmin, roundrobin, heft, dheft, random, an installed one, or "
     "module:name. For unequal machines also fair, fill, rankminrr, sjfn, tarema, online-tarema, "
-    "online-tarema-strict, predictive, online-predictive. Repeats.  [default: the first eight]",
+    "online-tarema-strict, predictive, online-predictive",
+    default="the first eight",
 )
 @nodes_option
 @history_option
-@click.option("--save-learned", type=_PATH, metavar="FILE", help="For a later --history.")
+@click.option("--save-learned", type=PATH, metavar="FILE", help="For a later --history.")
 @click.option("--split", metavar="NAME", multiple=True, help="Start this task type early. Repeats.")
-@click.option("--profiles", type=_PATH, help="Split what `transform` would with these profiles.")
-@click.option(
-    "--early-slot",
-    type=click.Choice(["lent", "held", "deferred"], case_sensitive=False),
-    help="A blocked early run's slot: lent as in `run`, held as in a batch system, or held once "
-    "all producers have slots.  [default: lent]",
-)
-@click.option("--runtimes", type=_PATH, help="Take task runtimes from this run or record.")
-@click.option(
-    "--unknown-runtime",
-    type=float,
-    metavar="SECONDS",
-    help="Count tasks without a runtime as this.",
-)
+@click.option("--profiles", type=PATH, help="Split what `transform` would with these profiles.")
+@early_slot_option
+@runtimes_option
+@unknown_runtime_option
 @click.option(
     "--noise",
     type=float,
@@ -84,40 +86,14 @@ def simulate() -> None:
     help="How far true runtimes stray from their estimates: 0.2 is 20%.",
 )
 @seed_option
-@click.option(
-    "--preset",
-    type=click.Choice(["workflowsim"], case_sensitive=False),
-    help="Follow another simulator's model.",
-)
-@click.option("--trace", type=_PATH, help="Write traces for `report`: a directory, or one .json.")
+@preset_option("workflowsim")
+@trace_option
 @dag_option
 @size_unit_option
 @force_option("trace", "save_learned")
 @json_option
 def dag_command(
-    file: Path,
-    machines: int | None,
-    cores: int | None,
-    cluster: Path | None,
-    transfers: float | None,
-    storage: "Storage | None",
-    latency: float | None,
-    strategies: tuple[str, ...],
-    nodes: tuple[Path, ...],
-    history: tuple[Path, ...],
-    save_learned: Path | None,
-    split: tuple[str, ...],
-    profiles: Path | None,
-    early_slot: "EarlySlot | None",
-    runtimes: Path | None,
-    unknown_runtime: float | None,
-    noise: float,
-    seed: int,
-    preset: str | None,
-    trace: Path | None,
-    dag: Path | None,
-    size_unit: str | None,
-    as_json: bool,
+    file: Path, cluster: Path | None, trace: Path | None, as_json: bool, **options: Any
 ) -> None:
     """Compare scheduling strategies on one workflow, with or without early start.
 
@@ -130,30 +106,9 @@ def dag_command(
     from wfxform.planner.scenario import ClusterChoice
 
     check_outputs([trace])
-    predictions = simulate_dag(
-        read_record(file, dag=dag, size_unit=size_unit),
-        ClusterChoice(
-            file=cluster,
-            machines=machines,
-            cores=cores,
-            transfers_mb_per_s=transfers,
-            storage=storage,
-            latency_s=latency,
-            early_slot=early_slot,
-        ),
-        strategies=strategies,
-        split=split,
-        profiles=profiles,
-        runtimes=runtimes,
-        unknown_runtime_s=unknown_runtime,
-        preset=preset,
-        seed=seed,
-        noise=noise,
-        nodes=nodes,
-        history=history,
-        save_learned=save_learned,
-        keep_traces=trace is not None,
-    )
+    record = read_record(file, dag=options.pop("dag"), size_unit=options.pop("size_unit"))
+    choice = ClusterChoice(file=cluster, **{name: options.pop(name) for name in _CLUSTER})
+    predictions = simulate_dag(record, choice, keep_traces=trace is not None, **options)
     # A strategy has a second trace, of the original workflow, where something is split.
     chief = predictions.results[0].strategy if len(predictions.results) == 1 else None
     written = write_traces(predictions.traces, trace, chief) if trace else []
@@ -180,14 +135,12 @@ def dag_command(
 
 
 @simulate.command()
-@click.argument("paths", metavar="FILE_OR_FOLDER...", type=_PATH, nargs=-1, required=True)
+@click.argument("paths", metavar="FILE_OR_FOLDER...", type=PATH, nargs=-1, required=True)
 @click.option(
     "--strategy",
     "strategies",
     multiple=True,
-    type=click.Choice(
-        ["minmin", "maxmin", "roundrobin", "heft", "dheft", "random"], case_sensitive=False
-    ),
+    type=one_of("minmin", "maxmin", "roundrobin", "heft", "dheft", "random"),
     help="Show only this column. Repeats.",
 )
 @seed_option

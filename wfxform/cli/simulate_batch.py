@@ -7,10 +7,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wfxform.cli.batch_learned import learning_from, learning_options
-from wfxform.cli.job_options import (
+from wfxform.cli.options import (
     PATH,
     Decorator,
+    one_of,
+    preset_option,
+    seed_option,
+    site_options,
     strategy_option,
+    strict_option,
     together,
     trace_option,
 )
@@ -40,12 +45,6 @@ def _rate(name: str, words: str) -> Decorator:
     return click.option(f"--{name}", f"{name}_mb_per_s", type=float, metavar="MB/s", help=words)
 
 
-site_options = together(
-    click.option("--procs", type=click.IntRange(1), help="Processors.  [default: as the log says]"),
-    click.option(
-        "--slurm-conf", type=PATH, help="The weights for slurm, and without --procs the nodes."
-    ),
-)
 _CONDITIONS = "noise", "filesystem_mb_per_s", "network_mb_per_s", "heavy", "scripts", "profiles"
 _condition_options = together(
     click.option("--noise", default=0.0, metavar="SHARE", help="Vary runtimes: 0.2 is by 20%."),
@@ -78,15 +77,11 @@ _condition_options = together(
 )
 @click.option(
     "--backfill",
-    type=click.Choice(["none", "easy", "conservative", "slurm"], case_sensitive=False),
+    type=one_of("none", "easy", "conservative", "slurm"),
     default="easy",
     show_default=True,
 )
-@click.option(
-    "--preset",
-    type=click.Choice(["rlscheduler"], case_sensitive=False),
-    help="Follow another simulator's model.",
-)
+@preset_option("rlscheduler")
 @click.option(
     "--window",
     "windows",
@@ -101,8 +96,8 @@ _condition_options = together(
 @_condition_options
 @learning_options
 @trace_option
-@click.option("--strict", is_flag=True, help="Stop at a broken job, instead of skipping it.")
-@click.option("--seed", type=int, default=0, show_default=True, help="For all chance.")
+@strict_option
+@seed_option
 @force_option("save_log", "trace", "explain")
 @json_option
 def batch(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wfxform.cli import job_options as shared
+from wfxform.cli.options import PATH, Decorator, one_of, strategy_option, together, trace_option
 from wfxform.cli.output import force_option, print_json
 
 if TYPE_CHECKING:
@@ -17,13 +18,13 @@ _COUNT = click.IntRange(1)
 _FEDERATED = "megha, fedsort, critical, centralized or sparrow"
 
 
-def _number(name: str, default: float, metavar: str, words: str) -> shared.Decorator:
+def _number(name: str, default: float, metavar: str, words: str) -> Decorator:
     return click.option(
         name, type=float, default=default, show_default=True, metavar=metavar, help=words
     )
 
 
-_foresight_options = shared.together(
+_foresight_options = together(
     _number("--early-share", 0.25, "SHARE", "critical: a reducer's work before its last input."),
     _number("--noise", 0, "SHARE", "critical: how far its estimates stray: 0.2 is 20%."),
 )
@@ -35,12 +36,12 @@ _foresight_options = shared.together(
 @click.option("--workers", type=_COUNT, required=True, help="In all; each runs one task.")
 @_number("--message-delay", 0.0005, "SECONDS", "Of each message.")
 @_number("--heartbeat", 30, "SECONDS", "Between a local master's reports to all.")
-@shared.strategy_option(_FEDERATED)
+@strategy_option(_FEDERATED)
 @_foresight_options
 @shared.jobs_option
 @shared.synthesize_option
 @shared.arrival_option
-@shared.trace_option
+@trace_option
 @force_option("trace")
 @shared.reading_options
 def federated(
@@ -86,7 +87,7 @@ def federated(
 
 
 @click.command()
-@shared.strategy_option(_FEDERATED, default="the first three")
+@strategy_option(_FEDERATED, default="the first three")
 @_foresight_options
 @shared.synthesize_option
 @shared.reading_options
@@ -116,21 +117,21 @@ def fedsort(
 
 
 @click.command()
-@shared.strategy_option("default, johnson, delaystage or rl")
+@strategy_option("default, johnson, delaystage or rl")
 @click.option("--processors", type=_COUNT, default=8, show_default=True)
 @click.option("--together", type=_COUNT, default=8, show_default=True, help="Jobs in a group.")
 @_number("--fetch-ratio", 1, "RATIO", "A job's time on the network over that on the processors.")
 @click.option(
     "--speed-up",
-    type=click.Choice(["linear", "saturating"], case_sensitive=False),
+    type=one_of("linear", "saturating"),
     default="saturating",
     show_default=True,
     help="Whether a stage gains from more processors than it has instances.",
 )
-@click.option("--weights", type=shared.PATH, help="For rl, from `train stages`.  [default: ours]")
+@click.option("--weights", type=PATH, help="For rl, from `train stages`.  [default: ours]")
 @shared.jobs_option
 @shared.synthesize_option
-@shared.trace_option
+@trace_option
 @force_option("trace")
 @shared.reading_options
 def stages(

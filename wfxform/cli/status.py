@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from wfxform.cli.options import PATH
 from wfxform.cli.output import json_option, print_json
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("directory", type=click.Path(path_type=Path))
+@click.argument("directory", type=PATH)
 @click.option("--wait", is_flag=True, help="Follow a run in a batch engine to its end.")
 @json_option
 def status(directory: Path, wait: bool, as_json: bool) -> None:

@@ -7,9 +7,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wfxform.cli.batch_learned import queue_option
-from wfxform.cli.job_options import PATH, Decorator, together
-from wfxform.cli.output import file_to_write, force_option, json_option, print_json
-from wfxform.cli.simulate_batch import parse_windows, site_options
+from wfxform.cli.options import (
+    PATH,
+    Decorator,
+    one_of,
+    output_option,
+    preset_option,
+    site_options,
+    together,
+)
+from wfxform.cli.output import force_option, json_option, print_json
+from wfxform.cli.simulate_batch import parse_windows
 
 if TYPE_CHECKING:
     from wfxform.model.training import Progress, Trained
@@ -23,9 +31,7 @@ def train() -> None:
 def training_options(rounds: int) -> Decorator:
     """The options that `run_training` takes; `rounds` is the default."""
     options = (
-        click.option(
-            "-o", "--output", type=file_to_write, metavar="FILE", required=True, help="The weights."
-        ),
+        output_option("The weights."),
         click.option("--rounds", type=click.IntRange(1), default=rounds, show_default=True),
         click.option(
             "--seed", type=click.IntRange(0), default=0, show_default=True, help="For all chance."
@@ -102,26 +108,22 @@ _batch_options = together(
     ),
     click.option(
         "--backfill",
-        type=click.Choice(["none", "easy"], case_sensitive=False),
+        type=one_of("none", "easy"),
         help="[default: easy; with no LOG or preset, a mix of all rules]",
     ),
-    click.option(
-        "--preset",
-        type=click.Choice(["rlscheduler"], case_sensitive=False),
-        help="Follow another simulator's model.",
-    ),
+    preset_option("rlscheduler"),
     training_options(rounds=40),
 )
 _reward_option = click.option(
     "--reward",
-    type=click.Choice(["slowdown", "capability"], case_sensitive=False),
+    type=one_of("slowdown", "capability"),
     default="slowdown",
     show_default=True,
     help="capability is the paper's: the mean of utilisation, wait and size.",
 )
 _algorithm_option = click.option(
     "--algorithm",
-    type=click.Choice(["evolution", "ppo"], case_sensitive=False),
+    type=one_of("evolution", "ppo"),
     default="evolution",
     show_default=True,
     help="ppo is the paper's.",

@@ -3,36 +3,36 @@
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from wfxform.cli.label_options import hosts_option, labels_option, require_option
-from wfxform.cli.output import file_to_write, force_option, json_option, print_json
-from wfxform.cli.plan_options import (
+from wfxform.cli.options import (
+    PATH,
     cluster_option,
     early_slot_option,
+    file_to_write,
+    gate_option,
+    hosts_option,
+    labels_option,
     latency_option,
+    require_option,
     runtimes_option,
 )
-from wfxform.engines.registry import (
-    find_engine,
-)
+from wfxform.cli.output import force_option, json_option, print_json
+from wfxform.engines.registry import find_engine
 from wfxform.model.text import printable
-from wfxform_wrapper.options import GATES
 
 if TYPE_CHECKING:
     from wfxform.engines.pegasus.transform import TransformResult
-    from wfxform.model.cluster import EarlySlot
     from wfxform.model.pipeline import Overlay
 
-_PATH = click.Path(path_type=Path, readable=False)
 # Up to this many jobs of one type and reason get a line each.
 _LISTED = 3
 
 
 @click.command()
-@click.argument("workflow", type=_PATH)
+@click.argument("workflow", type=PATH)
 @click.option(
     "-o",
     "--output",
@@ -40,75 +40,35 @@ _LISTED = 3
     required=True,
     help="The workflow to write; for Nextflow, a directory.",
 )
-@click.option("--profiles", type=_PATH, metavar="DIR", help="What `wfxform profile` wrote.")
+@click.option("--profiles", type=PATH, metavar="DIR", help="What `wfxform profile` wrote.")
 @click.option("--split", multiple=True, metavar="NAME", help="Force a task type or id. Repeats.")
-@click.option("--input-dir", type=_PATH, metavar="DIR", help="Where to look for list files.")
+@click.option("--input-dir", type=PATH, metavar="DIR", help="Where to look for list files.")
 @click.option("--slots", type=click.IntRange(1), help="The cores that the workflow will run on.")
 @cluster_option
 @latency_option
 @early_slot_option
 @runtimes_option
 @click.option("--wrapper", metavar="PATH", help="wfxform-wrap on the workers, or a .pyz to stage.")
-@click.option(
-    "--gate",
-    type=click.Choice(GATES, case_sensitive=False),
-    help="The early runs' gate.",
-)
+@gate_option
 @labels_option
 @require_option
 @hosts_option
 @click.option(
     "--timeout",
+    "timeout_s",
     type=int,
     metavar="SECONDS",
     help="An early run gives up after waiting this long for one input.  [default: 3600]",
 )
 @click.option("--diff", is_flag=True, help="Print the change as a unified diff.")
-@click.option("--from", "earlier", type=_PATH, metavar="DIR", help="Nextflow: an earlier run.")
+@click.option("--from", "earlier_run", type=PATH, metavar="DIR", help="Nextflow: an earlier run.")
 @force_option("output")
 @json_option
-def transform(
-    workflow: Path,
-    output: str,
-    profiles: Path | None,
-    split: tuple[str, ...],
-    input_dir: Path | None,
-    slots: int | None,
-    cluster: Path | None,
-    latency: float | None,
-    early_slot: "EarlySlot | None",
-    runtimes: Path | None,
-    wrapper: str | None,
-    gate: str | None,
-    labels: Path | None,
-    require: bool,
-    hosts: bool,
-    timeout: int | None,
-    diff: bool,
-    earlier: Path | None,
-    as_json: bool,
-) -> None:
+def transform(workflow: Path, output: str, diff: bool, as_json: bool, **given: Any) -> None:
     """Split the reducers of a Pegasus workflow or a Nextflow pipeline, so that they start early."""
     from wfxform.planner.options import TransformOptions
 
-    options = TransformOptions(
-        profiles=profiles,
-        split=split,
-        input_dir=input_dir,
-        slots=slots,
-        cluster=cluster,
-        latency_s=latency,
-        early_slot=early_slot,
-        runtimes=runtimes,
-        earlier_run=earlier,
-        wrapper=wrapper,
-        gate=gate,
-        timeout_s=timeout,
-        diff=diff,
-        labels=labels,
-        require=require,
-        hosts=hosts,
-    )
+    options = TransformOptions(diff=diff, **given)
     if engine := find_engine(lambda engine: engine.is_pipeline(workflow)):
         _print_overlay(engine.transform_pipeline(workflow, Path(output), options), as_json)
         return

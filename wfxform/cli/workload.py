@@ -6,17 +6,12 @@ from typing import Any
 import click
 
 from wfxform.cli import job_options as shared
-from wfxform.cli.output import file_to_write, force_option, print_json
+from wfxform.cli.options import file_to_write, output_option
+from wfxform.cli.output import force_option, print_json
 
 
 @click.command()
-@click.option(
-    "-o",
-    "--output",
-    type=file_to_write,
-    metavar="FILE",
-    help="Write the jobs: a line each, or a .csv.",
-)
+@output_option("Write the jobs: a line each, or a .csv.", required=False)
 @click.option(
     "--demand",
     "curve",

@@ -4,18 +4,12 @@ from pathlib import Path
 
 import click
 
-from wfxform.cli.output import file_to_write, force_option, json_option, print_json
+from wfxform.cli.options import output_option
+from wfxform.cli.output import force_option, json_option, print_json
 
 
 @click.command()
-@click.option(
-    "-o",
-    "--output",
-    type=file_to_write,
-    metavar="FILE",
-    required=True,
-    help="The file to write.",
-)
+@output_option("The file to write.")
 @click.option(
     "--python",
     "pythons",

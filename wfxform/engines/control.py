@@ -8,9 +8,7 @@ from msgspec.structs import replace
 from wfxform.engines.batch.client import Client, Watcher
 from wfxform.engines.batch.scheduler import QueueStatus
 from wfxform.engines.batch.submission import current
-from wfxform.engines.registry import (
-    DEFAULT_RUNNER,
-)
+from wfxform.engines.registry import DEFAULT_RUNNER
 from wfxform.engines.runs.directory import InUse, RunDirectory
 from wfxform.engines.runs.journal import Finished, read_header, read_journal
 from wfxform.engines.runs.result import RunStatus, Standing

@@ -3,9 +3,7 @@
 from pathlib import Path
 
 from wfxform.engines.interface import Engine
-from wfxform.engines.registry import (
-    find_engine,
-)
+from wfxform.engines.registry import find_engine
 from wfxform.formats.kinds import Kind, identify
 from wfxform.formats.run_record import read_run
 from wfxform.formats.source import Source
