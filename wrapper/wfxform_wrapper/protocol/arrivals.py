@@ -47,6 +47,8 @@ class Arrivals:
         self._all_released = False
         self._blocked_at: str | None = None
         self._blocked_since = 0.0
+        self.blocked: list[tuple[float, float]] = []
+        """The two ends of each wait that is over, on the monotonic clock."""
         self._slot_is_lent = False
         self._wakers = [] if slot_fd is None else [slot_fd]
         with suppress(OSError):  # A filesystem without FIFOs is polled.
@@ -83,6 +85,7 @@ class Arrivals:
             is_released = bool(self._fingerprint(name))
             if is_released and not self._slot_is_lent:
                 self._blocked_at = None
+                self.blocked.append((self._blocked_since, time.monotonic()))
                 return True
             waited_s = time.monotonic() - self._blocked_since
             if waited_s >= self._timeout_s and not is_released:

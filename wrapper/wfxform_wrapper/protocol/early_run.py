@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import resource
 import signal
 import time
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from wfxform_wrapper.protocol.commit import files_below, write_manifest
 from wfxform_wrapper.protocol.job import Job, canonical
 from wfxform_wrapper.protocol.observations import of_other_file
 from wfxform_wrapper.protocol.spool import Spool
+from wfxform_wrapper.protocol.usage import Usage
 from wfxform_wrapper.sandbox import temporaries
 from wfxform_wrapper.sandbox.directory import Sandbox
 from wfxform_wrapper.sandbox.inherited_descriptors import decoys
@@ -45,13 +47,14 @@ def early_run(
             linux.become_subreaper()
             sandbox.note_gate(process=processes.identify(os.getpid()))
             signal.pthread_sigmask(signal.SIG_UNBLOCK, stop_signals)
-            ending = _run(spool, sandbox, job, options)
+            ending, usage = _run(spool, sandbox, job, options)
         finally:
             signal.pthread_sigmask(signal.SIG_BLOCK, stop_signals)
         sandbox.publish(
             need_files=" ".join(map(os.path.basename, ending.need_files)),
             tmpdir=temporaries.of_the_job(job.environment),
             minds_gpus="yes" * (ending.looked_for_gpus or job.names_a_gpu_variable()),
+            usage=usage.as_text(),
         )
     except (Exception, _Stopped) as error:  # noqa: BLE001 - whatever it was, finish runs plainly
         processes.kill_descendants()
@@ -59,7 +62,7 @@ def early_run(
         sandbox.discard(str(error) if is_expected else f"a fault in the wrapper: {error!r}")
 
 
-def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> Ending:
+def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> tuple[Ending, Usage]:
     if options.gate == "wait":
         raise Discard("--gate wait asks for no early run")
     refuse_containers(job.command)
@@ -105,7 +108,7 @@ def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> Ending:
             sandbox.clear()
 
 
-def _attempt(view: View, gate: str) -> Ending:
+def _attempt(view: View, gate: str) -> tuple[Ending, Usage]:
     """One run of the tool, from its start to a result that finish can check."""
     job, sandbox = view.job, view.sandbox
     view.kinds.update(dict.fromkeys(job.compared_by_text, "f"))
@@ -116,7 +119,10 @@ def _attempt(view: View, gate: str) -> Ending:
             if name.startswith("/") and not view.is_input(name):
                 view.observations.note("program", name, of_other_file(name, job.workdir))
     # importlib would cost some milliseconds more.
-    ending: Ending = __import__(f"wfxform_wrapper.gates.{gate}", fromlist=["run"]).run(view)
+    run = __import__(f"wfxform_wrapper.gates.{gate}", fromlist=["run"]).run
+    began, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
+    ending: Ending = run(view)
+    usage = _usage_since(began, before, view.arrivals)
     if ending.status:
         raise Discard(f"the tool ended with status {ending.status}")
     sandbox.check_quota()
@@ -128,4 +134,17 @@ def _attempt(view: View, gate: str) -> Ending:
     job.check_result(sandbox.work, (sandbox.stdout, sandbox.stderr))
     view.close()
     write_manifest(sandbox, results)
-    return ending
+    return ending, usage
+
+
+def _usage_since(began: float, before: resource.struct_rusage, arrivals: Arrivals) -> Usage:
+    """An earlier attempt has been reaped, and is left out. A wait may have begun during it."""
+    after, ended = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
+    epoch_s = time.time() - ended
+    cpu_s = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    blocked = tuple(
+        (epoch_s + max(since, began), epoch_s + until)
+        for since, until in arrivals.blocked
+        if until > began
+    )
+    return Usage(epoch_s + began, epoch_s + ended, cpu_s, after.ru_maxrss * 1024, blocked)

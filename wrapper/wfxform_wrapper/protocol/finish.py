@@ -22,6 +22,7 @@ from wfxform_wrapper.protocol.commit import commit, roll_back
 from wfxform_wrapper.protocol.job import GPU_PART, Job, execute
 from wfxform_wrapper.protocol.observations import Places, first_difference
 from wfxform_wrapper.protocol.spool import Outcome, Spool
+from wfxform_wrapper.protocol.usage import Usage
 from wfxform_wrapper.sandbox import temporaries
 from wfxform_wrapper.sandbox.directory import Sandbox
 
@@ -81,7 +82,8 @@ def finish(
         report(Outcome(False, None, problem, waited_s))
         return 1
     gate_facts = sandbox.gate()
-    outcome = Outcome(True, gate_facts.get("name"), gate_facts.get("why", ""), waited_s)
+    usage = Usage.of_text(sandbox.result().get("usage", ""))
+    outcome = Outcome(True, gate_facts.get("name"), gate_facts.get("why", ""), waited_s, usage)
     with suppress(OSError):
         spool.close(outcome)
     report(outcome)

@@ -24,9 +24,10 @@ from contextlib import suppress
 from wfxform_wrapper import processes
 from wfxform_wrapper.protocol import fingerprint, records
 from wfxform_wrapper.protocol.job import canonical
+from wfxform_wrapper.protocol.usage import Usage
 from wfxform_wrapper.sandbox.directory import Sandbox, remove_tree
 
-Outcome = namedtuple("Outcome", "adopted gate reason waited_s")
+Outcome = namedtuple("Outcome", "adopted gate reason waited_s usage", defaults=[None])
 
 
 class Spool:
@@ -113,8 +114,9 @@ class Spool:
         record = records.read(self._tombstone)
         if not record:
             return None
-        adopted = record["adopted"] == "yes"
-        return Outcome(adopted, record["gate"] or None, record["reason"], float(record["waited_s"]))
+        adopted, waited_s = record["adopted"] == "yes", float(record["waited_s"])
+        usage = Usage.of_text(record.get("usage", ""))
+        return Outcome(adopted, record["gate"] or None, record["reason"], waited_s, usage)
 
     def close(self, outcome: Outcome) -> None:
         """Leave the tombstone, end every early run and remove all else."""
@@ -123,6 +125,7 @@ class Spool:
             "gate": outcome.gate or "",
             "reason": outcome.reason,
             "waited_s": f"{outcome.waited_s:.6f}",
+            "usage": outcome.usage.as_text() if outcome.usage else "",
         }
         try:
             records.write(self._tombstone, record.items())

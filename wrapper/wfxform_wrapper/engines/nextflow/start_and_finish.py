@@ -23,6 +23,7 @@ from wfxform_wrapper.engines.nextflow.task_files import (
     read_task,
     read_text,
 )
+from wfxform_wrapper.engines.nextflow.task_trace import write_task_trace
 from wfxform_wrapper.options import Options
 from wfxform_wrapper.protocol import records
 from wfxform_wrapper.protocol.job import Job
@@ -106,6 +107,8 @@ def adopt(run: str, directory: str) -> int:
     launch = task.container
     status = _commit_in_container(launch, early_dir) if launch else commit(early_dir)
     if not status:
+        if task.is_traced:
+            write_task_trace(early_dir.spool.outcome())
         early_dir.forward_to(directory)
     return status
 
