@@ -126,7 +126,7 @@ class TaskFiles(NamedTuple):
         begin = _BEGIN.search(self.runner)
         directory = re.escape(begin[1] if begin else "")
         shebang = re.escape(self.script.partition("\n")[0][2:].strip())
-        traced = rf"(?:/usr/bin/env )?[\w/]*bash(?: -[\w ]+)? {directory}/{RUNNER} nxf_trace"
+        traced = rf"(?:/usr/bin/env )?[\w/]*bash(?: -[-\w ]+)? {directory}/{RUNNER} nxf_trace"
         pattern = rf'(?:{shebang} {directory}/{SCRIPT}|{traced})(?="?$)'
         return re.search(pattern, _body(self.runner, "nxf_launch"))
 
