@@ -201,6 +201,10 @@ def script_and_result_are_edited_between_runs(scene):
     assert scene.outputs() == {"o": "new\n", "k": "new\n"}
     assert (scene.dir / "set-aside/1/output/k").read_text() == "edited"
     assert scene.run()["reused"] == ["j", "k"]
+    scene.run("--detach")
+    script.write_text("echo newest")
+    scene.run()
+    assert scene.outputs()["k"] == "newest\n"
 
 
 def worker_with_the_early_run_is_killed(scene):

@@ -217,6 +217,70 @@ def test_a_task_runs_again_when_a_file_that_it_names_changes(again, tmp_path, mo
         assert (tmp_path / "run/output/o").read_text() == word
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["grep", "-rh", ".", "{lab}"],
+        ["grep", "-Rh", ".", "{lab}/../links"],
+        ["sh", "-c", 'grep -rh . "${{0#*=}}"', "--from={lab}/"],
+        ["sh", "-c", "cd '{lab}' && grep -rh ."],
+        ["sh", "-c", "cat '{lab}'/*/*.txt"],
+        ["sh", "-c", "cat '{lab}'/deep/[ab].txt"],
+        ["sh", "-c", "cd '{lab}/deep' && cat ?.txt"],
+        ["sh", "-c", 'grep -rh . "$(printenv DATA)"'],
+    ],
+    ids=str,
+)
+def test_a_task_runs_again_after_a_change_in_a_directory_that_it_names(again, tmp_path, command):
+    folder = tmp_path / "my lab/deep"
+    folder.mkdir(parents=True)
+    (tmp_path / "links").mkdir()
+    (tmp_path / "links/to").symlink_to(folder)
+    (tmp_path / "links/loop").symlink_to(".")
+    words = [word.format(lab=folder.parent) for word in command]
+    variables = {"env": {"DATA": str(folder)}} if "DATA" in command[-1] else {}
+    changes = {"2": job("2", *words, reads="a", keeps="b", stdout="b", profiles=variables)}
+    (folder / "a.txt").write_text("old\n")
+    assert (again(changes), again(changes)) == (sorted(CHAIN), [])
+    for change, lines in (
+        (lambda: (folder / "a.txt").write_text("new\n"), ["new"]),
+        (lambda: (folder / "b.txt").write_text("added\n"), ["added", "new"]),
+        ((folder / "a.txt").unlink, ["added"]),
+    ):
+        change()
+        assert again(changes) == ["2", "3"]
+        assert sorted((tmp_path / "run/output/o").read_text().split()) == lines
+
+
+def test_a_named_file_that_appears_later_makes_its_task_run_again(again, tmp_path, caplog):
+    settings, journal = tmp_path / "settings", tmp_path / "run/.wfxform-run/journal"
+    changes = {"2": shell("2", f"cat {settings} >b || true", reads="a", keeps="b")}
+    again(changes)
+    while not settings.exists() or settings.stat().st_ctime_ns <= journal.stat().st_mtime_ns:
+        settings.write_text("new")
+    assert again(changes) == ["2", "3"]
+    assert f"Running 2 again: the command names {settings}, which has changed." in caplog.text
+
+
+def test_the_run_itself_and_scratch_directories_make_no_task_stale(again, tmp_path):
+    script = f"ls {tmp_path} / /tmp /* >/dev/null; mkdir -p {tmp_path}/made; cp a b"
+    changes = {"2": shell("2", script, reads="a", keeps="b")}
+    again(changes)
+    assert again(changes | {"aside": job("aside", "touch", "q", writes="q")}) == ["aside"]
+
+
+def test_a_directory_too_large_to_check_prevents_reuse_only_as_an_argument(
+    again, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("wfxform.engines.runs.named_files.MOST_FILES", 3)
+    changes = {
+        "2": CHAIN["2"] | {"profiles": {"env": {"TOOL_HOME": "/usr"}}},
+        "aside": job("aside", "ls", "/usr", writes="p", stdout="p"),
+    }
+    again(changes)
+    assert again(changes) == ["aside"]
+
+
 def test_a_script_that_is_edited_while_its_task_runs_is_run_again(again, tmp_path):
     script, editor = tmp_path / "step.sh", tmp_path / "editor.sh"
     editor.write_text(f"echo 'printf new' >{script}")

@@ -45,7 +45,7 @@ from wfxform.engines.runs.journal import (
     read_header,
     read_journal,
 )
-from wfxform.engines.runs.named_files import are_unchanged
+from wfxform.engines.runs.named_files import first_change
 from wfxform.engines.runs.options import RunOptions
 from wfxform.engines.runs.result import Failure, RunProgress, RunResult, RunStatus, tail_of
 from wfxform.engines.runs.workspace import Workspace
@@ -95,8 +95,7 @@ def _submit(
         is_same = client.submission.request == request_of(jobs, options)
         queue = client.drain() if client.is_cancelled else client.poll()
         is_over = client.is_over(queue)
-        is_current = all(are_unchanged(job.named or {}) for job in client.submission.jobs)
-        if is_same and (not is_over or (client.has_succeeded and is_current)):
+        if is_same and (not is_over or (client.has_succeeded and client.is_current(jobs))):
             client.submit()
             return client
         if queue.is_live and not is_over:
@@ -155,6 +154,14 @@ class Client:
     @property
     def has_succeeded(self) -> bool:
         return self._own <= self._done.keys()
+
+    def is_current(self, jobs: PreparedJobs) -> bool:
+        """Whether the files that its tasks name, the reused ones too, are as they were."""
+        reused = (e for e in read_journal(self._directory.journal) if isinstance(e, Finished))
+        before = {e.task: e.named for e in reused} | {j.task: j.named for j in self.submission.jobs}
+        return not any(
+            first_change(before.get(task) or {}, job.named) for task, job in jobs.by_id.items()
+        )
 
     def submit(self) -> None:
         def is_wanted() -> bool:

@@ -44,6 +44,7 @@ class PreparedJobs(Struct, frozen=True):
     sources: Mapping[str, InputSource]
     """What to copy into the working directory, by its name there."""
     environment: Mapping[str, str]
+    named_files: NamedFiles
 
 
 def prepare(
@@ -56,10 +57,10 @@ def prepare(
         (workflow.tasks[task_id] for task_id in workflow.order), key=lambda t: t.is_added
     )
     by_id = {task.id: preparer.job(task) for task in tasks}
-    named = NamedFiles(directory, preparer.sources.found, environment)
+    named = NamedFiles(directory, preparer.sources.found, environment, workflow.source)
     for task_id, words in preparer.commands.items():
         by_id[task_id] = replace(by_id[task_id], named=named.of(by_id[task_id].task, words))
-    return PreparedJobs(workflow, by_id, preparer.sources.found, environment)
+    return PreparedJobs(workflow, by_id, preparer.sources.found, environment, named)
 
 
 class _Preparer:

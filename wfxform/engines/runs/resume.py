@@ -16,6 +16,7 @@ from msgspec import Struct
 from wfxform.engines.runs.files import Stamp
 from wfxform.engines.runs.jobs import PreparedJobs
 from wfxform.engines.runs.journal import Abandoned, Cleaned, Entry, Finished, Staged, last_stamps
+from wfxform.engines.runs.named_files import first_change
 from wfxform.model.workflow import TaskId
 
 Look = Callable[[str], Stamp | None]
@@ -55,7 +56,7 @@ def resume(
         job, entry = own.get(task_id), finished.get(task_id)
         if not job or not entry or entry.recipe != job.recipe:
             return False
-        if any(job.named.get(path) != stamp for path, stamp in (entry.named or {}).items()):
+        if first_change(entry.named or {}, job.named):
             return False
         if any(is_nested(use.name) for use in job.task.outputs):
             return False

@@ -1,9 +1,11 @@
 """Keep the working directory, the output directory and the journal in step as tasks end."""
 
+import logging
 import os
 from collections import Counter
 from contextlib import closing
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -24,9 +26,13 @@ from wfxform.engines.runs.journal import (
     read_header,
     read_journal,
 )
+from wfxform.engines.runs.named_files import MOST_FILES, TOO_MANY, first_change
 from wfxform.engines.runs.resume import resume
 from wfxform.engines.runs.set_aside import set_aside
-from wfxform.model.workflow import Task
+from wfxform.model.text import printable
+from wfxform.model.workflow import Task, TaskId
+
+_MOST_CAUSES = 5
 
 
 class MissingOutput(Exception):
@@ -41,6 +47,7 @@ class Workspace:
         self._jobs = jobs
         self._cleanup = cleanup
         entries = _with_named_files(read_journal(directory.journal), jobs, directory.journal)
+        _explain_changes(entries, jobs)
         self._resumption = resume(
             jobs,
             entries,
@@ -155,17 +162,37 @@ def _identity(jobs: PreparedJobs) -> str:
 
 
 def _with_named_files(entries: list[Entry], jobs: PreparedJobs, journal: Path) -> list[Entry]:
-    """Where an entry does not say how they were, those newer than the journal have changed."""
+    """A named file that an entry lacks may be the task's own work, unless it is newer than the
+    journal.
+    """
 
     def completed(entry: Entry) -> Entry:
-        if not isinstance(entry, Finished) or entry.named is not None:
+        if not isinstance(entry, Finished) or entry.task not in jobs.by_id:
             return entry
-        written_ns = journal.stat().st_mtime_ns
-        named = jobs.by_id[entry.task].named if entry.task in jobs.by_id else {}
-        known = {p: s if os.stat(p).st_ctime_ns <= written_ns else "" for p, s in named.items()}
-        return replace(entry, named=known)
+        new = {
+            path: stamp if jobs.named_files.changed_ns(path) <= written_ns else ""
+            for path, stamp in jobs.by_id[entry.task].named.items()
+        }
+        return replace(entry, named=new | (entry.named or {}))
 
+    written_ns = journal.stat().st_mtime_ns if entries else 0
     return list(map(completed, entries))
+
+
+def _explain_changes(entries: list[Entry], jobs: PreparedJobs) -> None:
+    """The user cannot see these causes in the workflow."""
+    tasks: dict[str, list[TaskId]] = {}
+    for entry in entries:
+        if not isinstance(entry, Finished) or not (job := jobs.by_id.get(entry.task)):
+            continue
+        if job.recipe == entry.recipe and (path := first_change(entry.named or {}, job.named)):
+            why = "has changed"
+            if job.named.get(path) == TOO_MANY:
+                why = f"holds over {MOST_FILES:,} files, too many to check"
+            tasks.setdefault(f"{printable(path)}, which {why}", []).append(entry.task)
+    for cause, ids in islice(tasks.items(), _MOST_CAUSES):
+        who = printable(ids[0]) + (f" and {len(ids) - 1:,} more" if len(ids) > 1 else "")
+        logging.getLogger(__name__).warning("Running %s again: the command names %s.", who, cause)
 
 
 def _files_of(task: Task) -> set[str]:
