@@ -4,6 +4,7 @@ In each run, `a` has succeeded, while `b` and their reducer `R` are still to do.
 """
 
 import os
+from importlib import import_module
 
 import pytest
 
@@ -88,3 +89,27 @@ def test_a_nextflow_overlay_still_starts_its_reducer_early(tmp_path):
     nextflow(PIPELINES / "shards", tmp_path, *overlay, turns="SHARD c early GATHER")
     assert outcomes(tmp_path / "early") == {"GATHER": True}
     assert (tmp_path / "output/all.txt").read_text() == "A\nB\nC\n"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "wfxform.formats.records:read_record",
+        "wfxform.learn.batch.environment:BatchEnv",
+        "wfxform.learn.environment:ModelEnv",
+        "wfxform.learn.stages:StagesEnv",
+        "wfxform.learn.trainer:train,Learner,Searcher",
+        "wfxform.model.cluster:Cluster,equal_machines",
+        "wfxform.scheduling.jobs:Jobs",
+        "wfxform.scheduling.layers:Parameters",
+        "wfxform.scheduling.queues:Queue",
+        "wfxform.scheduling.validity:violations",
+        "wfxform.sim.dag:Simulation,bound_s,ceiling_s,simulate",
+        "wfxform_workflows.alignment:generate",
+        "wfxform_workflows.animation:generate",
+        "wfxform_workflows.montage:generate",
+    ],
+)
+def test_what_the_released_manual_imports_is_where_it_was(names):
+    module, _, attributes = names.partition(":")
+    assert set(attributes.split(",")) <= set(dir(import_module(module)))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from wfxform.formats.profile import read_catalogue, read_profiles
+from wfxform.formats.profile import profiles_of, read_catalogue
 from wfxform.formats.records import read_record
 from wfxform.model.advice import Advice, Forecast, ReducerAdvice, short_names
 from wfxform.model.arguments import PathLike
@@ -61,10 +61,9 @@ def advise(
         early_slot = early_slot or "deferred"
     record = source if isinstance(source, Record) else read_record(Path(source))
     directory = profiles if isinstance(profiles, str | os.PathLike) else None
-    own = read_profiles(Path(profiles)) if isinstance(profiles, str | os.PathLike) else profiles
     notes = list(record.notes)
     workflow = original_of(record, notes)
-    own = _matchable(list(own or ()), record)
+    own = _matchable(profiles_of(profiles), record)
     choice = ClusterChoice(
         file=cluster, machines=machines, cores=slots, latency_s=latency_s, early_slot=early_slot
     )

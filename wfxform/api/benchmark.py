@@ -17,7 +17,7 @@ from wfxform.engines.registry import DEFAULT_RUNNER, runner_named
 from wfxform.formats.file_scope import writes_files
 from wfxform.formats.labels import render_benchmarks
 from wfxform.formats.outputs import check_outputs, write_output
-from wfxform.model.arguments import PathLike
+from wfxform.model.arguments import PathLike, names_of
 from wfxform.model.errors import BadInput, TaskFailed
 from wfxform.model.labels import HOST_NAME, NodeBenchmark, Scores
 from wfxform.profiling import node_probe
@@ -52,7 +52,7 @@ def benchmark(
     `output`, or else the current one. I/O is measured in `scratch`, by default each node's
     temporary directory. Each measure takes `seconds`.
     """
-    site = (site_options,) if isinstance(site_options, str) else tuple(site_options)
+    site = names_of(site_options)
     path = Path(output) if output else None
     has_queue = runner_named(on, "a benchmark").has_queue
     if not 0 < seconds <= MAX_SECONDS or not 0 < timeout_s <= 1e7:

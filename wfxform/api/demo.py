@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Mapping
 from inspect import signature
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -82,16 +82,9 @@ def demo(
     announce: Callable[[str], None] = lambda step: None,
 ) -> DemoResult:
     """Work in `directory`, which must be new or empty. `announce` hears of each step."""
-    if name not in EXAMPLES:
-        raise BadInput(f"there is no example {name!r}. Use one of {', '.join(EXAMPLES)}.")
-    example, root = EXAMPLES[name], Path(directory)
-    given = {example.size: size, "pixels": pixels, "sky": None if sky is None else Path(sky)}
-    options = {key: value for key, value in given.items() if value is not None}
-    if foreign := sorted(options.keys() - signature(example.generate).parameters.keys()):
-        raise BadInput(f"the {name} example takes no --{foreign[0]}. The montage example does.")
-    if root.exists() and any(root.iterdir()):
-        # A run would resume what is there, and its time would mean nothing.
-        raise BadInput("is not empty. Pass a new or empty --dir.", root)
+    root = Path(directory)
+    options = generator_options(root, name, size, pixels, sky)
+    example = EXAMPLES[name]
     workflow = example.generate(root, **options)
     announce(f"Profiling the {name} workflow")
     profiles = profile(workflow, root / "profiles", slots=slots)
@@ -104,6 +97,22 @@ def demo(
     transformed = run(changed.path, root / "transformed", slots=slots, gate=gate)
     outputs = compare_outputs(root / "original", root / "transformed")
     return DemoResult(profiles, changed.plan, original, transformed, outputs)
+
+
+def generator_options(
+    root: Path, name: str, size: int | None, pixels: int | None, sky: str | os.PathLike[str] | None
+) -> dict[str, Any]:
+    """Refuses what the example does not take, and a directory that is in use."""
+    if not (example := EXAMPLES.get(name)):
+        raise BadInput(f"there is no example {name!r}. Use one of {', '.join(EXAMPLES)}.")
+    given = {example.size: size, "pixels": pixels, "sky": None if sky is None else Path(sky)}
+    options = {key: value for key, value in given.items() if value is not None}
+    if foreign := sorted(options.keys() - signature(example.generate).parameters.keys()):
+        raise BadInput(f"the {name} example takes no --{foreign[0]}. The montage example does.")
+    if root.exists() and any(root.iterdir()):
+        # A run would resume what is there, and its time would mean nothing.
+        raise BadInput("is not empty. Pass a new or empty --dir.", root)
+    return options
 
 
 def compare_outputs(one_run: Path, other_run: Path) -> dict[str, bool]:

@@ -2,12 +2,11 @@
 
 import sys
 from collections.abc import Callable
-from inspect import signature
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from wfxform.api.demo import EXAMPLES, DemoResult, compare_outputs
+from wfxform.api.demo import DemoResult, compare_outputs, generator_options
 from wfxform.api.transform import transform_pipeline
 from wfxform.engines.nextflow.launch import early_runs, run_pipeline
 from wfxform.engines.nextflow.launch_directory import read_launch_directory
@@ -35,12 +34,7 @@ def demo_nextflow(
     if gate not in (None, "auto", "ptrace"):
         raise BadInput("under Nextflow the only gate is ptrace. Drop --gate.")
     root = root.absolute()
-    given = {EXAMPLES[name].size: size, "pixels": pixels, "sky": sky}
-    options = {key: value for key, value in given.items() if value is not None}
-    if foreign := sorted(options.keys() - signature(EXAMPLES[name].generate).parameters.keys()):
-        raise BadInput(f"the {name} example takes no --{foreign[0]}. The montage example does.")
-    if root.exists() and any(root.iterdir()):
-        raise BadInput("is not empty. Pass a new or empty --dir.", root)
+    options = generator_options(root, name, size, pixels, sky)
     main = nextflow.generate(root / "pipeline", name, **options)
     parameters = animation_parameters(size, pixels) if name == "animation" else []
     announce(f"Running the {name} pipeline under Nextflow")

@@ -12,8 +12,8 @@ from wfxform.formats.file_scope import writes_files
 from wfxform.formats.labels import LABELS_FILE, render_labels
 from wfxform.formats.outputs import write_outputs
 from wfxform.labels.learner import LabelLearner
-from wfxform.labels.measurements import Paths, paths_of, read_knowledge
-from wfxform.model.arguments import PathLike
+from wfxform.labels.measurements import read_knowledge
+from wfxform.model.arguments import Files, PathLike, paths_of
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import HOST_NAME, Knowledge, Labels, Steering
 
@@ -38,12 +38,12 @@ class LabelResult(Struct, frozen=True):
 def label(
     output_dir: PathLike,
     *,
-    nodes: Paths = (),
-    history: Paths = (),
+    nodes: Files = (),
+    history: Files = (),
     require: bool = False,
     hosts: bool = False,
     site_options: str | None = None,
-    site_config: Paths = (),
+    site_config: Files = (),
     force: bool = False,
 ) -> LabelResult:
     """Write `labels.yml`, Nextflow configs and the administrator's lines to `output_dir`.

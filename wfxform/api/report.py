@@ -1,6 +1,5 @@
 """Write a page, a table or a Perfetto timeline about runs, real or simulated."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,9 +7,9 @@ from msgspec import Struct
 
 from wfxform.formats.file_scope import note_inputs, writes_files
 from wfxform.formats.outputs import write_outputs
-from wfxform.formats.profile import read_profiles
+from wfxform.formats.profile import profiles_of
 from wfxform.formats.yaml_nodes import collector_paused
-from wfxform.model.arguments import PathLike
+from wfxform.model.arguments import Files, PathLike, paths_of
 from wfxform.model.errors import BadInput
 from wfxform.model.profile import Profile
 from wfxform.model.trace import EarlyRun, Measure
@@ -48,7 +47,7 @@ class Report(Struct, frozen=True):
 
 @writes_files
 def report(
-    sources: PathLike | Iterable[PathLike],
+    sources: Files,
     output: PathLike,
     *,
     csv: PathLike | None = None,
@@ -63,18 +62,16 @@ def report(
         raise BadInput("name it .html for a page, .csv for a table or .json for Perfetto.", output)
     wanted = [(output, kind), (csv, "csv"), (perfetto, "perfetto")]
     outputs = [(Path(path), kind) for path, kind in wanted if path is not None]
-    given = [sources] if isinstance(sources, str | os.PathLike) else sources
-    paths = find_records(map(Path, given))
+    paths = find_records(paths_of(sources))
     if not 0 < len(paths) <= MOST_RUNS:
         raise BadInput(f"a report covers 1 to {MOST_RUNS} runs, not {len(paths):,}.")
     note_inputs(*paths)
-    if isinstance(profiles, str | os.PathLike):
-        profiles = read_profiles(Path(profiles))
+    known = profiles_of(profiles)
     with collector_paused():
         runs = read_runs(paths, Path(dag) if dag else None)
         comparison = compare(runs)
         render = {
-            "html": lambda: render_page(runs, comparison, profiles or ()),
+            "html": lambda: render_page(runs, comparison, known),
             "csv": lambda: render_csv(runs),
             "perfetto": lambda: render_perfetto(runs),
         }

@@ -13,8 +13,7 @@ from wfxform.engines.runs.progress import progress_display
 from wfxform.engines.runs.result import RunResult
 from wfxform.engines.steering import fitted, placed, steering_of
 from wfxform.formats.file_scope import writes_files
-from wfxform.labels.measurements import Paths
-from wfxform.model.arguments import PathLike
+from wfxform.model.arguments import Files, PathLike, names_of
 from wfxform.model.cluster import available_cores
 from wfxform.model.errors import BadInput
 from wfxform.model.gates import check_gate
@@ -39,8 +38,8 @@ def run(
     require: bool = False,
     hosts: bool = False,
     strategy: str | None = None,
-    nodes: Paths = (),
-    history: Paths = (),
+    nodes: Files = (),
+    history: Files = (),
     prefix: Callable[[Task], Sequence[str]] | None = None,
     progress: bool = False,
 ) -> Trace:
@@ -60,7 +59,7 @@ def run(
         cleanup=cleanup,
         split_arguments=split_arguments,
         on=on,
-        site_options=(site_options,) if isinstance(site_options, str) else tuple(site_options),
+        site_options=names_of(site_options),
         prefix=prefix,
     )
     options = placed(options, steering_of(labels, require, hosts), strategy, nodes, history)

@@ -1,16 +1,14 @@
 """Predict a workflow's makespan under several strategies, with and without early start."""
 
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from wfxform.formats.file_scope import writes_files
-from wfxform.formats.profile import read_catalogue, read_profiles
+from wfxform.formats.profile import profiles_of, read_catalogue
 from wfxform.formats.records import read_record
-from wfxform.labels.measurements import Paths
-from wfxform.model.arguments import PathLike
+from wfxform.model.arguments import Files, PathLike, names_of
 from wfxform.model.cluster import Cluster
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import SplitPlan
@@ -50,8 +48,8 @@ def simulate_dag(
     seed: int = 0,
     noise: float = 0.0,
     keep_traces: bool = False,
-    nodes: Paths = (),
-    history: Paths = (),
+    nodes: Files = (),
+    history: Files = (),
     save_learned: PathLike | None = None,
     force: bool = False,
 ) -> Predictions:
@@ -64,8 +62,8 @@ def simulate_dag(
     """
     if not 0 <= noise <= 10:
         raise BadInput(f"the noise is a share of the runtime from 0 to 10, not {noise}.")
-    chosen = _strategies([strategies] if isinstance(strategies, str) else strategies, preset)
-    forced = [split] if isinstance(split, str) else list(split)
+    chosen = _strategies(names_of(strategies), preset)
+    forced = names_of(split)
     record = source if isinstance(source, Record) else read_record(Path(source))
     notes = list(record.notes)
     strategy_history = StrategyHistory(nodes, history, save_learned, chosen, notes)
@@ -74,9 +72,7 @@ def simulate_dag(
         cluster = choose_cluster(cluster, record, notes)
     strategy_history.check_names(machine.name for machine in cluster.machines)
     notes += strategy_history.about_history(record.workflow)
-    if isinstance(profiles, str | os.PathLike):
-        profiles = read_profiles(Path(profiles))
-    own_profiles = None if profiles is None else list(profiles)
+    own_profiles = None if profiles is None else profiles_of(profiles)
     known_profiles = [] if own_profiles is None else [*own_profiles, *read_catalogue()]
 
     workflow, plan = record.graph(), SplitPlan()

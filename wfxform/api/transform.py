@@ -6,7 +6,7 @@ from pathlib import Path
 from wfxform.engines.pegasus.document import PegasusSource
 from wfxform.engines.pegasus.transform import TransformResult, write_transformed
 from wfxform.formats.file_scope import writes_files
-from wfxform.model.arguments import PathLike
+from wfxform.model.arguments import PathLike, names_of
 from wfxform.model.cluster import EarlySlot
 from wfxform.model.labels import Labels
 from wfxform.model.pipeline import Overlay
@@ -46,7 +46,7 @@ def transform(
     """
     options = TransformOptions(
         profiles=profiles,
-        split=(split,) if isinstance(split, str) else tuple(split),
+        split=names_of(split),
         input_dir=input_dir,
         slots=slots,
         cluster=cluster,

@@ -15,7 +15,7 @@ from wfxform.engines.pegasus.api_object import planned_file_kept
 from wfxform.engines.pegasus.document import PegasusSource, read_pegasus
 from wfxform.engines.runs.options import RunOptions
 from wfxform.formats.file_scope import writes_files
-from wfxform.model.arguments import Files, PathLike, command_words, file_names
+from wfxform.model.arguments import Files, PathLike, command_words, file_names, names_of
 from wfxform.model.cluster import available_cores
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import Split, SplitPlan
@@ -46,8 +46,8 @@ def verify(
     `profiles` and `split` are as for `transform`; a transformed workflow is taken as it is.
     With `tasks`, only those are checked. Raises TaskFailed if a plain run fails.
     """
-    chosen = [tasks] if isinstance(tasks, str) else list(tasks)
-    forced = [split] if isinstance(split, str) else list(split)
+    chosen = names_of(tasks)
+    forced = names_of(split)
     if input_dir and not Path(input_dir).is_dir():
         raise BadInput("is not a directory. Check --input-dir.", input_dir)
     if slots is not None and slots < 1:

@@ -23,30 +23,8 @@ from wfxform.model.errors import BadInput
 
 Members = Mapping[str, bytes]
 
-# Any Python must be able to parse this, in order to say that it is too old.
-_MAIN = b"""\
-import os
-import sys
-
-if sys.version_info < (3, 9):
-    sys.exit("wfxform-wrap needs Python 3.9 or later, not %s (%s)." % (
-        sys.version.split()[0], sys.executable))
-archive = os.path.abspath(sys.path[0])
-sys.path[:1] = [archive + "/" + str(sys.implementation.cache_tag), archive]
-
-from wfxform_wrapper.cli import main
-
-main()
-"""
-_COMPILE = """\
-import py_compile, sys
-if sys.version_info < (3, 9):
-    sys.exit("it is Python %d.%d" % sys.version_info[:2])
-for name in sys.argv[1:]:
-    py_compile.compile(name, name + "c", doraise=True,
-                       invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
-print(sys.implementation.cache_tag)
-"""
+_MAIN = Path(__file__).with_name("zipapp_main.py.txt").read_bytes()
+_COMPILE = Path(__file__).with_name("zipapp_compile.py.txt").read_text()
 _COMPILE_WITHIN_S = 120
 # Before Linux 5.1 the kernel cut a script's first line here.
 _LONGEST_FIRST_LINE = 127

@@ -34,7 +34,7 @@ def check_workflow(
     running: RunOptions,
     options: VerifyOptions,
 ) -> list[Check]:
-    runs = _Runs(original, scratch, running, options)
+    runs = _WorkflowRuns(original, scratch, running, options)
     first, subjects = runs.plainly(splits)
     first_ended = time.monotonic()
     outcome = runs.execute(transformed, _TRANSFORMED)
@@ -72,11 +72,11 @@ def check_reducers(
         tasks={task_id: task for task_id, task in original.tasks.items() if task_id in needed},
         parents={task_id: original.parents[task_id] for task_id in needed},
     )
-    _, subjects = _Runs(part, scratch, running, options).plainly(splits)
+    _, subjects = _WorkflowRuns(part, scratch, running, options).plainly(splits)
     return [check_task(subject, scratch, options) for subject in subjects]
 
 
-class _Runs:
+class _WorkflowRuns:
     def __init__(
         self, original: Workflow, scratch: Scratch, running: RunOptions, options: VerifyOptions
     ) -> None:

@@ -10,8 +10,8 @@ from wfxform.engines.placement import Placement
 from wfxform.engines.registry import ENGINES, QUEUE_FLAGS, RUNNERS, runner_named
 from wfxform.engines.runs.options import RunOptions
 from wfxform.formats.labels import read_labels
-from wfxform.labels.measurements import Paths, paths_of, read_knowledge
-from wfxform.model.arguments import PathLike
+from wfxform.labels.measurements import read_knowledge
+from wfxform.model.arguments import Files, PathLike, paths_of
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import Labels, Steering
 
@@ -59,8 +59,8 @@ def placed(
     options: RunOptions,
     steering: Steering | None,
     strategy: str | None,
-    nodes: Paths,
-    history: Paths,
+    nodes: Files,
+    history: Files,
 ) -> RunOptions:
     nodes, history = paths_of(nodes), paths_of(history)
     if strategy not in (None, "online-tarema", "online-tarema-strict"):

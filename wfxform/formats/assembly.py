@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wfxform.model.errors import BadInput
 from wfxform.model.record import RecordedMachine
-from wfxform.model.trace import Span, Trace
+from wfxform.model.trace import Span, Trace, peak_cores
 from wfxform.model.workflow import Task, TaskId, Workflow
 
 MAX_AMOUNT = 2.0**63
@@ -112,12 +112,8 @@ def recorded_trace(
     """A machine has its stated cores as slots, or as many as were in use at once, if more."""
     ordered = tuple(sorted(spans, key=lambda span: span.start_s))
     slots = {machine.name: machine.cores or 1 for machine in machines}
-    in_use: Counter[str] = Counter()
-    changes = [(span.start_s, span.cores, span.machine) for span in ordered]
-    changes += [(span.end_s, -span.cores, span.machine) for span in ordered]
-    for _, cores, machine in sorted(changes):
-        in_use[machine] += cores
-        slots[machine] = max(slots.get(machine, 1), in_use[machine], abs(cores))
+    for machine, cores in (*peak_cores(ordered).items(), *((s.machine, s.cores) for s in ordered)):
+        slots[machine] = max(slots.get(machine, 1), cores)
     last_status = {span.task: span.status for span in ordered}
     return Trace(
         workflow=workflow.name,

@@ -12,6 +12,7 @@ from typing import Annotated, TypeVar, get_args
 
 from msgspec import Meta, Struct, structs
 
+from wfxform.formats.versions import check_version
 from wfxform.formats.yaml_nodes import compose_yaml, convert_yaml
 from wfxform.model.cluster import MAX_CORES, Cluster, EarlySlot, Machine, Overheads, Storage
 from wfxform.model.errors import BadInput
@@ -25,7 +26,7 @@ _Positive = Annotated[float, Meta(ge=1e-9, le=1e15)]
 _Seconds = Annotated[float, Meta(ge=0, le=1e15)]
 
 
-class _Versioned(Struct):
+class _ClusterHeader(Struct):
     version: int = CLUSTER_VERSION
 
 
@@ -60,7 +61,7 @@ class _Overheads(Struct, forbid_unknown_fields=True):
     wait_limit_s: _Seconds | None = None
 
 
-class _File(_Versioned, forbid_unknown_fields=True, kw_only=True):
+class _ClusterFile(_ClusterHeader, forbid_unknown_fields=True, kw_only=True):
     machines: Annotated[list[_Group], Meta(min_length=1)]
     storage: str = "shared"
     transfers_mb_per_s: _Positive | None = None
@@ -72,11 +73,10 @@ class _File(_Versioned, forbid_unknown_fields=True, kw_only=True):
 def read_cluster(path: Path, overheads: Overheads | None = None) -> Cluster:
     """`overheads` stand wherever the file states none."""
     root = compose_yaml(path)
-    version = convert_yaml(root, _Versioned, path).version
-    if version != CLUSTER_VERSION:
-        problem = f"is a version {version} cluster file, and this wfxform reads version"
-        raise BadInput(f"{problem} {CLUSTER_VERSION}. Upgrade wfxform.", path)
-    stated = convert_yaml(root, _File, path)
+    check_version(
+        convert_yaml(root, _ClusterHeader, path).version, CLUSTER_VERSION, "cluster file", path
+    )
+    stated = convert_yaml(root, _ClusterFile, path)
     if sum(group.count * group.cores for group in stated.machines) > MAX_CORES:
         raise BadInput(f"has more than {MAX_CORES:,} cores, the limit. Describe fewer.", path)
     costs = structs.asdict(stated.overheads or _Overheads())

@@ -13,6 +13,7 @@ from wfxform.formats.kinds import identify
 from wfxform.formats.profile import read_profiles
 from wfxform.formats.records import reader_of, record_of
 from wfxform.formats.source import Source, load_source
+from wfxform.formats.versions import Versioned, check_version
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import Observation, observation
 from wfxform.model.profile import Profile
@@ -25,11 +26,7 @@ MAX_KEPT = 100_000
 """The newest observations that a saved file holds."""
 
 
-class _Versioned(msgspec.Struct):
-    version: int
-
-
-class _Learned(_Versioned):
+class _Learned(Versioned):
     observations: Sequence[Observation]
 
 
@@ -91,7 +88,5 @@ def _recorded(record: Record) -> list[Observation]:
 
 
 def _read_learned(source: Source) -> list[Observation]:
-    if (version := decode_json(source, _Versioned).version) != LEARNED_VERSION:
-        problem = f"is of version {version}, and this wfxform reads version {LEARNED_VERSION}."
-        raise BadInput(f"{problem} Upgrade wfxform.", source.path)
+    check_version(decode_json(source, Versioned).version, LEARNED_VERSION, "history", source.path)
     return list(decode_json(source, _Learned).observations)

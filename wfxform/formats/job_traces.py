@@ -43,7 +43,7 @@ _COLUMNS = {
 }
 
 
-class _Row(NamedTuple):
+class _TaskRow(NamedTuple):
     line: int
     task: str
     arrival_s: float
@@ -57,7 +57,7 @@ class _Broken(Exception):
         self.reason, self.line = reason, line
 
 
-class _Layout(NamedTuple):
+class _TraceLayout(NamedTuple):
     kind: str
     separator: str | None = None
 
@@ -120,7 +120,7 @@ def _too_long(source: Source) -> BadInput:
     return BadInput(f"has over {MAX_TASKS:,} lines or tasks. Give a part of it.", source.path)
 
 
-def _layout(head: str) -> _Layout | None:
+def _layout(head: str) -> _TraceLayout | None:
     if head.lstrip()[:1] in ("{", "<") or _YAML_KEY.search(head) or find_header(head):
         return None
     for line in islice(filter(None, map(str.strip, head.split("\n"))), _HEAD_LINES):
@@ -129,13 +129,13 @@ def _layout(head: str) -> _Layout | None:
             if len(cells) < 7:
                 continue
             if _STATUSES.intersection(map(str.lower, cells)) and any(map(_is_name, cells)):
-                return _Layout("alibaba", separator)
+                return _TraceLayout("alibaba", separator)
             if _is_number(cells[0]) and _is_name(cells[2]):
-                return _Layout("spar", separator)
+                return _TraceLayout("spar", separator)
         if _FEDSORT.match(_AFTER_COMMA.sub(",", line)) or _is_long_fedsort(line):
-            return _Layout("fedsort")
+            return _TraceLayout("fedsort")
         if _MEGHA.match(line):
-            return _Layout("swf" if _is_swf(line.split()) else "megha")
+            return _TraceLayout("swf" if _is_swf(line.split()) else "megha")
     return None
 
 
@@ -153,10 +153,12 @@ def _is_long_fedsort(line: str) -> bool:
     return len(line) > 10_000 and bool(re.match(r"\d+\s+([A-Za-z]\d\w*,){100}", line))
 
 
-def _table(lines: list[str], layout: _Layout, source: Source) -> Iterable[tuple[str, list[_Row]]]:
+def _table(
+    lines: list[str], layout: _TraceLayout, source: Source
+) -> Iterable[tuple[str, list[_TaskRow]]]:
     columns = _COLUMNS[layout.kind]
     at = {name: place for place, name in enumerate(columns) if name != "-"}
-    jobs: dict[str, list[_Row]] = {}
+    jobs: dict[str, list[_TaskRow]] = {}
     reader = csv.reader(lines, delimiter=layout.separator or ",", skipinitialspace=True)
     try:
         for cells in reader:
@@ -170,7 +172,7 @@ def _table(lines: list[str], layout: _Layout, source: Source) -> Iterable[tuple[
                     continue
             job = cells[at["job_name"]] if len(cells) > at["job_name"] else ""
             if len(cells) <= max(at.values()) or not job:
-                row = _Row(line, "", 0, 0, fault="a row that lacks fields")
+                row = _TaskRow(line, "", 0, 0, fault="a row that lacks fields")
             else:
                 row = _row({name: cells[place] for name, place in at.items()}, line, source)
             jobs.setdefault(job or f"line {line}", []).append(row)
@@ -183,7 +185,7 @@ def _has_name(cells: Sequence[str], at: dict[str, int]) -> bool:
     return len(cells) > at["task_name"] and bool(_NAME.fullmatch(cells[at["task_name"]]))
 
 
-def _row(cell: dict[str, str], line: int, source: Source) -> _Row:
+def _row(cell: dict[str, str], line: int, source: Source) -> _TaskRow:
     count, fault = _number(cell["instance_num"] or "1", source, line), None
     if "status" in cell:
         arrival_s = _number(cell["start_time"], source, line)
@@ -198,10 +200,12 @@ def _row(cell: dict[str, str], line: int, source: Source) -> _Row:
         )
     if not 0 <= count <= 1e9:
         count, fault = 1, fault or "a bad instance count"
-    return _Row(line, cell["task_name"], arrival_s, duration_s, max(1, int(count)), fault)
+    return _TaskRow(line, cell["task_name"], arrival_s, duration_s, max(1, int(count)), fault)
 
 
-def _lines(lines: list[str], layout: _Layout, source: Source) -> Iterator[tuple[str, list[_Row]]]:
+def _lines(
+    lines: list[str], layout: _TraceLayout, source: Source
+) -> Iterator[tuple[str, list[_TaskRow]]]:
     number = 0
     for line, text in enumerate(lines, 1):
         fields = _AFTER_COMMA.sub(",", text).split()
@@ -215,14 +219,17 @@ def _lines(lines: list[str], layout: _Layout, source: Source) -> Iterator[tuple[
             count, arrival = fields[0], fields[2]
             names, durations = (fields[at].rstrip(",").split(",") for at in (1, 3))
         else:
-            yield str(number), [_Row(line, "", 0, 0, fault="a row that lacks fields")]
+            yield str(number), [_TaskRow(line, "", 0, 0, fault="a row that lacks fields")]
             continue
         arrival_s = _number(arrival, source, line)
         if not _number(count, source, line) == len(names) == len(durations):
-            yield str(number), [_Row(line, "", 0, 0, fault="a wrong count of tasks")]
+            yield str(number), [_TaskRow(line, "", 0, 0, fault="a wrong count of tasks")]
             continue
         pairs = zip(names, durations, strict=True)
-        yield str(number), [_Row(line, n, arrival_s, _number(d, source, line)) for n, d in pairs]
+        yield (
+            str(number),
+            [_TaskRow(line, n, arrival_s, _number(d, source, line)) for n, d in pairs],
+        )
 
 
 _is_number = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?").fullmatch
@@ -247,7 +254,7 @@ def _edges(name: str) -> tuple[int | None, tuple[int, ...]]:
     return int(match[1]), tuple(dict.fromkeys(parents))
 
 
-def _job(name: str, rows: Sequence[_Row]) -> DagJob:
+def _job(name: str, rows: Sequence[_TaskRow]) -> DagJob:
     places: dict[int | str, int] = {}
     for place, row in enumerate(rows):
         if row.fault or not row.task:

@@ -8,6 +8,7 @@ from typing import Annotated, TypeVar
 import msgspec
 import yaml
 
+from wfxform.formats.versions import check_version
 from wfxform.formats.yaml_nodes import compose_yaml, convert_yaml
 from wfxform.formats.yaml_tree import MappingNode
 from wfxform.model.errors import BadInput
@@ -18,8 +19,8 @@ LABELS_FILE = "labels.yml"
 T = TypeVar("T")
 
 
-class _Header(msgspec.Struct):
-    version: int | None = None
+class _LabelsHeader(msgspec.Struct):
+    version: int = LABELS_VERSION
     nodes: object = None
     groups: object = None
 
@@ -65,10 +66,12 @@ def _render(record: msgspec.Struct) -> bytes:
 
 def _read(path: Path, shape: type[T], key: str, command: str) -> T:
     root = compose_yaml(path)
-    header = convert_yaml(root, _Header, path) if isinstance(root, MappingNode) else _Header()
-    if header.version not in (None, LABELS_VERSION):
-        problem = f"is of version {header.version}, and this wfxform reads version {LABELS_VERSION}"
-        raise BadInput(f"{problem}. Upgrade wfxform.", path)
+    header = (
+        convert_yaml(root, _LabelsHeader, path)
+        if isinstance(root, MappingNode)
+        else _LabelsHeader()
+    )
+    check_version(header.version, LABELS_VERSION, f"{command} file", path)
     if getattr(header, key) is None:
         raise BadInput(f"lists no `{key}`. Give the file that `wfxform {command}` wrote.", path)
     return convert_yaml(root, shape, path)

@@ -1,5 +1,6 @@
 """Profiles as YAML, one file a tool, for people to read and edit."""
 
+import os
 import re
 from collections.abc import Iterable
 from contextvars import Context
@@ -10,8 +11,10 @@ import msgspec
 import yaml
 
 from wfxform.formats.outputs import move_aside, superseding
+from wfxform.formats.versions import check_version
 from wfxform.formats.yaml_nodes import compose_yaml, convert_yaml
 from wfxform.formats.yaml_tree import MappingNode
+from wfxform.model.arguments import PathLike
 from wfxform.model.errors import BadInput
 from wfxform.model.flags import hidden
 from wfxform.model.profile import PROFILE_VERSION, Profile
@@ -20,7 +23,7 @@ _MAX_BYTES = 4 * 2**20
 _MOVE_IT = "Keep profiles in a directory of their own."
 
 
-class _Versioned(msgspec.Struct):
+class _ProfileHeader(msgspec.Struct):
     version: int | None = None
 
 
@@ -29,15 +32,10 @@ def read_profile(path: Path) -> Profile:
         raise BadInput(f"is over {_MAX_BYTES >> 20} MiB, so it is no profile. {_MOVE_IT}", path)
     root = compose_yaml(path)
     is_mapping = isinstance(root, MappingNode)
-    version = convert_yaml(root, _Versioned, path).version if is_mapping else None
+    version = convert_yaml(root, _ProfileHeader, path).version if is_mapping else None
     if version is None:
         raise BadInput(f"is no profile: it has no `version`. {_MOVE_IT}", path)
-    if version != PROFILE_VERSION:
-        raise BadInput(
-            f"this is a version {version} profile, and this wfxform reads version "
-            f"{PROFILE_VERSION}. Upgrade wfxform, or profile the tool again.",
-            path,
-        )
+    check_version(version, PROFILE_VERSION, "profile", path)
     return convert_yaml(root, Profile, path)
 
 
@@ -52,6 +50,11 @@ def read_profiles(directory: Path) -> list[Profile]:
         for path in sorted(directory.iterdir())
         if path.suffix.lower() in (".yml", ".yaml") and not path.name.startswith(".")
     ]
+
+
+def profiles_of(given: PathLike | Iterable[Profile] | None) -> list[Profile]:
+    """A caller may name a directory, or give the records themselves."""
+    return read_profiles(Path(given)) if isinstance(given, str | os.PathLike) else list(given or ())
 
 
 def read_catalogue() -> list[Profile]:

@@ -9,14 +9,11 @@ import msgspec
 from wfxform.formats.atomic import write_atomically
 from wfxform.formats.file_scope import note_inputs
 from wfxform.formats.outputs import write_outputs
+from wfxform.formats.versions import Versioned, check_version
 from wfxform.model.errors import BadInput
 from wfxform.model.trace import TRACE_VERSION, Trace
 
 TRACE_FILE = "trace.json"
-
-
-class _Header(msgspec.Struct):
-    version: int
 
 
 def read_trace(path: Path) -> Trace:
@@ -26,14 +23,9 @@ def read_trace(path: Path) -> Trace:
     note_inputs(path)
     try:
         text = path.read_text(encoding="utf-8-sig")
-        # A newer trace may differ in any other field, so the version is judged alone, first.
-        version = msgspec.json.decode(text, type=_Header).version
-        if version > TRACE_VERSION:
-            raise BadInput(
-                f"is a version {version} trace, and this wfxform reads up to version "
-                f"{TRACE_VERSION}. Upgrade wfxform.",
-                path,
-            )
+        check_version(
+            msgspec.json.decode(text, type=Versioned).version, TRACE_VERSION, "trace", path
+        )
         trace = msgspec.json.decode(text, type=Trace)
     except OSError as error:
         raise BadInput(f"cannot be read: {error.strerror}.", path) from error

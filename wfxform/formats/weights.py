@@ -11,6 +11,7 @@ import numpy as np
 from wfxform.formats.atomic import write_atomically
 from wfxform.formats.json_values import decode_json
 from wfxform.formats.source import load_source
+from wfxform.formats.versions import Versioned, check_version
 from wfxform.model.errors import BadInput
 from wfxform.model.weights import Arrays, Setting, Weights
 
@@ -21,16 +22,13 @@ _Count = Annotated[int, msgspec.Meta(ge=0)]
 _Length = Annotated[int, msgspec.Meta(ge=1)]
 
 
-class _Header(msgspec.Struct):
-    version: int
-
-
 class _Array(msgspec.Struct):
     shape: Annotated[tuple[_Length, ...], msgspec.Meta(max_length=8)]
     float32: bytes
 
 
-class _File(_Header):
+class _WeightsFile(msgspec.Struct):
+    version: int
     model: str
     seed: int
     rounds: _Count
@@ -47,17 +45,13 @@ def read_weights(path: Path | None, model: str | None, like: Arrays | None = Non
     source = load_source(path or SHIPPED / f"{model}.json")
     path = source.path
     try:
-        version = decode_json(source, _Header).version
-        stored = decode_json(source, _File) if version <= WEIGHTS_VERSION else None
+        version = decode_json(source, Versioned).version
+        stored = decode_json(source, _WeightsFile) if version <= WEIGHTS_VERSION else None
     except BadInput as error:
         problem = f"is not a file that `wfxform train` wrote: {error.problem}"
         raise BadInput(problem, path, error.line) from None
-    if stored is None:
-        raise BadInput(
-            f"holds version {version} weights, and this wfxform reads up to version "
-            f"{WEIGHTS_VERSION}. Upgrade wfxform.",
-            path,
-        )
+    check_version(version, WEIGHTS_VERSION, "file of weights", path)
+    assert stored
     if model not in (None, stored.model):
         raise BadInput(f"holds weights for {stored.model!r}, not for {model!r}.", path)
     arrays = _unpack(stored.arrays, path)
@@ -74,7 +68,7 @@ def read_weights(path: Path | None, model: str | None, like: Arrays | None = Non
 
 
 def write_weights(weights: Weights, path: Path) -> None:
-    stored = _File(
+    stored = _WeightsFile(
         WEIGHTS_VERSION,
         weights.model,
         weights.seed,

@@ -1,23 +1,14 @@
 """Read what a user knows of nodes and tasks before a run."""
 
-import os
 from collections import Counter
-from collections.abc import Iterable
-from pathlib import Path
 
 from wfxform.formats.labels import read_benchmarks
 from wfxform.labels.scores import compare_nodes
-from wfxform.model.arguments import PathLike
+from wfxform.model.arguments import Files, paths_of
 from wfxform.model.labels import Knowledge
 
-Paths = PathLike | Iterable[PathLike]
 
-
-def paths_of(given: Paths) -> list[Path]:
-    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
-
-
-def read_knowledge(nodes: Paths, history: Paths, notes: list[str]) -> Knowledge:
+def read_knowledge(nodes: Files, history: Files, notes: list[str]) -> Knowledge:
     """`nodes` are files that `benchmark` wrote; `history` is profiles, runs and traces."""
     from wfxform.formats.history import read_history  # Loads every reader, which `run` need not.
 

@@ -85,8 +85,7 @@ class Advice(Struct, frozen=True, kw_only=True):
     slot_cost_s: float
     split: tuple[TaskId, ...]
     gathers: tuple[ReducerAdvice, ...]
-    """The reducers. Users' programs read the field by this name."""
-    """By gain, and then by ceiling."""
+    """The reducers, by gain and then by ceiling. Users' programs read the field by this name."""
     verdict: str
     next_command: str | None
     skipped: Mapping[str, int]

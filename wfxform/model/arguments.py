@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from wfxform.model.errors import BadInput
 
@@ -12,6 +13,14 @@ Files = PathLike | Iterable[PathLike]
 def file_names(files: Files) -> list[str]:
     several = [files] if isinstance(files, str | os.PathLike) else files
     return [os.fspath(file) for file in several]
+
+
+def paths_of(files: Files) -> list[Path]:
+    return list(map(Path, file_names(files)))
+
+
+def names_of(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def command_words(command: Iterable[PathLike]) -> list[str]:

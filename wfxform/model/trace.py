@@ -1,6 +1,6 @@
 """What happened in a run. Real and simulated runs yield the same record."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
@@ -75,3 +75,21 @@ class Trace(Struct, frozen=True, kw_only=True):
     @property
     def adopted(self) -> list[TaskId]:
         return [run.reducer for run in self.early_runs if run.adopted]
+
+
+def peak_cores(spans: Iterable[Span]) -> dict[str, int]:
+    """The most cores in use at once on each machine, which in a shared cluster is all it had."""
+    changes = sorted(
+        change
+        for span in spans
+        for change in (
+            (span.machine, span.start_s, span.cores),
+            (span.machine, span.end_s, -span.cores),
+        )
+    )
+    peaks: dict[str, int] = {}
+    used = 0
+    for machine, _, cores in changes:
+        used += cores
+        peaks[machine] = max(peaks.get(machine, 1), used)
+    return peaks

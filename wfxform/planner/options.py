@@ -1,12 +1,10 @@
 """How the user wants a workflow or a pipeline transformed."""
 
-import os
 from collections.abc import Iterable
-from pathlib import Path
 
 from msgspec import Struct
 
-from wfxform.formats.profile import read_profiles
+from wfxform.formats.profile import profiles_of
 from wfxform.model.arguments import PathLike
 from wfxform.model.cluster import EarlySlot
 from wfxform.model.errors import BadInput
@@ -41,6 +39,4 @@ class TransformOptions(Struct, frozen=True, kw_only=True):
             raise BadInput(f"the timeout must be at least 1 s, not {self.timeout_s}.")
 
     def own_profiles(self) -> list[Profile]:
-        if isinstance(self.profiles, str | os.PathLike):
-            return read_profiles(Path(self.profiles))
-        return list(self.profiles or ())
+        return profiles_of(self.profiles)

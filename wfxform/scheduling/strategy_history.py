@@ -5,8 +5,8 @@ from pathlib import Path
 
 from wfxform.formats.history import LEARNED_FILE, is_learned, write_learned
 from wfxform.formats.outputs import check_outputs
-from wfxform.labels.measurements import Paths, paths_of, read_knowledge
-from wfxform.model.arguments import PathLike
+from wfxform.labels.measurements import read_knowledge
+from wfxform.model.arguments import Files, PathLike, paths_of
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import observation
 from wfxform.model.trace import Trace
@@ -18,8 +18,8 @@ from wfxform.scheduling.strategies import INFORMED
 class StrategyHistory:
     def __init__(
         self,
-        nodes: Paths,
-        history: Paths,
+        nodes: Files,
+        history: Files,
         save_to: PathLike | None,
         strategies: Collection[str],
         notes: list[str],

@@ -13,8 +13,7 @@ from wfxform.engines.batch.job_files import Attempt, JobReport
 from wfxform.engines.batch.plan import BatchJob
 from wfxform.engines.batch.submission import Submission
 from wfxform.engines.runs.journal import Finished
-from wfxform.engines.runs.recorder import peak_cores
-from wfxform.model.trace import EarlyRun, Span, Trace
+from wfxform.model.trace import EarlyRun, Span, Trace, peak_cores
 from wfxform.model.workflow import TaskId
 
 _LONGEST_POLL_S = 1.0

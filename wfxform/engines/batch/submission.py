@@ -22,16 +22,13 @@ from wfxform.engines.runs.jobs import PreparedJobs
 from wfxform.engines.runs.journal import Finished
 from wfxform.engines.runs.options import RunOptions
 from wfxform.formats.atomic import write_atomically
+from wfxform.formats.versions import Versioned, check_version
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import Steering
 from wfxform.model.workflow import TaskId
 
 SUBMISSION_VERSION = 1
 _WORKER, _WORKER_SCRIPT = "wfxform.engines.batch.worker", "engine/job.sh"
-
-
-class _Header(Struct):
-    version: int
 
 
 class Submission(Struct, frozen=True, kw_only=True):
@@ -107,13 +104,8 @@ def current(directory: RunDirectory) -> tuple[Submission, JobFiles] | None:
     if not directory.submission.exists():
         return None
     job_files = JobFiles(os.path.realpath(directory.submission))
-    header = job_files.read("submission", _Header)
-    if header and header.version > SUBMISSION_VERSION:
-        raise BadInput(
-            f"holds a version {header.version} submission, and this wfxform reads up to version "
-            f"{SUBMISSION_VERSION}. Upgrade wfxform.",
-            directory.root,
-        )
+    if header := job_files.read("submission", Versioned):
+        check_version(header.version, SUBMISSION_VERSION, "submission", directory.submission)
     submission = job_files.read("submission", Submission)
     if not submission:
         raise BadInput(

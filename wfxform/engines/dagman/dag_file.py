@@ -64,7 +64,7 @@ class _Statement(Struct, frozen=True):
 
 
 def read_dagman(source: Source) -> Dag:
-    reader = _Reader()
+    reader = _DagReader()
     reader.read(source, source.path.parent, "", ())
     dag = reader.dag
     ordinary = [node.name for node in dag.nodes if node.keyword in ("JOB", "NODE", "SUBDAG")]
@@ -74,7 +74,7 @@ def read_dagman(source: Source) -> Dag:
     return dag
 
 
-class _Reader:
+class _DagReader:
     def __init__(self) -> None:
         self.dag = Dag()
         self._edge_count = self._file_count = 0

@@ -61,7 +61,7 @@ def execute(
         )
         workspace.stage_in()
         selector = stack.enter_context(selectors.DefaultSelector())
-        run = _Run(jobs, directory, options, workspace, processes, selector)
+        run = _Execution(jobs, directory, options, workspace, processes, selector)
         with deferred_interrupts() as interrupts:
             try:
                 run.loop(interrupts, watch)
@@ -71,7 +71,7 @@ def execute(
     return result
 
 
-class _Run:
+class _Execution:
     def __init__(
         self,
         jobs: PreparedJobs,

@@ -31,7 +31,7 @@ def read_dax(source: Source) -> Record:
     if tuple(map(int, re.findall(r"\d{1,9}", version or "")[:2])) > NEWEST:
         problem = f"DAX version {version!r} is not known. Versions up to 3.6 are read."
         raise BadInput(problem, source.path, root.line)
-    reader = _Reader(Assembly(source.path))
+    reader = _DaxReader(Assembly(source.path))
     reader.read(nodes)
     assembly = reader.assembly
     if not assembly.tasks:
@@ -47,7 +47,7 @@ def read_dax(source: Source) -> Record:
     )
 
 
-class _Reader:
+class _DaxReader:
     def __init__(self, assembly: Assembly) -> None:
         self.assembly = assembly
         self.replicas: dict[str, str] = {}

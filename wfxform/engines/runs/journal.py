@@ -14,7 +14,7 @@ from msgspec import Struct
 from wfxform.engines.runs.files import Stamp
 from wfxform.formats.atomic import write_atomically
 from wfxform.formats.file_scope import note_inputs
-from wfxform.model.errors import BadInput
+from wfxform.formats.versions import check_version
 from wfxform.model.trace import EarlyRun, Span
 from wfxform.model.workflow import TaskId
 
@@ -86,12 +86,7 @@ def read_journal(path: Path) -> list[Entry]:
     try:
         with path.open("rb") as lines:
             version = msgspec.json.decode(lines.readline(), type=Header).version
-            if version > JOURNAL_VERSION:
-                raise BadInput(
-                    f"is a version {version} journal, and this wfxform reads up to version "
-                    f"{JOURNAL_VERSION}. Upgrade wfxform, or pass another --dir.",
-                    path,
-                )
+            check_version(version, JOURNAL_VERSION, "journal", path)
             for line in lines:
                 entries.append(decoder.decode(line))
     except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):

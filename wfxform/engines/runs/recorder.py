@@ -6,11 +6,11 @@ workflow, with every task after its parents and without the pause.
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from wfxform.engines.runs.journal import Finished
-from wfxform.model.trace import EarlyRun, Span, Trace
+from wfxform.model.trace import EarlyRun, Span, Trace, peak_cores
 from wfxform.model.workflow import Task, TaskId, Workflow
 
 
@@ -22,24 +22,6 @@ class _Open:
     start_s: float
     blocked: list[tuple[float, float]] = field(default_factory=list)
     blocked_since_s: float | None = None
-
-
-def peak_cores(spans: Iterable[Span]) -> dict[str, int]:
-    """The most cores in use at once on each machine, which in a shared cluster is all it had."""
-    changes = sorted(
-        change
-        for span in spans
-        for change in (
-            (span.machine, span.start_s, span.cores),
-            (span.machine, span.end_s, -span.cores),
-        )
-    )
-    peaks: dict[str, int] = {}
-    used = 0
-    for machine, _, cores in changes:
-        used += cores
-        peaks[machine] = max(peaks.get(machine, 1), used)
-    return peaks
 
 
 class Recorder:

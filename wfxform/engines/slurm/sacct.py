@@ -44,7 +44,7 @@ _Run = tuple[str, int]
 """When a job or step began, in one of sacct's forms, which sort as text; and its line."""
 
 
-class _Row(dict[str, str]):
+class _AccountingRow(dict[str, str]):
     def first(self, *names: str) -> str:
         return next((self[n] for n in names if self.get(n, "").lower() not in _NEVER), "")
 
@@ -64,7 +64,7 @@ def read_sacct(source: Source, skips: Skips, preset: bool = False) -> JobLog:
     runs: dict[tuple[str, str], list[_Run]] = {}
     steps: list[tuple[tuple[str, str], _Run, int]] = []
     for line, fields in table.rows(_USED, skips):
-        row = _Row(fields)
+        row = _AccountingRow(fields)
         name, _, step = row.first("jobid", "jobidraw").partition(".")
         key, run = (row.get("cluster", ""), name), (row.first("start", "submit"), line)
         try:
@@ -118,7 +118,7 @@ def _check(names: set[str], source: Source, line: int) -> None:
         raise BadInput(problem, source.path, line)
 
 
-def _job(row: _Row, number: int, name: str, line: int) -> LoggedJob | str:
+def _job(row: _AccountingRow, number: int, name: str, line: int) -> LoggedJob | str:
     """Or why it is skipped."""
     state, start = row.get("state", "").upper(), row.first("start")
     if state.startswith("PENDING") or ("start" in row and not start):
@@ -181,7 +181,7 @@ def _tres(text: str) -> dict[str, str]:
     return {k.strip(): v for k, _, v in (part.partition("=") for part in text.lower().split(","))}
 
 
-def _gpus(tres: dict[str, str], row: _Row, nodes: int) -> int:
+def _gpus(tres: dict[str, str], row: _AccountingRow, nodes: int) -> int:
     """`gres/gpu` is the sum of any `gres/gpu:TYPE`. Before 20.11 they had fields of their own."""
     typed = [text for key, text in tres.items() if key.startswith("gres/gpu:")]
     counts = [tres["gres/gpu"]] if "gres/gpu" in tres else typed

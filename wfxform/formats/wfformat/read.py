@@ -38,7 +38,7 @@ def read_wfformat(source: Source, size_unit: str | None = None) -> Record:
         found = "is missing" if instance.schema_version is None else f"{version!r} is not known"
         raise BadInput(f"schemaVersion {found}. WfFormat 1.0 to 1.5 is read.", source.path)
     body = decode_part(instance.workflow, schema.Body, source, "$.workflow")
-    reader = _Reader(source, size_unit)
+    reader = _InstanceReader(source, size_unit)
     execution = body.execution or body
     if body.specification:
         reader.read_sections(body.specification, execution)
@@ -64,7 +64,7 @@ def read_wfformat(source: Source, size_unit: str | None = None) -> Record:
     )
 
 
-class _Reader:
+class _InstanceReader:
     def __init__(self, source: Source, size_unit: str | None) -> None:
         self.source = source
         self.assembly = Assembly(source.path)

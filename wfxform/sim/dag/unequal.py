@@ -37,7 +37,7 @@ def mix_of(task: Task) -> Mix:
     return Mix(1 - io - memory, memory, io)
 
 
-class _Row(Sequence[float]):
+class _CostRow(Sequence[float]):
     """A row of the cost matrix, worked out on demand: tasks × machines would not fit in memory."""
 
     def __init__(self, runtime_s: float, mix: Mix, speeds: Sequence[Speeds]) -> None:
@@ -65,7 +65,7 @@ def mixed_rows(
     if not any(machine.speeds for machine in machines):
         return {}
     speeds = [machine.resource_speeds for machine in machines]
-    return {job: _Row(runtimes_s[job], mix_of(task), speeds) for job, task in enumerate(tasks)}
+    return {job: _CostRow(runtimes_s[job], mix_of(task), speeds) for job, task in enumerate(tasks)}
 
 
 def beside(neighbour: Neighbour, start_s: float, work_s: float) -> float:
