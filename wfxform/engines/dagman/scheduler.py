@@ -23,7 +23,9 @@ _CHECKED_SUBMIT_FILES = 20
 _DAGMAN = -1
 """Stands for DAGMan's own job, which can be held like any other."""
 _RUNNING, _HELD = "2", "5"
-_EVENT = re.compile(r"^(000|009|012) \((\d+)\..*\n\s+(?:DAG Node: n(\d+)\S*|(.*))$", re.MULTILINE)
+# From HTCondor 25.11 a submission's note is a ClassAd.
+_SUBMITTED = re.compile(r'^000 \((\d+)\..*\n\s+(?:DAG Node: |\[.*?\bDAGNodeName = ")n(\d+)', re.M)
+_REMOVED_OR_HELD = re.compile(r"^(?:009|012) \((\d+)\..*\n\s+(.*)$", re.MULTILINE)
 
 
 class Dagman:
@@ -32,10 +34,10 @@ class Dagman:
         self._folder = Path(job_files.folder, "engine")
         self._ours = f'WfxformRun == "{submission.token}"'
 
-    def submit(self, is_wanted: Callable[[], bool]) -> None:
+    def submit(self, is_wanted: Callable[[str], bool]) -> None:
         if not (self._folder / f"{_DAG}.condor.sub").exists():
             self._write()
-        if is_wanted():
+        if is_wanted(""):
             patiently(self._submit_once)
 
     def poll(self) -> QueueStatus:
@@ -79,14 +81,12 @@ class Dagman:
 
     def _endings(self) -> dict[int, str]:
         """Why jobs were held or removed. They have left the queue, so only the log knows."""
-        numbers: dict[str, int] = {}
         endings: dict[int, str] = {}
         with suppress(FileNotFoundError):
             log = (self._folder / f"{_DAG}.nodes.log").read_text(errors="replace")
-            for _, cluster, number, reason in _EVENT.findall(log):
-                if number:
-                    numbers[cluster] = int(number)
-                elif cluster in numbers:
+            numbers = {cluster: int(number) for cluster, number in _SUBMITTED.findall(log)}
+            for cluster, reason in _REMOVED_OR_HELD.findall(log):
+                if cluster in numbers:
                     endings.setdefault(numbers[cluster], f"HTCondor says: {reason.rstrip('.')}")
         return endings
 
