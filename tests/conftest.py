@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 from hypothesis import settings
 
-from tests.cluster.support import started
+from tests.cluster.support import PRIVATE_TMP, started
 from tests.support import SHARED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -22,7 +22,11 @@ def shared():
 def mini_clusters():
     """An engine's cluster, started at its first use. Each pytest process has its own."""
     with ExitStack() as running:
-        yield cache(lambda engine: running.enter_context(started(engine, slots=(1, 3, 8))))
+        yield cache(
+            lambda engine: running.enter_context(
+                started(engine, slots=(1, 3, 8), config=PRIVATE_TMP * (engine == "condor"))
+            )
+        )
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from pathlib import Path
 from tests.support import ROOT, require, unavailable
 
 LOCAL = ROOT / "cluster" / "local"
+PRIVATE_TMP = "USER_JOB_WRAPPER = /run/checkout/tests/cluster/private_tmp"
 CONDOR_MASTERS = (Path("/usr/sbin/condor_master"), Path("/opt/wfxform-condor/complete"))
 
 
