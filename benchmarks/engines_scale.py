@@ -24,6 +24,7 @@ from wfxform.engines.dagman.scheduler import dag_files
 from wfxform.engines.runs.directory import RunDirectory
 from wfxform.engines.runs.jobs import prepare
 from wfxform.engines.runs.options import RunOptions
+from wfxform.engines.slurm.arrays import plan_arrays
 from wfxform.model.cluster import WRAPPER_OVERHEADS, Cluster, equal_machines
 from wfxform.model.plan import SplitPlan
 from wfxform.model.workflow import FileUse, Task, Workflow
@@ -136,6 +137,8 @@ def write_submission(workflow):
             size_bytes = sum(map(len, dag_files(submission).values()))
         print(f"\nreal: a submission of {len(submission.jobs):,} jobs is written in ", end="")
         print(f"{time.process_time() - began:.0f} s of CPU; its DAG has {size_bytes / 1e6:.0f} MB")
+        arrays = plan_arrays(submission.jobs, lambda job: job.cores)
+        print(f"  Slurm would get it in {len(arrays):,} calls of sbatch")
 
 
 def main():

@@ -188,6 +188,20 @@ def names_and_arguments_stay_text(scene):
     assert scene.outputs() == {name: "".join(f"[{w}]" for w in (profiles["env"]["ODD"], *words))}
 
 
+def reducer_works_in_tmp(scene):
+    """Under HTCondor the start and the finish each have a /tmp of their own."""
+    script = "t=$(mktemp) && cat a b >$t && cat $t >R && rm $t"
+    seen = f"[ -e {scene.cluster.state}/hosts ] && echo shared >tmp || echo private >tmp"
+    jobs = producer("a"), producer("b", scene.awaiting("go")), shell("tmp", seen, writes=["tmp"])
+    scene.write(*jobs, shell("R", script, reads="ab", writes="R"), split="R")
+    with scene.begin() as client:
+        scene.await_early_run()
+        (scene.folder / "go").touch()
+        stdout = client.communicate(timeout=120)[0]
+    assert json.loads(stdout)["adopted"] == ["R"], stdout
+    assert scene.outputs() == {"R": "a\nb\n", "tmp": "shared\n" if scene.is_slurm else "private\n"}
+
+
 def script_and_result_are_edited_between_runs(scene):
     script = scene.folder / "step.sh"
     script.write_text("echo old")
@@ -334,6 +348,7 @@ SLOTS_AND_FAILURES = (
     producer_fails_once,
     failed_parent_leaves_nothing_pending,
     names_and_arguments_stay_text,
+    reducer_works_in_tmp,
     script_and_result_are_edited_between_runs,
 )
 LOSSES = (
@@ -351,7 +366,8 @@ LOSSES = (
 @pytest.fixture(scope="module")
 def played(request, mini_clusters):
     """Plays those scenes of a group that this session has selected, once on each engine."""
-    selected = [item.callspec.params for item in request.session.items if item.path == request.path]
+    items = (item for item in request.session.items if item.path == request.path)
+    selected = [item.callspec.params for item in items if hasattr(item, "callspec")]
 
     @cache
     def play(engine, group):
@@ -366,3 +382,32 @@ def played(request, mini_clusters):
 @pytest.mark.parametrize("engine", ["condor", "slurm"])
 def test_scene(played, engine, scene):
     played(engine, LOSSES if scene in LOSSES else SLOTS_AND_FAILURES)[scene].result()
+
+
+SMALL_ARRAYS = """
+from wfxform.engines.slurm import arrays
+arrays._FEWEST_FOR_ARRAYS = arrays._FEWEST_FOR_MERGING = arrays._NARROWEST_MERGED_LEVEL = 0
+from wfxform.__main__ import main
+raise SystemExit(main())
+"""
+
+
+def test_job_arrays_give_the_same_results_retries_and_failures(slurm):
+    scene = Scene(slurm, "arrays")
+    once = "mkdir ../failed && exit 3;"
+    jobs = [producer("a", 'echo "$SLURM_ARRAY_TASK_ID" >../index;'), producer("b", once)]
+    jobs += [producer("c", scene.awaiting("go")), producer("d", "[ -e ../mended ] || exit 4;")]
+    jobs += [gather("R", "ab"), gather("S", "cd"), gather("T", "ac"), gather("U", "R")]
+    scene.write(*jobs, split="RST")
+    words = ["python", "-c", SMALL_ARRAYS, *scene.words("--retries=1")[1:]]
+    with slurm.popen(*words, stdout=subprocess.PIPE) as client:
+        scene.await_early_run("T")
+        (scene.folder / "go").touch()
+        result = json.loads(client.communicate(timeout=120)[0])
+    assert (result["failed"], result["not_run"]) == (["d"], ["S"])
+    assert "T" in result["adopted"]
+    assert scene.outputs() == {"R": "a\nb\n", "T": "a\nc\n", "U": "a\nb\n"}
+    assert [span.status for span in scene.trace().spans if span.task == "b"] == [3, 0]
+    assert (scene.dir / "index").read_text() == "\n"
+    assert len(set(scene.queued("--states=all"))) == 4
+    scene.await_empty_queue()

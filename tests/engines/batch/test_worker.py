@@ -137,3 +137,9 @@ def test_under_htcondor_a_task_has_the_users_variables_and_the_jobs_own(tmp_path
     work = os.fsencode(submitted.directory.work)
     assert (tmp_path / "run/output/a").read_bytes() == b"r\xffd /scratch %s\n" % work
     assert os.stat(submitted.job_files.folder).st_mode & 0o077 == 0
+
+
+def test_a_tool_that_hears_of_a_cancellation_before_its_worker_has_not_succeeded(tmp_path):
+    script = "echo half >a; echo true >../.wfxform-run/submission/cancelled"
+    run = Submitted(write_workflow(tmp_path, shell("a", script, writes="a")))
+    assert (run.work("a"), run.report("a").succeeded) == (1, False)

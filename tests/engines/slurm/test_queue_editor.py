@@ -20,7 +20,7 @@ class Controller:
     def __init__(self, *fates):
         self.fates, self.excluded = list(fates), ""
 
-    def __call__(self, words, folder):
+    def __call__(self, words, folder, environment):
         fate = self.fates.pop(0) if self.fates else "answered"
         if fate != "dropped":
             self.excluded = words[-1].removeprefix("ExcNodeList=")
@@ -42,7 +42,9 @@ def steerer_of(controller, monkeypatch, tmp_path, site_options=()):
         jobs=(BatchJob(task="a", name="heavy"), BatchJob(task="b", name="heavy", after=(0,))),
         steering=Steering(labels_for(["fast"], ["slow"], heavy=2), by_host=True),
     )
-    job_files = SimpleNamespace(folder=str(tmp_path), owner=str, numbers=lambda _: {0})
+    job_files = SimpleNamespace(
+        folder=str(tmp_path), owner=str, numbers=lambda _: {0}, read=lambda *_: None
+    )
     directory = SimpleNamespace(root=tmp_path)
     return live_steering.LiveSteering(submission, job_files, None, directory, RunOptions(slots=1))
 

@@ -164,10 +164,11 @@ class Client:
         )
 
     def submit(self) -> None:
-        def is_wanted() -> bool:
+        def is_wanted(hindrance: str) -> bool:
             if self._watch and time.monotonic() >= self._next_watch:
                 self._next_watch = time.monotonic() + 2.0
-                self._watch(self.progress())
+                hindrances = (hindrance,) if hindrance else ()
+                self._watch(replace(self.progress(), hindrances=hindrances))
             return not self.is_cancelled
 
         try:

@@ -136,7 +136,7 @@ class _Planner:
             log=log.rpartition(".")[0],
             first_attempt=attempt,
             retries=0 if task.is_added else max(0, retries),
-            parents=() if task.is_added else after,
+            parents=after,
             outputs=tuple(self._outputs(task)),
             releases=self._releases.get(number, {}),
             spool=self._spool(task) if task.reducer else "",

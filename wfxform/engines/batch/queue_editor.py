@@ -39,11 +39,11 @@ class QueueEditor(ABC):
     def release(self) -> None:
         """Leave no job kept from any node. Raises Busy if that is in doubt."""
 
-    def _call(self, words: Sequence[str]) -> bool:
+    def _call(self, words: Sequence[str], environment: Mapping[str, str] | None = None) -> bool:
         """False if it is worth asking again."""
         try:
             with suppress(Refused, OSError):  # Most often, the job has begun meanwhile.
-                call(words, self._job_files.folder)
+                call(words, self._job_files.folder, environment=environment)
         except Busy:
             return False
         return True

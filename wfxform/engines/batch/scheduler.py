@@ -44,8 +44,10 @@ class QueueStatus(Struct, frozen=True):
 
 
 class Scheduler(Protocol):
-    def submit(self, is_wanted: Callable[[], bool]) -> None:
-        """Hand over whatever has not been handed over, for as long as `is_wanted()`."""
+    def submit(self, is_wanted: Callable[[str], bool]) -> None:
+        """Hand over whatever has not been handed over, for as long as `is_wanted`. That is told
+        the engine's reason, if it takes no more jobs for now.
+        """
 
     def poll(self) -> QueueStatus:
         """One question to the controller, whatever the number of jobs."""

@@ -65,6 +65,7 @@ class _Worker:
         if job_files.has("cancelled") or job_files.has("collected"):
             return "the run is over"
         if not all(map(job_files.has_succeeded, order.parents)):
+            self._end_early_runs()
             return "a parent has not succeeded"
         job_files.remove(f"ended/{self._number}")
         os.chdir(order.work)
@@ -74,10 +75,14 @@ class _Worker:
                 break
         is_evicted = self._is_stopped and not self._report.succeeded
         job_files.write(f"{'begun' if is_evicted else 'ended'}/{self._number}", self._report)
-        for spool in () if is_evicted or self._report.succeeded else order.releases:
+        if not (is_evicted or self._report.succeeded):
+            self._end_early_runs()
+        return self._report.attempts[-1].reason
+
+    def _end_early_runs(self) -> None:
+        for spool in self._order.releases:
             with suppress(OSError):  # The early run then steps aside by itself.
                 Spool(spool).cancel()
-        return self._report.attempts[-1].reason
 
     def _stop(self, *_: object) -> None:
         self._is_stopped = True
@@ -133,6 +138,9 @@ class _Worker:
             tool.kill()
         status = tool.wait()
         processes.kill_descendants()
+        # Slurm's proctrack/linuxproc signals the tool before this process.
+        if self._job_files.has("cancelled"):
+            self._stop()
         if self._is_stopped:
             # A tool may answer TERM with status 0 and half an output.
             return -signal.SIGTERM.value, "was stopped by the engine"

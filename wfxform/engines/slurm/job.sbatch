@@ -1,3 +1,3 @@
 #!/bin/sh
 @dependency@
-exec /bin/sh @worker@ @number@ "$SLURM_JOB_ID"
+exec /bin/sh @worker@ @numbers@ "$SLURM_JOB_ID"

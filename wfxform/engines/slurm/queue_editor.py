@@ -14,6 +14,7 @@ from wfxform.engines.batch.job_files import JobFiles, JobReport
 from wfxform.engines.batch.queue_editor import CALLS_PER_POLL, QueueEditor, chunks
 from wfxform.engines.batch.scheduler import Busy, QueueStatus
 from wfxform.engines.batch.submission import Submission
+from wfxform.engines.slurm.commands import cluster_of, environment_for
 from wfxform.engines.slurm.job_options import slurm_site_options
 from wfxform.engines.slurm.labels import last_value
 from wfxform.model.labels import Labels, Steering
@@ -41,8 +42,7 @@ class SlurmEditor(QueueEditor):
     def reorder(self, numbers: Sequence[int], place: int) -> bool:
         stated = last_value(slurm_site_options(self._submission.site_options), "--nice") or ""
         nice = place + (int(stated) if re.fullmatch(r"-?[0-9]{1,9}", stated) else 0)
-        ids = ",".join(map(self._job_files.owner, numbers))
-        return self._call(["scontrol", "update", f"JobId={ids}", f"Nice={nice}"])
+        return self._update(numbers, f"Nice={nice}")
 
     def release(self) -> None:
         over = self._job_files.numbers("begun")
@@ -93,7 +93,11 @@ class SlurmEditor(QueueEditor):
             others = sorted(self._cores.keys() - set(nodes)) if self._cores.keys() & nodes else []
             excluded = ",".join(others)
             for some in chunks(alike[nodes]):
-                ids = ",".join(map(self._job_files.owner, some))
                 self._confined |= dict.fromkeys(some)
-                if self._call(["scontrol", "update", f"JobId={ids}", f"ExcNodeList={excluded}"]):
+                if self._update(some, f"ExcNodeList={excluded}"):
                     self._confined |= dict.fromkeys(some, nodes)
+
+    def _update(self, numbers: Sequence[int], change: str) -> bool:
+        ids = ",".join(map(self._job_files.owner, numbers))
+        environment = environment_for("scontrol", cluster_of(self._job_files))
+        return self._call(["scontrol", "update", f"JobId={ids}", change], environment)

@@ -5,9 +5,10 @@ import re
 import shutil
 from contextlib import suppress
 
-from wfxform.engines.batch.scheduler import Refused, call
+from wfxform.engines.batch.scheduler import Refused
 from wfxform.engines.placement import NodeSize
-from wfxform.model.errors import TaskFailed
+from wfxform.engines.slurm.commands import call_slurm, stated_cluster
+from wfxform.model.errors import BadInput, TaskFailed
 
 _SLURM_CONFIGURATIONS = ("/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf")
 
@@ -18,7 +19,7 @@ def slurm_features() -> dict[str, NodeSize] | None:
     stated = os.environ.get("SLURM_CONF")
     is_set_up = any(map(os.path.exists, [stated] if stated else _SLURM_CONFIGURATIONS))
     if is_set_up and shutil.which("sinfo"):
-        with suppress(Refused, TaskFailed):
+        with suppress(Refused, TaskFailed, BadInput):
             rows = re.findall(r"^(\d+) (\d+) (.*)$", sinfo("--exact", "--format=%c %m %f"), re.M)
             nodes = sorted((NodeSize(int(c), int(m)), own) for c, m, own in rows)
             return {feature: size for size, own in nodes for feature in own.split(",")}
@@ -26,5 +27,4 @@ def slurm_features() -> dict[str, NodeSize] | None:
 
 
 def sinfo(*words: str) -> str:
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("SINFO_")}
-    return call(["sinfo", "--noheader", "--all", *words], "/", environment=environment)
+    return call_slurm(["sinfo", "--noheader", "--all", *words], "/", stated_cluster())

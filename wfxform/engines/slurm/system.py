@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from wfxform.engines.batch.job_files import JobFiles
-from wfxform.engines.batch.scheduler import call, patiently
+from wfxform.engines.batch.scheduler import patiently
 from wfxform.engines.batch.submission import Submission
 from wfxform.engines.batch.system import NODE_JOB, NODES_PATIENCE_S, BatchSystem, EngineNode
+from wfxform.engines.slurm.commands import call_slurm, stated_cluster
 from wfxform.engines.slurm.job_options import sbatch_options, slurm_site_options
 from wfxform.engines.slurm.labels import feature, last_value
 from wfxform.engines.slurm.queue_editor import SlurmEditor
@@ -26,6 +27,7 @@ class SlurmSystem(BatchSystem):
 
     def check_site_options(self, site_options: Sequence[str]) -> None:
         slurm_site_options(site_options)
+        stated_cluster()
 
     def scheduler(self, submission: Submission, job_files: JobFiles) -> Slurm:
         return Slurm(submission, job_files)
@@ -56,7 +58,8 @@ class SlurmSystem(BatchSystem):
         self, node: str, name: str, folder: Path, site_options: Sequence[str]
     ) -> None:
         own = [f"--nodelist={node}", f"--job-name={name}", "--output=/dev/null", "job", node]
-        call(["sbatch", *sbatch_options(NODE_JOB, site_options), *own], str(folder))
+        words = ["sbatch", *sbatch_options(NODE_JOB, site_options), *own]
+        call_slurm(words, str(folder), stated_cluster())
 
     def cancel_named(self, name: str, folder: Path) -> None:
-        call(["scancel", "--me", f"--name={name}"], str(folder))
+        call_slurm(["scancel", "--me", f"--name={name}"], str(folder), stated_cluster())
