@@ -227,6 +227,25 @@ def test_a_profile_names_the_file_for_stdout_and_not_its_draft():
     assert Path("out").read_text() == "a\n"
 
 
+@pytest.mark.parametrize("private", ["data", "data/i"])
+@pytest.mark.parametrize("command", ["run", "profile -o p", "verify --split j --shuffles 0"])
+def test_what_is_made_of_private_data_stays_private(command, private):
+    put("data/i", "swordfish")
+    producer = shell("p", "cat i >a", reads="i", keeps="a")
+    write_workflow(Path(), producer, shell("j", "cat a >o", reads="a", writes="o"))
+    Path(private).chmod(0o700)
+    done = wfxform(*command.split(), "workflow.yml", "--input-dir", "data", "--dir", "out")
+    assert done.returncode == 0, done.stderr
+    assert b"swordfish" not in readable_by_others().values()
+
+
+def test_a_file_of_the_users_in_place_of_a_runs_trace_is_set_aside():
+    assert call("run --dir")[0] == 0
+    put("out/trace.json")
+    assert call("run --dir")[0] == 0
+    assert Path("out/set-aside/1/trace.json").read_text() == NOTES
+
+
 @pytest.mark.parametrize("private", ["workflow.yml", "pegasus.properties"])
 def test_a_password_in_a_private_file_stays_private(private):
     word = "swordfish" if private == "workflow.yml" else "public"

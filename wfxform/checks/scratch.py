@@ -66,6 +66,7 @@ def scratch_in(directory: Path | None) -> Iterator[Scratch]:
     if os.path.lexists(directory) and (not directory.is_dir() or any(directory.iterdir())):
         raise BadInput("is not an empty directory. Pass a new or empty --dir.", directory)
     directory.mkdir(parents=True, exist_ok=True)
+    directory.chmod(0o700)  # It gets copies of the inputs, and all that the tools make of them.
     scratch = Scratch(directory, is_kept=True)
     try:
         yield scratch

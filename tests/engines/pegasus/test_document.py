@@ -283,6 +283,30 @@ def test_other_properties_in_the_way_are_refused_before_anything_is_written(proj
     assert list(theirs.parent.iterdir()) == [theirs]
 
 
+def test_repeating_a_transform_renews_its_copies_of_catalogs_and_properties(project, tmp_path):
+    properties, output = project.with_name("pegasus.properties"), tmp_path / "there/out.yml"
+    first = properties.read_text()
+    save(properties, f"{first}env.MODE = rough\nenv.GONE = 1\n")
+    save(project.with_name("replicas.yml"), replicas(x="data/x", gone="data/gone"))
+    split(project, output)
+    save(properties, f"{first}env.MODE = exact\n").chmod(0o600)
+    save(project.with_name("replicas.yml"), replicas(x="data/new"))
+    moved, original = (read_pegasus(path).workflow for path in (split(project, output), project))
+    assert moved.replicas == original.replicas
+    assert moved.tasks["all"].environment == original.tasks["all"].environment
+    copy = output.with_name(properties.name)
+    assert ("GONE" in copy.read_text(), copy.stat().st_mode & 0o077) == (False, 0)
+
+
+def test_a_copy_that_another_workflow_needs_is_not_renewed(project, tmp_path):
+    output = split(project, tmp_path / "there/out.yml")
+    other = split(project, output.with_name("other.yml"))
+    before = read_pegasus(other).workflow.replicas
+    save(project.with_name("replicas.yml"), replicas(x="/new"))
+    assert read_pegasus(split(project, output)).workflow.replicas["x"] == "/new"
+    assert read_pegasus(other).workflow.replicas == before
+
+
 def test_a_refused_workflow_leaves_no_companions(project, tmp_path):
     notes = save(tmp_path / "there/out.yml", "notes")
     with pytest.raises(BadInput, match="--force"):

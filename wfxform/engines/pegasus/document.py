@@ -75,7 +75,7 @@ class PegasusDocument:
         root = self._edited(changed)
         files = {path.parent / name: content for name, content in beside.items()}
         if path.is_file() or not path.exists():
-            root, catalogs = relocate(self._source, root, self._catalogs, path.parent)
+            root, catalogs = relocate(self._source, root, self._catalogs, path)
             files |= catalogs
         if path in files:
             raise BadInput("is the name of a catalog that the workflow needs. Use another.", path)

@@ -1,7 +1,8 @@
 """Keep a workflow's catalogs in force when it is written to another directory.
 
 A catalog file is copied there. If a different one is in the way, its entries go inline, where
-they win. Either way, a relative pfn becomes absolute.
+they win. Either way, a relative pfn becomes absolute. An earlier copy is renewed, unless it was
+edited or another workflow may need it.
 """
 
 import re
@@ -27,6 +28,7 @@ from wfxform.engines.pegasus.properties import (
     read_properties,
 )
 from wfxform.engines.pegasus.writer import with_entries
+from wfxform.formats.authorship import is_own
 from wfxform.formats.yaml_nodes import read_limited, serialize_yaml
 from wfxform.formats.yaml_tree import Node
 from wfxform.model.errors import BadInput
@@ -35,14 +37,16 @@ _PLACES = {REPLICAS: "pfns", TRANSFORMATIONS: "sites"}
 
 
 def relocate(
-    source: YamlSource, root: Node, catalogs: Catalogs, directory: Path
+    source: YamlSource, root: Node, catalogs: Catalogs, output: Path
 ) -> tuple[Node, dict[Path, bytes]]:
-    """The tree to write in `directory`, the same one if it serves, and the files to add there."""
+    """The tree to write to `output`, the same one if it serves, and the files to put beside it."""
+    directory = output.parent
     if directory.resolve() == source.directory.resolve():
         return root, {}
     stated = source.fields(root, "the workflow")
     fields = dict(stated)
-    properties, files = _carry_properties(source.directory, catalogs.properties, directory)
+    earlier = _earlier_copies(output)
+    properties, files = _carry_properties(source.directory, catalogs.properties, directory, earlier)
     for kind in KINDS:
         if kind.inline_key in fields:
             fields[kind.inline_key] = _anchored(source, fields[kind.inline_key], kind)
@@ -56,8 +60,8 @@ def relocate(
             content = file.content if anchored is file.root else serialize_yaml(anchored)
         else:
             content = read_limited(here)
-        if there is None:
-            files[directory / (kind.file_name if file else kind.older_file_name)] = content
+        if there is None or there in earlier:
+            files[there or directory / (kind.file_name if file else kind.older_file_name)] = content
         elif there.is_file() and read_limited(there) == content:
             continue
         elif file:
@@ -67,13 +71,26 @@ def relocate(
     return (root if fields == stated else mapping(fields, like=root)), files
 
 
+def _earlier_copies(output: Path) -> set[Path]:
+    """Those that an earlier call wrote for this very output."""
+    names = {PROPERTIES, *(name for k in KINDS for name in (k.file_name, k.older_file_name))}
+    others = (
+        path for path in output.parent.glob("*.y*ml") if path.name not in {*names, output.name}
+    )
+    if not is_own(output) or any(map(is_own, others)):
+        return set()
+    return set(filter(is_own, map(output.with_name, names)))
+
+
 def _carry_properties(
-    origin: Path, properties: Mapping[str, str], directory: Path
+    origin: Path, properties: Mapping[str, str], directory: Path, earlier: set[Path]
 ) -> tuple[Mapping[str, str], dict[Path, bytes]]:
     """The properties that will hold in `directory`, and the file for them if it is new."""
     target = directory / PROPERTIES
     paths = [kind.file_setting for kind in KINDS]
-    if target.exists() or not properties:
+    if target in earlier and not properties:
+        return {}, {target: b""}
+    if (target.exists() and target not in earlier) or not properties:
         present = read_properties(directory)
         if any(present.get(key) != value for key, value in properties.items() if key not in paths):
             raise _in_the_way(target, origin / PROPERTIES)

@@ -14,6 +14,7 @@ from wfxform.engines.runs.files import Stamp
 from wfxform.engines.runs.named_files import NamedFiles
 from wfxform.engines.runs.options import RunOptions
 from wfxform.engines.runs.sources import InputSource, Sources, Unrunnable, check_name
+from wfxform.formats.file_scope import note_inputs
 from wfxform.model.errors import BadInput
 from wfxform.model.workflow import FileUse, Task, TaskId, Workflow
 
@@ -57,6 +58,9 @@ def prepare(
         (workflow.tasks[task_id] for task_id in workflow.order), key=lambda t: t.is_added
     )
     by_id = {task.id: preparer.job(task) for task in tasks}
+    note_inputs(*(source.path for source in preparer.sources.found.values()))
+    if options.input_dir:
+        note_inputs(options.input_dir)
     named = NamedFiles(directory, preparer.sources.found, environment, workflow.source)
     for task_id, words in preparer.commands.items():
         by_id[task_id] = replace(by_id[task_id], named=named.of(by_id[task_id].task, words))

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
@@ -29,6 +29,8 @@ from wfxform.engines.runs.journal import (
 from wfxform.engines.runs.named_files import MOST_FILES, TOO_MANY, first_change
 from wfxform.engines.runs.resume import resume
 from wfxform.engines.runs.set_aside import set_aside
+from wfxform.formats.trace import read_trace
+from wfxform.model.errors import BadInput
 from wfxform.model.text import printable
 from wfxform.model.workflow import Task, TaskId
 
@@ -144,7 +146,9 @@ class Workspace:
                     kept.append(path)
                 elif file in obsolete:
                     files.remove(path)
-        if kept and not is_same_workflow and directory.trace.exists():
+        if directory.trace.exists() and (
+            (kept and not is_same_workflow) or not _is_trace(directory.trace)
+        ):
             kept.append(str(directory.trace))
         set_aside(directory, kept)
         directory.trace.unlink(missing_ok=True)
@@ -152,6 +156,12 @@ class Workspace:
     def _deliver(self, file: str) -> None:
         deliver = files.copy if file in self._read else files.link_or_copy
         deliver(self._work + file, self._output + file)
+
+
+def _is_trace(path: Path) -> bool:
+    with suppress(BadInput):
+        return bool(read_trace(path))
+    return False
 
 
 def _identity(jobs: PreparedJobs) -> str:
