@@ -1,4 +1,4 @@
-"""Ctrl-C ends a command in one line, whatever it is loading."""
+"""Start-up loads little, and Ctrl-C ends a command in one line whatever it is loading."""
 
 import subprocess
 import sys
@@ -23,3 +23,11 @@ def test_ctrl_c_while_a_module_loads_prints_no_traceback(module):
     words = [sys.executable, "-c", INTERRUPTED, module, "simulate", "batch", "--generate=9"]
     done = subprocess.run([*words, "--procs=4"], capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stderr) == (130, "Interrupted.\n")
+
+
+def test_help_loads_no_library_but_click():
+    words = [sys.executable, "-X", "importtime", "-m", "wfxform", "--help"]
+    done = subprocess.run(words, capture_output=True, text=True, timeout=60, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    libraries = {"click", "jinja2", "msgspec", "networkx", "numpy", "psutil", "rich", "yaml"}
+    assert loaded & libraries == {"click"}

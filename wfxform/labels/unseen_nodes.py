@@ -2,7 +2,7 @@
 
 One speed a node is not enough: a tool that keeps eight cores busy gains differently from a
 machine than one that streams a file. But types that use a machine alike gain alike. So on each
-node the affinities are a Gaussian process over the types' usage, and a type with no kin gets 0.
+node the affinities are a Gaussian process over the types' usage, and a type unlike all gets 0.
 """
 
 from collections import defaultdict
@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from wfxform.model.labels import Observation
 
 REACH = 0.6
-"""Types this many standard deviations of log usage apart are still kin."""
+"""Types this many standard deviations of log usage apart are still similar."""
 OWN_SHARE = 0.1
-"""The variance of what is a type's own in its affinity, over that of what its kin share."""
+"""The variance of what is a type's own in its affinity, over that of what similar ones share."""
 
 _Node = str | None
 
@@ -37,16 +37,16 @@ class UnseenNodePrior:
         if name not in self._usage or (name, node) in self._affinities:
             return 0.0
         homes = set(self._nodes_of[name])
-        kin, gains = [], []
+        others, gains = [], []
         for other, usage in self._usage.items():
             shared = [self._affinities[other, at] for at in self._nodes_of[other] if at in homes]
             if shared and (other, node) in self._affinities:
-                kin.append(usage)
+                others.append(usage)
                 gains.append(self._affinities[other, node] - np.mean(shared))
-        points = np.array([self._usage[name], *kin])
+        points = np.array([self._usage[name], *others])
         likeness = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / (2 * REACH**2))
-        among_kin = likeness[1:, 1:] + OWN_SHARE * np.eye(len(kin))
-        return float(likeness[0, 1:] @ np.linalg.solve(among_kin, gains))
+        among_others = likeness[1:, 1:] + OWN_SHARE * np.eye(len(others))
+        return float(likeness[0, 1:] @ np.linalg.solve(among_others, gains))
 
 
 def _usage(observations: Iterable[Observation]) -> dict[str, NDArray[np.float64]]:
