@@ -21,6 +21,7 @@ nav:
       - guide/advise.md
       - guide/engines.md
       - guide/labels.md
+      - guide/kubernetes.md
       - guide/examples.md
   - Reference:
       - reference/commands.md

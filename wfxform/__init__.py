@@ -33,6 +33,7 @@ _PUBLIC = {
     "simulate_dag": "api.simulate:simulate_dag",
     "benchmark_nodes": "api.benchmark:benchmark",
     "label_tasks": "api.label:label",
+    "serve_scheduler": "api.serve:serve",
     "JobChoice": "sim.job_streams.load:JobChoice",
     "load_workload": "sim.job_streams.load:load_workload",
     "Federation": "sim.federated.records:Federation",

@@ -12,7 +12,7 @@ import click
 
 COMMANDS = (
     "demo profile transform run status cancel verify doctor "
-    "inspect convert advise simulate benchmark label report zipapp train workload"
+    "inspect convert advise simulate benchmark label serve report zipapp train workload"
 ).split()
 
 

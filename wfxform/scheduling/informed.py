@@ -27,11 +27,15 @@ class Informed:
             known = Knowledge({**_speeds(jobs), **known.speeds}, known.history or _history(jobs))
         cores = {machine.name: machine.cores for machine in jobs.machines}
         learner = LabelLearner(cores, known, strict=name.endswith("-strict"))
-        if name == "sjfn":
-            return ShortestOnFastest(jobs, chance, learner)
-        if name.endswith("predictive"):
-            return Predictive(jobs, chance, learner)
-        return Tarema(jobs, chance, learner, least_finished_first=not learner.knows_speeds)
+        return informed_policy(name, jobs, chance, learner)
+
+
+def informed_policy(name: str, jobs: Jobs, chance: random.Random, learner: LabelLearner) -> Policy:
+    if name == "sjfn":
+        return ShortestOnFastest(jobs, chance, learner)
+    if name.endswith("predictive"):
+        return Predictive(jobs, chance, learner)
+    return Tarema(jobs, chance, learner, least_finished_first=not learner.knows_speeds)
 
 
 def _speeds(jobs: Jobs) -> dict[str, Speeds]:

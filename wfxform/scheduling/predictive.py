@@ -116,6 +116,11 @@ class Predictive:
             return job, machine
         return None
 
+    def take_over(self, job: int, machine: int, began_s: float) -> None:
+        """Before the first decision: a job that an earlier policy placed is still running."""
+        self._has_arrived[job] = self._is_placed[job] = True
+        self._running.setdefault(machine, {})[job] = began_s
+
     def _is_due(self, start: int) -> bool:
         return all(self._is_placed[job] for job in self._jobs.parents[self._reducer[start]])
 

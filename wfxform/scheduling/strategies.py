@@ -6,6 +6,7 @@ from importlib.metadata import entry_points
 
 from wfxform.model.errors import BadInput
 from wfxform.scheduling import baselines, heft, queues
+from wfxform.scheduling.order_and_placement import order_and_placement
 from wfxform.scheduling.policy import Strategy
 
 ENTRY_POINTS = "wfxform.strategies"
@@ -47,6 +48,8 @@ def find_strategy(name: str) -> Strategy:
         from wfxform.scheduling.informed import Informed  # Loads NumPy.
 
         return Informed(name.lower())
+    if paired := order_and_placement(name):
+        return paired
     installed = entry_points(group=ENTRY_POINTS)
     if ":" not in name and name not in installed.names:
         known = ", ".join([*OWN_NAMES, *sorted(installed.names)])

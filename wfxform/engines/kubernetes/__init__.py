@@ -1,4 +1,4 @@
-"""Kubernetes: place pods by label."""
+"""Kubernetes: place pods by label, or bind them ourselves as a Common Workflow Scheduler."""
 
 from __future__ import annotations
 
