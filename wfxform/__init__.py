@@ -20,6 +20,7 @@ _PUBLIC = {
     "transform_workflow": "api.transform:transform",
     "transform_pipeline": "api.transform:transform_pipeline",
     "profile_pipeline_run": "engines.nextflow.profile:profile_run",
+    "pegasus_conf": "engines.pegasus.properties:pegasus_conf",
     "run_workflow": "api.run:run",
     "run_status": "api.status:status",
     "cancel_run": "api.cancel:cancel",

@@ -66,6 +66,15 @@ def test_a_sign_from_any_producer_renews_the_lease(tmp_path):
         start.look_at(116)
 
 
+def test_a_producer_without_hooks_renews_the_lease_by_writing(tmp_path):
+    start = Watched(tmp_path, **{LEASE_VARIABLE: "60"})
+    start.look_at(0)
+    (start.reducer.work / "a").write_text("half")
+    start.look_at(100)
+    with pytest.raises(Discard, match="no producer ran"):
+        start.look_at(161)
+
+
 def test_inputs_that_were_staged_in_are_released_together_once_they_have_settled(tmp_path):
     start = Watched(tmp_path, **{UNAIDED_VARIABLE: "1"})
     start.reducer.produce("a"), start.reducer.produce("b")

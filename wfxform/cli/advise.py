@@ -8,6 +8,7 @@ import click
 from wfxform.cli.options import (
     PATH,
     cluster_option,
+    conf_option,
     dag_option,
     early_slot_option,
     latency_option,
@@ -33,6 +34,7 @@ from wfxform.cli.output import json_option, print_json
 @site_options
 @dag_option
 @size_unit_option
+@conf_option
 @json_option
 def advise(
     record: Path, dag: Path | None, size_unit: str | None, as_json: bool, **options: Any

@@ -5,7 +5,14 @@ from typing import Any
 
 import click
 
-from wfxform.cli.options import PATH, dag_option, one_of, output_option, size_unit_option
+from wfxform.cli.options import (
+    PATH,
+    conf_option,
+    dag_option,
+    one_of,
+    output_option,
+    size_unit_option,
+)
 from wfxform.cli.output import force_option, json_option, print_json
 
 
@@ -20,6 +27,7 @@ from wfxform.cli.output import force_option, json_option, print_json
 @dag_option
 @size_unit_option
 @force_option("output")
+@conf_option
 @json_option
 def convert(file: Path, output: Path, as_json: bool, **options: Any) -> None:
     """Write a workflow or trace as WfFormat 1.5 or Pegasus YAML."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from wfxform.cli.options import PATH, dag_option, size_unit_option
+from wfxform.cli.options import PATH, conf_option, dag_option, size_unit_option
 from wfxform.cli.output import json_option, print_json
 
 
@@ -12,6 +12,7 @@ from wfxform.cli.output import json_option, print_json
 @click.argument("file", type=PATH)
 @dag_option
 @size_unit_option
+@conf_option
 @json_option
 def inspect(file: Path, dag: Path | None, size_unit: str | None, as_json: bool) -> None:
     """Summarise a workflow, a trace or a run.

@@ -128,3 +128,20 @@ def strategy_option(names: str, default: str = "all") -> Decorator:
 
 def preset_option(name: str) -> Decorator:
     return click.option("--preset", type=one_of(name), help="Follow another simulator's model.")
+
+
+def _use_conf(context: click.Context, _: click.Parameter, path: Path | None) -> None:
+    if path:
+        from wfxform.engines.pegasus.properties import pegasus_conf
+
+        context.with_resource(pegasus_conf(path))
+
+
+conf_option = click.option(
+    "--conf",
+    type=PATH,
+    metavar="FILE",
+    callback=_use_conf,
+    expose_value=False,
+    help="Pegasus's properties, as for pegasus-plan.",
+)

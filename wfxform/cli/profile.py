@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wfxform.cli.options import PATH
+from wfxform.cli.options import PATH, conf_option
 from wfxform.cli.output import json_option, print_json
 from wfxform.engines.registry import find_engine
 
@@ -46,6 +46,7 @@ class TakesCommand(click.Command):
 @click.option("--stdout", metavar="FILE", help="Command: keep its standard output here.")
 @click.option("--name", help="Command: the task type that it stands for.")
 @click.option("--tool-version", help="Command: the version to record.")
+@conf_option
 @json_option
 @click.pass_context
 def profile(

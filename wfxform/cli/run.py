@@ -8,6 +8,7 @@ import click
 
 from wfxform.cli.options import (
     PATH,
+    conf_option,
     gate_option,
     history_option,
     hosts_option,
@@ -65,6 +66,7 @@ from wfxform.engines.registry import DEFAULT_RUNNER, RUNNERS
 @nodes_option
 @history_option
 @click.option("--detach", is_flag=True, help="Submit to the engine, and do not follow the run.")
+@conf_option
 @json_option
 def run(
     workflow: Path, directory: Path, slots: int | None, detach: bool, as_json: bool, **given: Any

@@ -10,6 +10,7 @@ import click
 from wfxform.cli.options import (
     PATH,
     cluster_option,
+    conf_option,
     early_slot_option,
     file_to_write,
     gate_option,
@@ -63,6 +64,7 @@ _LISTED = 3
 @click.option("--diff", is_flag=True, help="Print the change as a unified diff.")
 @click.option("--from", "earlier_run", type=PATH, metavar="DIR", help="Nextflow: an earlier run.")
 @force_option("output")
+@conf_option
 @json_option
 def transform(workflow: Path, output: str, diff: bool, as_json: bool, **given: Any) -> None:
     """Split the reducers of a Pegasus workflow or a Nextflow pipeline, so that they start early."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from wfxform.cli.options import PATH, gate_option
+from wfxform.cli.options import PATH, conf_option, gate_option
 from wfxform.cli.output import json_option, print_json
 from wfxform.cli.profile import TakesCommand
 
@@ -37,6 +37,7 @@ _FOR_COMMAND = ("inputs", "outputs", "stdin")
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="Seeds the random orders.")
 @click.option("--dir", "directory", type=PATH, help="Work here, and keep the runs that differ.")
+@conf_option
 @json_option
 @click.pass_context
 def verify(ctx: click.Context, /, workflow: Path | None, as_json: bool, **given: Any) -> None:

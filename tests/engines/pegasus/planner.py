@@ -4,6 +4,7 @@ import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 import pytest
 
@@ -50,14 +51,28 @@ class Project:
         servers = [{"url": f"file://{path}", "operation": "all"}]
         return {"type": kind, "path": str(path), "fileServers": servers}
 
+    def save_sites_as_xml(self):
+        root = Element("sitecatalog", xmlns="http://pegasus.isi.edu/schema/sitecatalog")
+        root.set("version", "4.1")
+        for site in load(self.folder / "sites.yml")["sites"]:
+            parent = SubElement(root, "site", handle=site["name"])
+            for each in site["directories"]:
+                kind = re.sub("S", "-s", each["type"])
+                directory = SubElement(parent, "directory", type=kind, path=each["path"])
+                SubElement(directory, "file-server", each["fileServers"][0])
+            for namespace, entries in site.get("profiles", {}).items():
+                for key, value in entries.items():
+                    SubElement(parent, "profile", namespace=namespace, key=key).text = value
+        save(self.folder / "sites.xml", tostring(root, "unicode"))
+        (self.folder / "sites.yml").unlink()
+
     def transform(self, *options):
         return self.cluster.wfxform_json("transform", "workflow.yml", "-o", "split.yml", *options)
 
-    def plan(self, workflow, *options, name="run"):
+    def plan(self, workflow, *options, name="run", behind=()):
         places = ["--dir", "submit", "--relative-dir", name, "--output-dir", f"{name}-output"]
-        self.cluster.run(
-            "pegasus-plan", "--sites", "pool", *places, *options, workflow, timeout=400
-        )
+        words = ["pegasus-plan", "--sites", "pool", *places, *options, workflow]
+        self.cluster.run(*behind, *words, timeout=400)
         return Plan(self, name)
 
 
@@ -96,7 +111,7 @@ class Plan:
             assert "Job was held" not in events, events[-2000:]
             return self._statuses()[before:]
 
-        return eventually(look, "end of the workflow", within_s=400)[0]
+        return eventually(look, "end of the workflow", within_s=500)[0]
 
     def _statuses(self):
         """DAGMan's own, once its monitor has ended too. pegasus-dagman hides a failure."""

@@ -312,3 +312,12 @@ def test_a_refused_workflow_leaves_no_companions(project, tmp_path):
     with pytest.raises(BadInput, match="--force"):
         split(project, notes)
     assert list(notes.parent.iterdir()) == [notes]
+
+
+def test_comments_are_kept_in_the_workflow_and_in_a_catalog_that_is_moved(tmp_path):
+    text = yaml.safe_dump(gather(), sort_keys=False).replace("id: all", "id: all # the slow one")
+    catalog = yaml.safe_dump(tools(tool("make", "./make")))
+    save(tmp_path / "transformations.yml", f"# ours\n{catalog}")
+    output = transform(save(tmp_path / "w.yml", text), tmp_path / "there/w.yml", split="all").path
+    assert "  id: all  # the slow one\n" in output.read_text()
+    assert output.with_name("transformations.yml").read_text().startswith("# ours\n")

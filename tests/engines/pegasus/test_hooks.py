@@ -105,9 +105,9 @@ def test_a_hook_never_displaces_one_that_the_producer_has_on_another_site(tmp_pa
     assert not variables(split(tmp_path, gather(siteCatalog=catalog)), "p0")
 
 
-@pytest.mark.parametrize("unread", ["tc.txt", "sites.xml"])
+@pytest.mark.parametrize("unread", ["transformation", "site"])
 def test_a_producer_that_may_have_hooks_in_a_catalog_that_is_not_read_gets_none(tmp_path, unread):
-    save(tmp_path / unread, "")
+    save(tmp_path / "pegasus.properties", f"pegasus.catalog.{unread} = org.example.Own")
     output = split(tmp_path, gather(transformationCatalog=tools(tool("cat", "/bin/cat"))))
     assert not variables(output, "p0")
     assert tied(output) == {"all-start", *RELEASES}
@@ -141,7 +141,7 @@ def test_a_producer_that_may_be_clustered_only_shows_life_so_release_jobs_stay(t
         {"dagman": {"POST.ARGUMENTS": "-s done"}},
     ],
 )
-@pytest.mark.parametrize(("runtime", "lease"), [({}, None), ({"runtime": 100}, "360")])
+@pytest.mark.parametrize(("runtime", "lease"), [({}, "300"), ({"runtime": 50}, "210")])
 def test_a_producer_that_can_have_no_hook_is_left_alone_and_its_runtime_sets_the_lease(
     tmp_path, profiles, runtime, lease
 ):
@@ -150,6 +150,14 @@ def test_a_producer_that_can_have_no_hook_is_left_alone_and_its_runtime_sets_the
     assert variables(output, "p0") == profiles.get("env", {})
     assert tied(output) == {"all-start", *RELEASES}
     assert variables(output, "all-start").get(LEASE_VARIABLE) == lease
+
+
+def test_only_the_users_own_timeout_lets_a_start_wait_long_for_a_producer_without_hooks(tmp_path):
+    slow = with_first_producer(pegasus={"gridstart": "NoGridStart", "runtime": 2000})
+    result = transform(save(tmp_path / "w.yml", slow), tmp_path / "out.yml", split="all")
+    assert variables(result.path, "all-start")[LEASE_VARIABLE] == "300"
+    assert "--timeout allows more" in " ".join(result.notes)
+    assert variables(split(tmp_path, slow, timeout_s=9000), "all-start")[LEASE_VARIABLE] == "6060"
 
 
 def test_the_lease_allows_for_a_slow_engine(tmp_path):

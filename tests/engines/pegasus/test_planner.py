@@ -3,6 +3,7 @@
 from hashlib import sha256
 
 import pytest
+import yaml
 
 from tests.cluster.support import started
 from tests.engines.pegasus.planner import Project, needs_planner
@@ -194,6 +195,39 @@ def test_a_failed_workflow_ends_within_the_lease_and_its_rescue_completes_it(con
     assert plan.run() == 0
     assert plan.outputs() == WHOLE
     assert [len(plan.records(name)) for name in ("pa", "all")] == [1, 1]
+
+
+def test_a_failed_producer_without_hooks_ends_the_workflow_within_minutes(condor):
+    project = Project(condor)
+    document = gather(project, before='[ "$1" != b ] || exit 1')
+    document["jobs"][1]["profiles"] = {"pegasus": {"exitcode.failuremsg": "wrong"}}
+    split(project, document)
+    plan = project.plan("split.yml")
+    assert plan.run() == 1
+    assert "no producer ran for 300 s" in plan.records("all-start")[0]["files"]["stderr"]["data"]
+
+
+def test_older_catalogs_and_every_source_of_properties_mean_the_same_to_both(condor):
+    project, folder = Project(condor), condor.directory
+    document = gather(project)
+    del document["transformationCatalog"]
+    document["jobs"][-1]["uses"].append({"lfn": "d", "type": "input"})
+    join = script(project, "join", 'cat "$@" d; echo "$GREETING $TOOL"')
+    entry = 'tr {} {{ profile env "TOOL" "tc" site pool {{ pfn "{}" os "LINUX" }} }}\n'
+    save(folder / "tc.txt", entry.format("make", folder / "make") + entry.format("cat", join))
+    save(folder / "rc.txt", f'd file://{save(folder / "seed", "d")} site="local"\n')
+    project.save_sites_as_xml()
+    stated = (folder / "pegasus.properties").read_text().replace("sharedfs", "condorio")
+    save(folder / "own.conf", f"{stated}env.GREETING:\\u0068el\\\n   lo\n")
+    save(folder / "pegasus.properties", "env.GREETING = not this")
+    save(folder / "sub/w.yml", f"# by hand\n{yaml.safe_dump(document)}# end\n")
+    shared = ["env", "_PEGASUS__DATA__CONFIGURATION=sharedfs"]
+    ours = ["--conf=own.conf", "--split=cat", "-o", "sub/split.yml"]
+    condor.run(*shared, "wfxform", "transform", "sub/w.yml", *ours)
+    condor.run(*shared, "wfxform", "run", "sub/split.yml", "--conf=own.conf", "--dir=ours")
+    plan = project.plan("sub/split.yml", "--conf", "own.conf", behind=shared)
+    assert_adopted(plan, {"whole": b"a\nb\nc\ndhello tc\n"})
+    assert (folder / "ours/output/whole").read_bytes() == plan.outputs()["whole"]
 
 
 def test_killed_added_jobs_do_not_fail_the_workflow(condor):

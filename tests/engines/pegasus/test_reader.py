@@ -156,9 +156,9 @@ def test_job_that_cannot_run_behind_the_wrapper_says_why(read, own, catalogs, re
     assert reason in found if reason else found is None
 
 
-def test_program_in_a_text_catalog_is_not_guessed_at(read, tmp_path):
-    save(tmp_path / "tc.txt", "tr cat { }\n")
-    assert "tc.txt" in read(gather()).tasks["all"].unsplittable
+def test_program_in_a_catalog_that_is_not_read_is_not_guessed_at(read, tmp_path):
+    save(tmp_path / "pegasus.properties", "pegasus.catalog.transformation = Directory")
+    assert "Directory" in read(gather()).tasks["all"].unsplittable
 
 
 A, B = "- {id: a, name: t}\n", "- {id: b, name: t}\n"
@@ -234,11 +234,11 @@ def test_a_site_catalog_given_by_reference_holds_wherever_the_workflow_is_writte
 
 def test_what_only_pegasus_acts_on_is_named(tmp_path):
     assert inspect(save(tmp_path / "w.yml", gather())).notes == ()
-    save(tmp_path / "rc.txt", "a file:///a")
+    save(tmp_path / "pegasus.properties", "pegasus.catalog.replica = JDBCRC")
     hooks = {"shell": [{"_on": "end", "cmd": "true"}]}
     document = gather(jobs=[job("a", hooks=hooks)], siteCatalog={"$ref": "https://example.org/s"})
     notes = " ".join(inspect(save(tmp_path / "w.yml", document)).notes)
-    assert all(word in notes for word in ("rc.txt", "example.org", "hooks"))
+    assert all(word in notes for word in ("JDBCRC", "example.org", "hooks"))
 
 
 @pytest.mark.parametrize("start", ["", "--- ", "# by hand\n", "\ufeff"])

@@ -12,39 +12,26 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from wfxform.engines.pegasus.nodes import Fields, YamlSource
-from wfxform.engines.pegasus.profiles import Profiles, read_profiles
+from wfxform.engines.pegasus.older_catalogs import IMPLEMENTATIONS, read_older_catalog
+from wfxform.engines.pegasus.profiles import Profiles, profiles_in, read_profiles
 from wfxform.engines.pegasus.properties import (
     KINDS,
     REPLICAS,
     SITES,
     TRANSFORMATIONS,
     Kind,
-    catalog_path,
-    is_yaml,
-    read_properties,
+    find_properties,
 )
+from wfxform.engines.pegasus.tool_names import ToolName as ToolName
 from wfxform.formats.yaml_nodes import compose_yaml, read_limited
 from wfxform.formats.yaml_tree import NULL, Node, ScalarNode
+from wfxform.model.errors import BadInput
 
 _NOTHING = ScalarNode(NULL, "")
+_YAML_TEXT = re.compile(rb"^\W*(?:pegasus|replicas|transformations|sites)[\"']?[ \t]*:(?!:)", re.M)
+_SITE_PROFILE = re.compile(r"pegasus\.catalog\.site\.sites\.(.+?)\.profiles\.(.+)")
 _URL = re.compile(r"[A-Za-z][\w+.-]*://")
 _FILE_URL = re.compile(r"file://(?:localhost(?=/))?|file:(?=/)")
-
-
-class ToolName(NamedTuple):
-    namespace: str | None
-    name: str
-    version: str | None
-
-    @classmethod
-    def parse(cls, text: str) -> "ToolName":
-        namespace, _, rest = text.rpartition("::")
-        name, _, version = rest.partition(":")
-        return cls(namespace or None, name, version or None)
-
-    def __str__(self) -> str:
-        prefix = f"{self.namespace}::" if self.namespace else ""
-        return prefix + self.name + (f":{self.version}" if self.version else "")
 
 
 class Installation(Struct, frozen=True):
@@ -71,28 +58,27 @@ class CatalogFile(NamedTuple):
     source: YamlSource
     content: bytes
     root: Node
+    is_yaml: bool
 
 
 class Catalogs:
     def __init__(self, source: YamlSource, workflow: Fields) -> None:
-        self.properties = read_properties(source.directory)
+        self.found = find_properties(source.directory, Path.cwd())
+        self.properties = self.found.values
         self.files: dict[Kind, CatalogFile] = {}
-        self.unread: dict[Kind, Path] = {}
-        """Catalogs in the older text and XML forms."""
+        self.unread: dict[Kind, str] = {}
+        """Catalogs that are no file here, such as a database."""
         for kind in KINDS:
-            path = catalog_path(kind, source.directory, self.properties)
-            if path and is_yaml(kind, path, self.properties):
-                content = read_limited(path)
-                root = compose_yaml(path, content, empty=_NOTHING)
-                self.files[kind] = CatalogFile(YamlSource(path), content, root)
-            elif path:
-                self.unread[kind] = path
-        self.notes = [f"{path.name} is not read: it is not YAML." for path in self.unread.values()]
+            self._read_file(kind)
+        self.notes = [f"The catalog {name} is not read." for name in self.unread.values()]
         self._source, self._workflow = source, workflow
         self.sites = {
             at.required(fields, "name", node, "a site"): read_profiles(at, fields.get("profiles"))
             for at, node, fields in self._entries(SITES)
         }
+        for name, value in self.properties.items():
+            if (match := _SITE_PROFILE.fullmatch(name)) and match[1] in self.sites:
+                self.sites[match[1]] = {**self.sites[match[1]], **profiles_in({match[2]: value})}
         self.transformations: dict[ToolName, Transformation] = {}
         for at, node, fields in self._entries(TRANSFORMATIONS):
             self._add_transformation(at, node, fields)
@@ -124,6 +110,26 @@ class Catalogs:
                         place = place.replace(f"[{group}]", match[group] or "")
                     listed[name] = place
         return listed
+
+    def _read_file(self, kind: Kind) -> None:
+        path = self.found.catalog_path(kind)
+        stated = self.properties.get(kind.setting, "")
+        implementation = stated.lower().rpartition(".")[2]
+        if implementation not in ("", "yaml", *IMPLEMENTATIONS):
+            self.unread[kind] = f"{kind.setting} = {stated}"
+        elif path and "${" in str(path):
+            self.unread[kind] = str(path)
+        elif path and not path.is_file():
+            problem = f"{kind.file_setting} names {path}, which is not there. Correct or remove it."
+            raise BadInput(problem, self.found.file)
+        elif path:
+            content = read_limited(path)
+            is_yaml = path.suffix.lower() in (".yml", ".yaml", ".json")
+            if is_yaml := is_yaml or bool(_YAML_TEXT.search(content)):
+                root = compose_yaml(path, content, empty=_NOTHING)
+            else:
+                root = read_older_catalog(kind, path, content, implementation)
+            self.files[kind] = CatalogFile(YamlSource(path), content, root, is_yaml)
 
     def _entries(self, kind: Kind) -> Iterator[tuple[YamlSource, Node, Fields]]:
         """The file's entries, then the inline ones."""

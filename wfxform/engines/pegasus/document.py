@@ -18,6 +18,7 @@ from wfxform.formats.file_scope import file_scope
 from wfxform.formats.outputs import write_outputs
 from wfxform.formats.source import Source
 from wfxform.formats.text_diff import unified_diff
+from wfxform.formats.yaml_comments import with_comments
 from wfxform.formats.yaml_nodes import collector_paused, compose_yaml, read_limited, serialize_yaml
 from wfxform.formats.yaml_tree import Node
 from wfxform.model.errors import BadInput
@@ -49,6 +50,8 @@ class PegasusDocument:
         """Made to the tree whenever it is written, after the splits."""
         self.latency_s = 0.0
         """The engine's, which a start must allow its producers."""
+        self.split_notes: list[str] = []
+        """What the planner will make of the splits that were last written."""
 
     @property
     def steering(self) -> Steering | None:
@@ -97,13 +100,15 @@ class PegasusDocument:
         if changed is self.workflow or changed == self.workflow:
             return self.last_edit(self._source, self._root)
         with collector_paused():
-            root = edit(
+            root, self.split_notes = edit(
                 self._source, self._root, self._catalogs, self.workflow, changed, self.latency_s
             )
             return self.last_edit(self._source, root)
 
     def _bytes(self, root: Node) -> bytes:
-        return self._content if root is self._root else serialize_yaml(root)
+        if root is self._root:
+            return self._content
+        return with_comments(serialize_yaml(root), root, self._content, self._root)
 
 
 def _read(source: YamlSource, content: bytes) -> tuple[Node, Catalogs, Workflow]:

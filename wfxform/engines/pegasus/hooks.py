@@ -10,7 +10,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from hashlib import sha256
-from math import ceil
+from itertools import takewhile
+from math import ceil, inf
 from typing import Literal
 from urllib.parse import quote
 
@@ -38,6 +39,7 @@ _HEAD = "/usr/bin/env -u LC_ALL /bin/sh -c 'exec </dev/null >/dev/null 2>/dev/nu
 _TAIL = "; exit 0'"
 _OURS = re.compile(r"(?:/usr/bin/env .*)?/bin/sh -c '.* kickstart (?:begin|done) .*; exit 0'")
 _LIMIT_S = 30
+_LONGEST_SILENCE_S = 300
 _LONGEST_HOOK = 16_000
 # A hook passes through Pegasus, HTCondor, kickstart and a shell. None of them reads these.
 _PLAIN = re.compile(r"(?:[\w./+=,:@%~-]|\$\{[\w.]+\})+")
@@ -51,6 +53,7 @@ class Hooks(Struct, frozen=True):
     """The name and source of the wrapper, for producers that must have it staged."""
     replaced: frozenset[TaskId]
     """The release jobs whose work the hooks do."""
+    notes: tuple[str, ...] = ()
 
 
 def is_ours(variable: str, value: str) -> bool:
@@ -114,22 +117,31 @@ def plan_hooks(
         if with_files := [word for word in every if "," in word]:
             variables[producer][_DONE] = _hook(wrapper, "done", with_files)
     zipapps = dict.fromkeys(variables, zipapp) if zipapp else {}
+    cut_short, longest_s = set(), max(_LONGEST_SILENCE_S, _lease_s(latency_s, []))
     for reducer, some in producers.items():
         silent = [workflow.tasks[p].runtime_s for p in some if reaches[p] == "nothing"]
-        lease = _lease(latency_s, silent)
+        lease_s = _lease_s(latency_s, silent)
+        words_of_start = takewhile("--".__ne__, starts[reducer].arguments)
+        if lease_s > longest_s and not any(w.startswith("--timeout=") for w in words_of_start):
+            cut_short.add(workflow.tasks[reducer or ""].name)
+            lease_s = longest_s
+        lease = {LEASE_VARIABLE: str(ceil(lease_s))} if lease_s < inf else {}
         variables[starts[reducer].id] = lease | (
             {UNAIDED_VARIABLE: "1"} if reducer in unaided else {}
         )
-    return Hooks(variables, zipapps, frozenset(r.id for r in releases if r.reducer in unaided))
+    notes = tuple(
+        f"Under Pegasus a producer of {name} cannot show that it is running, so the early run "
+        "gives up after some minutes in which nothing is written. --timeout allows more."
+        for name in sorted(cut_short)
+    )
+    replaced = frozenset(release.id for release in releases if release.reducer in unaided)
+    return Hooks(variables, zipapps, replaced, notes)
 
 
-def _lease(latency_s: float, silent_runtimes_s: list[float | None]) -> dict[str, str]:
+def _lease_s(latency_s: float, silent_runtimes_s: list[float | None]) -> float:
     """Long enough for a retry to get a slot, and for a producer that gives no signs to end."""
-    known = [runtime_s for runtime_s in silent_runtimes_s if runtime_s is not None]
-    if len(known) < len(silent_runtimes_s):
-        return {}
-    lease_s = max(6 * BEAT_S, 3 * latency_s) + 3 * max(known, default=0)
-    return {LEASE_VARIABLE: str(ceil(lease_s))}
+    runtimes_s = (inf if runtime_s is None else runtime_s for runtime_s in silent_runtimes_s)
+    return max(6 * BEAT_S, 3 * latency_s) + 3 * max(runtimes_s, default=0)
 
 
 def _spool(release: Task) -> str:

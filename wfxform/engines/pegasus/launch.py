@@ -28,6 +28,8 @@ class LaunchSettings(Struct, frozen=True):
     condor: tuple[tuple[str, str], ...]
     obstacle: str | None
     reach: hooks.Reach
+    data_configuration: str
+    """Empty if nothing states one."""
 
 
 class Launches:
@@ -54,24 +56,26 @@ class Launches:
         pinned = own.get(("selector", "execution.site")) or own.get(("hints", "execution.site"))
         entries = [entry for entry in entries if entry.site == pinned] or entries
         sites = [pinned] if pinned else execution_sites(entries, catalogs)
-        shared = [site for site in sites if self._shares_files(site, own)]
+        shared = [site for site in sites if self._shares_files(site, own, entries)]
         site = "local" if "local" in sites else (shared or sites)[0]
         entry = next((e for e in entries if e.site == site), entries[0] if entries else None)
         profiles = {**own, **catalogs.sites.get(site, {}), **(entry.profiles if entry else {})}
 
+        configuration = profiles.get(_DATA_CONFIGURATION, "").lower()
         executable = self._executable(tool, entry) if entry else None
         obstacle = _program_obstacle(entries) or says.launch_obstacle(profiles)
         if hint := own.get(("selector", "pfn")) or own.get(("hints", "pfn")):
             executable = Executable(locate(hint, self._source.directory))
             obstacle = "a pfn profile chooses its program; list it in a catalog instead"
         elif not entry and (unread := catalogs.unread.get(TRANSFORMATIONS)):
-            obstacle = f"its program may be listed in {unread.name}, and only YAML is read"
+            obstacle = f"its program may be listed in a catalog that is not read ({unread})"
         elif executable and not obstacle:
             obstacle = _staging_obstacle(executable, sites)
         if not shared:
+            chosen = configuration or "condorio by default"
             obstacle = (
                 f"early start is unavailable: jobs on {', '.join(sites)} have no shared "
-                "filesystem (pegasus.data.configuration is not sharedfs)"
+                f"filesystem (pegasus.data.configuration is {chosen})"
             )
         reach: hooks.Reach = "beat" if says.clustering_obstacle(profiles) else "release"
         is_apart = says.placement_obstacle(profiles) or any(e.container for e in entries)
@@ -92,11 +96,14 @@ class Launches:
             condor=says.condor_commands(profiles),
             obstacle=obstacle,
             reach=reach,
+            data_configuration=configuration,
         )
 
-    def _shares_files(self, site: str, own: Profiles) -> bool:
+    def _shares_files(self, site: str, own: Profiles, entries: list[Installation]) -> bool:
         sites = self._catalogs.sites
-        stated = sites.get(site, {}).get(_DATA_CONFIGURATION) or own.get(_DATA_CONFIGURATION)
+        entry = next((e for e in entries if e.site == site), entries[0] if entries else None)
+        profiles = {**own, **sites.get(site, {}), **(entry.profiles if entry else {})}
+        stated = profiles.get(_DATA_CONFIGURATION)
         # The planner's default for a site is condorio, which copies files to each job.
         return stated.lower() == "sharedfs" if stated else site == "local" or not sites
 

@@ -5,8 +5,6 @@ they win. Either way, a relative pfn becomes absolute. An earlier copy is renewe
 edited or another workflow may need it.
 """
 
-import re
-from collections.abc import Mapping
 from pathlib import Path
 
 from wfxform.engines.pegasus.catalogs import (
@@ -22,13 +20,16 @@ from wfxform.engines.pegasus.properties import (
     KINDS,
     PROPERTIES,
     REPLICAS,
+    SITES,
     TRANSFORMATIONS,
     Kind,
-    catalog_path,
+    Properties,
+    find_properties,
     read_properties,
 )
 from wfxform.engines.pegasus.writer import with_entries
 from wfxform.formats.authorship import is_own
+from wfxform.formats.yaml_comments import with_comments
 from wfxform.formats.yaml_nodes import read_limited, serialize_yaml
 from wfxform.formats.yaml_tree import Node
 from wfxform.model.errors import BadInput
@@ -46,28 +47,26 @@ def relocate(
     stated = source.fields(root, "the workflow")
     fields = dict(stated)
     earlier = _earlier_copies(output)
-    properties, files = _carry_properties(source.directory, catalogs.properties, directory, earlier)
+    properties, files = _carry_properties(catalogs.found, directory, earlier)
     for kind in KINDS:
         if kind.inline_key in fields:
             fields[kind.inline_key] = _anchored(source, fields[kind.inline_key], kind)
-        file = catalogs.files.get(kind)
-        here = file.source.path if file else catalogs.unread.get(kind)
-        there = catalog_path(kind, directory, properties)
-        if here is None or "${" in str(here) or (there and there.resolve() == here.resolve()):
+        file, there = catalogs.files.get(kind), properties.catalog_path(kind)
+        if not file or (there and there.resolve() == file.source.path.resolve()):
             continue
-        if file:
-            anchored = _anchored(file.source, file.root, kind)
-            content = file.content if anchored is file.root else serialize_yaml(anchored)
+        anchored = _anchored(file.source, file.root, kind)
+        content = file.content if anchored is file.root else None
+        if content is None and file.is_yaml:
+            content = with_comments(serialize_yaml(anchored), anchored, file.content, file.root)
+        copy = directory / (kind.file_name if file.is_yaml else kind.older_file_name)
+        if content is not None and (there is None or (there == copy and copy in earlier)):
+            files[copy] = content
+        elif there and there.is_file() and read_limited(there) == content:
+            continue
+        elif there and kind == SITES and not file.is_yaml:  # Only a part of it has been read.
+            raise _in_the_way(there, file.source.path)
         else:
-            content = read_limited(here)
-        if there is None or there in earlier:
-            files[there or directory / (kind.file_name if file else kind.older_file_name)] = content
-        elif there.is_file() and read_limited(there) == content:
-            continue
-        elif file:
             fields = _inlined(source, fields, kind, file.source, anchored)
-        else:
-            raise _in_the_way(there, here)
     return (root if fields == stated else mapping(fields, like=root)), files
 
 
@@ -83,24 +82,25 @@ def _earlier_copies(output: Path) -> set[Path]:
 
 
 def _carry_properties(
-    origin: Path, properties: Mapping[str, str], directory: Path, earlier: set[Path]
-) -> tuple[Mapping[str, str], dict[Path, bytes]]:
-    """The properties that will hold in `directory`, and the file for them if it is new."""
-    target = directory / PROPERTIES
-    paths = [kind.file_setting for kind in KINDS]
-    if target in earlier and not properties:
-        return {}, {target: b""}
-    if (target.exists() and target not in earlier) or not properties:
-        present = read_properties(directory)
-        if any(present.get(key) != value for key, value in properties.items() if key not in paths):
-            raise _in_the_way(target, origin / PROPERTIES)
-        return present, {}
-    text = read_limited(origin / PROPERTIES).decode("utf-8-sig", "surrogateescape")
-    moved = {key: locate(properties[key], origin) for key in paths if properties.get(key)}
-    for key, path in moved.items():
-        line = re.compile(rf"^[ \t]*{re.escape(key)}[ \t=:](?:.*\\\r?\n)*.*$", re.MULTILINE)
-        text = line.sub(f"{key} = {path}".replace("\\", "\\\\"), text)
-    return {**properties, **moved}, {target: text.encode("utf-8", "surrogateescape")}
+    ours: Properties, directory: Path, earlier: set[Path]
+) -> tuple[Properties, dict[Path, bytes]]:
+    """What a planner that is run in `directory` will find, and the file for that if it is new."""
+    target, paths = directory / PROPERTIES, [kind.file_setting for kind in KINDS]
+    origin = ours.directories[0]
+    moved = {key: locate(ours.values[key], origin) for key in paths if ours.values.get(key)}
+    carried = Properties({**ours.values, **moved}, ours.file, (directory,))
+    if ours.file and (ours.is_named or (target.exists() and target.samefile(ours.file))):
+        return carried, {}
+    if target.exists() and target not in earlier:
+        theirs = find_properties(directory, directory)
+        if any(theirs.values.get(k) != v for k, v in ours.values.items() if k not in paths):
+            raise _in_the_way(target, ours.file or origin)
+        return theirs, {}
+    if not ours.file or not (ours.file.name == PROPERTIES or target.exists()):
+        return carried, {target: b""} if target.exists() else {}
+    stated = read_properties(ours.file)
+    stated.update({key: path for key, path in moved.items() if stated.get(key, path) != path})
+    return carried, {target: stated.dumps().encode("utf-8", "surrogateescape")}
 
 
 def _in_the_way(theirs: Path, ours: Path) -> BadInput:

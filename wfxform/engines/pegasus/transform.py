@@ -60,7 +60,7 @@ def write_transformed(
         if labeller:
             document.last_edit = labeller
         document.write(workflow, path, option_files)
-        notes = [*notes, *(labeller.notes() if labeller else ())]
+        notes = [*notes, *document.split_notes, *(labeller.notes() if labeller else ())]
         changes = document.diff(workflow, str(path)) if options.diff else None
         del document  # Or the collector would wake up to scan its tree.
     plan_from(source, path)

@@ -6,7 +6,7 @@ from wfxform.engines.pegasus import pruning
 from wfxform.engines.pegasus.catalogs import Catalogs, ToolName, tool_name
 from wfxform.engines.pegasus.exit_status import with_status
 from wfxform.engines.pegasus.hooks import Hooks, Reach, plan_hooks
-from wfxform.engines.pegasus.launch import Launches
+from wfxform.engines.pegasus.launch import Launches, LaunchSettings
 from wfxform.engines.pegasus.new_nodes import mapping, number, sequence, text
 from wfxform.engines.pegasus.nodes import Fields, YamlSource
 from wfxform.engines.pegasus.profiles import Profiles, profiles_in, read_profiles, with_profile
@@ -17,6 +17,10 @@ from wfxform.formats.yaml_tree import Node
 from wfxform.model.workflow import Task, TaskId, Workflow
 
 Changes = dict[str, Node | str | None]
+_CONDORIO = (
+    "Before pegasus-plan, set pegasus.data.configuration = sharedfs. Its default is condorio, "
+    "under which no job starts early. `wfxform run` needs no setting."
+)
 
 
 def edit(
@@ -26,8 +30,11 @@ def edit(
     original: Workflow,
     changed: Workflow,
     latency_s: float = 0.0,
-) -> Node:
-    """Priorities, splits and further replicas can be written; any other change is an error."""
+) -> tuple[Node, list[str]]:
+    """Priorities, splits and further replicas can be written; any other change is an error.
+
+    The notes are for the user.
+    """
     fields = source.fields(root, "the workflow")
     nodes = dict(zip(original.tasks, source.items(fields["jobs"], "jobs"), strict=True))
     if any(changed.parents.get(task_id) != original.parents[task_id] for task_id in nodes):
@@ -35,12 +42,13 @@ def edit(
     stated_profiles = read_profiles(source, fields.get("profiles"))
     launches = Launches(source, catalogs, stated_profiles)
 
-    def reach(task_id: TaskId) -> Reach:
-        if original.tasks[task_id].is_subworkflow:
-            return "nothing"
+    def launch(task_id: TaskId) -> LaunchSettings:
         job = source.fields(nodes[task_id], "a job")
         tool = tool_name(source, job, job["id"], "a job")
-        return launches.of(tool, read_profiles(source, job.get("profiles"))).reach
+        return launches.of(tool, read_profiles(source, job.get("profiles")))
+
+    def reach(task_id: TaskId) -> Reach:
+        return "nothing" if original.tasks[task_id].is_subworkflow else launch(task_id).reach
 
     new = [task for task in changed.tasks.values() if task.id not in nodes]
     hooks = plan_hooks(changed, new, reach, latency_s)
@@ -77,7 +85,10 @@ def edit(
     for kind, entries in ((REPLICAS, replicas), (TRANSFORMATIONS, jobs.wrappers.nodes)):
         if entries:
             fields = with_entries(source, fields, kind, kind.lists[0], entries)
-    return mapping(fields, like=root)
+    notes = list(hooks.notes)
+    if any(task.reducer and not launch(task.reducer).data_configuration for task in new):
+        notes.append(_CONDORIO)
+    return mapping(fields, like=root), notes
 
 
 def with_entries(

@@ -116,7 +116,9 @@ class HeartbeatMonitor:
         """Raises Discard if the producers have failed, or have no slots: perhaps for this one."""
         now = self._clock()
         records.refresh(self._spool.signs)
-        if (pulse := fingerprint.of_entry(_pulse(self._spool), False)) != self._pulse:
+        # A producer without hooks shows life only by writing.
+        signs = _pulse(self._spool), os.path.join(self._workdir, name)
+        if (pulse := " ".join(fingerprint.of_entry(sign, False) for sign in signs)) != self._pulse:
             self._pulse, self._pulsed = pulse, now
         if self._is_unaided and now >= self._next_survey and self._if_unowned(name):
             self._next_survey = now + _SETTLE_S
