@@ -11,6 +11,7 @@ import random
 import statistics
 import time
 
+import numpy.random  # noqa: F401  (The limit on threads holds only for what is loaded already.)
 from paired import Spread, show
 from threadpoolctl import threadpool_limits
 
