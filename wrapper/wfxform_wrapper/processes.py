@@ -15,7 +15,8 @@ _STATE, _PARENT, _GROUP, _CPU_TIMES, _STARTED = 0, 1, 2, slice(11, 15), 19
 def node() -> str:
     """Equal for two processes only if they can see each other by id."""
     boot = _text("/proc/sys/kernel/random/boot_id").strip()
-    return f"{boot} {os.readlink('/proc/self/ns/pid')}"
+    # A new container gets the namespace number of one that has ended, but not its first process.
+    return f"{boot} {os.readlink('/proc/self/ns/pid')} {identify(1)}"
 
 
 def identify(pid: int) -> str:
