@@ -10,28 +10,28 @@ VERSIONS = ("1.0", "1.1", "1.2", "1.3", "1.4", "1.5")
 NO_DATE = "1970-01-01T00:00:00+00:00"
 
 
-class _Entry(Struct, rename="camel", gc=False, omit_defaults=True):
+class _Element(Struct, rename="camel", gc=False, omit_defaults=True):
     pass
 
 
-class Command(_Entry):
+class Command(_Element):
     program: str | None = None
     arguments: list[str | int | float] | None = None
 
 
-class Cpu(_Entry):
+class Cpu(_Element):
     count: int | None = None
     core_count: int | None = None
 
 
-class MachineEntry(_Entry):
+class MachineEntry(_Element):
     node_name: str
     cpu: Cpu | None = None
     memory: float | None = None
     memory_in_bytes: float | None = None
 
 
-class FlatFile(_Entry):
+class FlatFile(_Element):
     name: str
     link: str
     path: str | None = None
@@ -39,7 +39,7 @@ class FlatFile(_Entry):
     size_in_bytes: float | None = None
 
 
-class Measured(_Entry):
+class Measured(_Element):
     """A task's entry in the execution section; in the flat layout, a part of the task."""
 
     id: str | int | None = None
@@ -66,15 +66,15 @@ class FlatTask(Measured, kw_only=True):
     files: list[FlatFile] | None = None
 
 
-class Named(_Entry):
+class Named(_Element):
     name: str
 
 
-class Identified(_Entry):
+class Identified(_Element):
     id: str | int
 
 
-class SpecifiedTask(_Entry):
+class SpecifiedTask(_Element):
     id: str
     name: str
     parents: list[str] | None = None
@@ -83,17 +83,17 @@ class SpecifiedTask(_Entry):
     output_files: list[str] | None = None
 
 
-class SpecifiedFile(_Entry):
+class SpecifiedFile(_Element):
     id: str
     size_in_bytes: float | None = None
 
 
-class Specification(_Entry):
+class Specification(_Element):
     tasks: list[Raw]
     files: list[SpecifiedFile] = []
 
 
-class Execution(_Entry):
+class Execution(_Element):
     tasks: list[Raw] = []
     makespan: float | None = None
     makespan_in_seconds: float | None = None
@@ -109,7 +109,7 @@ class Body(Execution):
     execution: Execution | None = None
 
 
-class Instance(_Entry):
+class Instance(_Element):
     schema_version: str | float | None = None
     name: str | None = None
     workflow: Raw = Raw()

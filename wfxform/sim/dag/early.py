@@ -36,7 +36,7 @@ class EarlyPhase(Enum):
 LIVE = (EarlyPhase.WORKING, EarlyPhase.BLOCKED, EarlyPhase.RESUMABLE)
 
 
-class _EarlyJob:
+class _EarlyState:
     def __init__(self, cut: Cut) -> None:
         self.start, self.reducer, self.stops = cut.start, cut.reducer, cut.stops
         self.phase = EarlyPhase.UNBORN
@@ -56,11 +56,11 @@ class SimulatedEarlyRuns:
         self.overheads = state.cluster.overheads
         self.lends = state.cluster.early_slot == "lent"
         self.defers = state.cluster.early_slot == "deferred"
-        runs = [_EarlyJob(cut) for cut in cuts]
+        runs = [_EarlyState(cut) for cut in cuts]
         self.run_of = {job: run for run in runs for job in (run.start, run.reducer)}
         self.run_of |= {stop.release: run for run in runs for stop in run.stops}
         self.released: set[int] = set()
-        self.live: dict[int, _EarlyJob] = {}
+        self.live: dict[int, _EarlyState] = {}
         """By start, oldest first."""
         self.slot_holders: Counter[int] = Counter()
         """How many runs hold a slot on each machine."""
@@ -68,8 +68,8 @@ class SimulatedEarlyRuns:
         """How many more runs may begin."""
         if self.lends:
             self.room = self.overheads.live_runs or max(32, 4 * state.cluster.slots)
-        self.over_limit: deque[_EarlyJob] = deque()
-        self.resumable: deque[_EarlyJob] = deque()
+        self.over_limit: deque[_EarlyState] = deque()
+        self.resumable: deque[_EarlyState] = deque()
         self.timers = 0
         """Timeouts on the agenda. They are not progress."""
 
@@ -161,7 +161,7 @@ class SimulatedEarlyRuns:
     def _end_in(self, delay_s: float, release: int) -> None:
         self.kernel.at(self.kernel.now_s + delay_s, EARLY_JOB_ENDED, release)
 
-    def _skip_if_unborn(self, run: _EarlyJob) -> None:
+    def _skip_if_unborn(self, run: _EarlyState) -> None:
         if run.phase is EarlyPhase.UNBORN:
             run.phase = EarlyPhase.GONE
             self.state.verdicts[run.reducer] = False, "it had not begun when its producers ended"
@@ -170,14 +170,14 @@ class SimulatedEarlyRuns:
         if self.room and self.over_limit:
             self.state.queue(self.over_limit.popleft().start)
 
-    def _begin(self, run: _EarlyJob, machine: int) -> None:
+    def _begin(self, run: _EarlyState, machine: int) -> None:
         self.room -= 1
         self.state.occupy(run.start, machine)
         self.live[run.start], run.machine = run, machine
         self._count_holder(machine, 1)
         self._work(run, self.overheads.start_s)
 
-    def _work(self, run: _EarlyJob, delay_s: float = 0.0) -> None:
+    def _work(self, run: _EarlyState, delay_s: float = 0.0) -> None:
         """Work up to the next input that is not released yet, or to the end."""
         while run.next_stop < len(run.stops) and self._has_input(run):
             run.next_stop += 1
@@ -187,10 +187,10 @@ class SimulatedEarlyRuns:
         run.phase, run.share_done = EarlyPhase.WORKING, share
         self.kernel.at(self.kernel.now_s + delay_s, EARLY_STOP, run.start)
 
-    def _has_input(self, run: _EarlyJob) -> bool:
+    def _has_input(self, run: _EarlyState) -> bool:
         return run.finish_attends or run.stops[run.next_stop].release in self.released
 
-    def _reach_stop(self, run: _EarlyJob) -> None:
+    def _reach_stop(self, run: _EarlyState) -> None:
         if run.next_stop == len(run.stops):
             self._leave(run, EarlyPhase.DONE, "")
         elif self._has_input(run):
@@ -210,14 +210,14 @@ class SimulatedEarlyRuns:
         if release in self.run_of:
             self._wake(self.run_of[release])
 
-    def _attend(self, run: _EarlyJob) -> None:
+    def _attend(self, run: _EarlyState) -> None:
         """The finish releases all that is left, and waits for the early run."""
         run.finish_attends = True
         if self.lends and run.phase is EarlyPhase.WORKING:
             self.state.start_s[run.reducer] = self.kernel.now_s
         self._wake(run)
 
-    def _wake(self, run: _EarlyJob) -> None:
+    def _wake(self, run: _EarlyState) -> None:
         if run.phase is not EarlyPhase.BLOCKED or not self._has_input(run):
             return
         if self.lends:
@@ -226,7 +226,7 @@ class SimulatedEarlyRuns:
         else:
             self._go_on(run, run.machine)
 
-    def _go_on(self, run: _EarlyJob, machine: int) -> None:
+    def _go_on(self, run: _EarlyState, machine: int) -> None:
         if machine != run.machine or run.blocked_since_s < self.kernel.now_s:
             self._note_wait(run.start, run.blocked_since_s, machine)
         run.machine = machine
@@ -234,12 +234,12 @@ class SimulatedEarlyRuns:
             self.state.start_s[run.reducer] = self.kernel.now_s
         self._work(run)
 
-    def _step_aside(self, run: _EarlyJob, reason: str) -> None:
+    def _step_aside(self, run: _EarlyState, reason: str) -> None:
         if run.blocked_since_s < self.kernel.now_s:
             self._note_wait(run.start, run.blocked_since_s, run.machine)
         self._leave(run, EarlyPhase.GONE, reason)
 
-    def _leave(self, run: _EarlyJob, phase: EarlyPhase, reason: str) -> None:
+    def _leave(self, run: _EarlyState, phase: EarlyPhase, reason: str) -> None:
         state, machine = self.state, run.machine
         has_slot = not self.lends or run.phase is EarlyPhase.WORKING
         cores = self.jobs.cores[run.start] if has_slot else 0
@@ -261,7 +261,7 @@ class SimulatedEarlyRuns:
                 self._note_wait(run.reducer, began_s, state.machine[run.reducer])
             self._commit(run)
 
-    def _commit(self, run: _EarlyJob) -> None:
+    def _commit(self, run: _EarlyState) -> None:
         delay_s = self.overheads.finish_s
         if run.phase is not EarlyPhase.DONE:
             delay_s += self.state.true_s(run.reducer, self.state.machine[run.reducer])
