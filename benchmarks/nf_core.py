@@ -20,8 +20,8 @@ from scratch import scratch
 
 from wfxform.api.demo import compare_outputs
 from wfxform.api.transform import transform_pipeline
+from wfxform.engines.nextflow.command_line import find_nextflow
 from wfxform.engines.nextflow.launch import early_runs, run_pipeline
-from wfxform.engines.nextflow.syntax import find_nextflow
 from wfxform_workflows.alignment import EXAMPLES, MATES
 
 MODULE = "modules/nf-core/cat/fastq/main.nf"
@@ -74,7 +74,7 @@ def accepts(config: Path, parser: str) -> bool:
         capture_output=True,
         timeout=600,
     )
-    return done.returncode == 0 and b"spack" in done.stdout
+    return done.returncode == 0 and b"no early start" not in done.stderr
 
 
 def survey(root: Path, checkouts: list[Path]) -> bool:

@@ -16,7 +16,7 @@ _HOLDS_REASONS = re.compile(
     r"Kept|Breach|EarlyRun|Discard|Unavailable|ReducerAdvice"
     r"|\w*obstacle|_refusal|_not_a_script|_why_not|_step_aside"
 )
-_MODULES_OF_REASONS = {"no_gain_reasons.py"}
+_MODULES_OF_REASONS = {"coordinator.py", "no_gain_reasons.py"}
 
 _NOT_PROSE = {"compile", "split", "_plain", "namedtuple", "UsageError", "print"}
 """The wrapper's calls whose strings are patterns, lists of names, or errors of usage."""
@@ -73,8 +73,17 @@ def _strings_below(folder: str) -> Iterator[tuple[str, str, frozenset[str]]]:
             yield path.name, text, within
 
 
+def _of_the_plugin() -> set[str]:
+    sources = "".join(path.read_text() for path in (ROOT / "wfxform").rglob("*.groovy"))
+    found = re.findall(
+        r"""(?:new Unforeseeable\(|String said = .*: )(["'])(.*?)\1\)?$""", sources, re.M
+    )
+    return {re.sub(r"\$\{.*?\}", "…", text) for _, text in found}
+
+
 def all_strings() -> set[str]:
-    return {text for folder in ("wrapper", "wfxform") for _, text, _ in _strings_below(folder)}
+    folders = ("wrapper", "wfxform")
+    return {text for folder in folders for _, text, _ in _strings_below(folder)} | _of_the_plugin()
 
 
 def reasons() -> set[str]:
@@ -88,4 +97,4 @@ def reasons() -> set[str]:
         for module, text, within in _strings_below("wfxform")
         if module in _MODULES_OF_REASONS or any(map(_HOLDS_REASONS.fullmatch, within))
     }
-    return {text for text in found - _NOT_REASONS if _WORDS.search(text)}
+    return {text for text in (found | _of_the_plugin()) - _NOT_REASONS if _WORDS.search(text)}

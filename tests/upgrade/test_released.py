@@ -80,14 +80,12 @@ def test_queued_jobs_run_once_the_status_has_been_asked_for(written, tmp_path):
 
 
 @pytest.mark.timeout(600)
-def test_a_nextflow_overlay_still_starts_its_reducer_early(tmp_path):
+def test_a_nextflow_overlay_still_runs_its_pipeline_and_says_how_to_renew_it(tmp_path):
     require("nextflow")
     restore("nextflow", tmp_path)
     write_shards(tmp_path)
-    overlay = ["-c", tmp_path / "early/early.config"]
-    nextflow(PIPELINES / "shards", tmp_path, *overlay, "-stub")
-    nextflow(PIPELINES / "shards", tmp_path, *overlay, turns="SHARD c early GATHER")
-    assert outcomes(tmp_path / "early") == {"GATHER": True}
+    nextflow(PIPELINES / "shards", tmp_path, "-c", tmp_path / "early/early.config")
+    assert "run `wfxform transform` again" in outcomes(tmp_path / "early")["GATHER"]
     assert (tmp_path / "output/all.txt").read_text() == "A\nB\nC\n"
 
 

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from wfxform.api.demo import DemoResult, compare_outputs, generator_options
 from wfxform.api.transform import transform_pipeline
+from wfxform.engines.nextflow.command_line import find_nextflow
 from wfxform.engines.nextflow.launch import early_runs, run_pipeline
 from wfxform.engines.nextflow.launch_directory import read_launch_directory
 from wfxform.engines.nextflow.profile import profile_run
-from wfxform.engines.nextflow.syntax import find_nextflow
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import Kept, Split, SplitPlan
 from wfxform.model.trace import Trace

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 COMMANDS = (
-    "demo profile transform run status cancel verify doctor "
+    "demo nextflow profile transform run status cancel verify doctor "
     "inspect convert advise simulate benchmark label serve report zipapp train workload"
 ).split()
 

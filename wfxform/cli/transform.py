@@ -125,8 +125,7 @@ def _print_overlay(overlay: "Overlay", as_json: bool) -> None:
     ]
     lines += overlay.notes
     lines.append(f"Wrote {overlay.config}: {len(chosen)} split, {len(kept)} kept.")
-    if chosen:
-        lines.append(f"Add to your `nextflow run`: -c {shlex.quote(str(overlay.config))}")
+    lines.append(f"Add to your `nextflow run`: -c {shlex.quote(str(overlay.config))}")
     for line in lines:
         click.echo(printable(line), err=as_json)
     if as_json:

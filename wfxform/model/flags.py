@@ -107,6 +107,15 @@ def _options(words: Iterable[str]) -> set[str]:
 
 def _commands(code: str, files: Container[str]) -> Iterator[str]:
     """Each command of a shell script, as its program and flags."""
+    for words in commands_of(code):
+        program = basename(words[0])
+        arguments = () if program in _TAKE_NO_SUBCOMMAND else tuple(words[1:])
+        uses = tuple(FileUse(name) for name in arguments if name in files)
+        yield " ".join((program, *flags_of(Task("", program, uses, (), arguments))))
+
+
+def commands_of(code: str) -> Iterator[list[str]]:
+    """The words of each command of a shell script, without redirections and assignments."""
     words: list[str] = []
     is_target = False
     for word in (*_SHELL_WORDS.findall(code), ";"):
@@ -114,10 +123,7 @@ def _commands(code: str, files: Container[str]) -> Iterator[str]:
         is_prefix = word in _SHELL_PREFIXES or "=" in word
         if word in "|;&\n()`":
             if words:
-                program = basename(words[0])
-                arguments = () if program in _TAKE_NO_SUBCOMMAND else tuple(words[1:])
-                uses = tuple(FileUse(name) for name in arguments if name in files)
-                yield " ".join((program, *flags_of(Task("", program, uses, (), arguments))))
+                yield words
             words = []
         elif not (is_target or redirects or (is_prefix and not words)):
             words.append(_unquoted(word))

@@ -59,5 +59,5 @@ class Overlay(Struct, frozen=True):
     config: Path
     decisions: list[ProcessDecision]
     forecasts: int
-    """How many reducer tasks of an earlier run were learned."""
+    """Always 0: forecasts are made during the run."""
     notes: list[str]

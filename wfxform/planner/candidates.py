@@ -70,10 +70,10 @@ def judge_candidates(
             yield Kept(task_id, "it is split already")
         elif is_forced or len(producers) > 1 or (profile and profile.eligible):
             candidate = Eligible(task, profile, from_catalogue, is_forced)
-            yield _judge(candidate, bool(producers), assume)
+            yield judge(candidate, bool(producers), assume)
 
 
-def _judge(candidate: Eligible, has_late_input: bool, assume: bool) -> Eligible | Kept:
+def judge(candidate: Eligible, has_late_input: bool, assume: bool) -> Eligible | Kept:
     task, profile = candidate.task, candidate.profile
     if task.unsplittable:
         return Kept(task.id, task.unsplittable)

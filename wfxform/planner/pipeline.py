@@ -4,12 +4,47 @@ from collections.abc import Collection, Hashable, Sequence
 from difflib import get_close_matches
 
 from wfxform.model.errors import BadInput
-from wfxform.model.flags import verbs_of
 from wfxform.model.pipeline import Cause, CollectedInput, ProcessCall, ProcessDecision
+from wfxform.model.plan import Kept
 from wfxform.model.profile import Profile
+from wfxform.model.workflow import Executable, Task
+from wfxform.planner.candidates import Eligible, ProfileIndex, judge
 
+SHARED = "the collected files go to each of its many tasks"
 # A step that scans what this many processes wrote is a report on the pipeline, such as MultiQC.
 _REPORT_SOURCES = 8
+
+
+class ProcessJudge:
+    """Puts a process to the rule that a workflow's tasks are judged by."""
+
+    def __init__(
+        self, profiles: Sequence[Profile], catalogue: Sequence[Profile], forced: Collection[str]
+    ) -> None:
+        self._profiles = profiles
+        self._catalogue = ProfileIndex((), catalogue)
+        self._forced = forced
+
+    def is_forced(self, process: str) -> bool:
+        return any(_is_named(process, name) for name in self._forced)
+
+    def judge(self, process: str, command: Sequence[str]) -> tuple[bool, str]:
+        """Whether to split it, and why. `command` is the one that reads the collected files.
+
+        Without a profile it is split, since its first early run is the cheapest way to learn.
+        """
+        tool, *arguments = command or [""]
+        task = Task(process, process, arguments=tuple(arguments), executable=Executable(tool))
+        own = next((each for each in self._profiles if _is_named(process, each.name)), None)
+        profile, is_shipped = (own, False) if own else self._catalogue.find(task)
+        verdict = judge(Eligible(task, profile, is_shipped, False), True, assume=True)
+        if not profile:
+            reason = "it has the shape of a reducer, and no profile yet"
+        elif is_shipped:
+            reason = f"in the catalogue's profile, {profile.name} {profile.reason}"
+        else:
+            reason = f"it {profile.reason}"
+        return not isinstance(verdict, Kept), reason
 
 
 def decide(
@@ -21,12 +56,13 @@ def decide(
     _check_names(calls, forced)
     decisions: dict[str, ProcessDecision] = {}
     reported: set[Hashable] = set()
+    processes = ProcessJudge(profiles, catalogue, forced)
     for call in calls:
-        is_forced = any(_is_named(call.name, name) for name in forced)
+        is_forced = processes.is_forced(call.name)
         if collected := call.collected:
-            cause, reason = _refusal(call, collected) or _by_profile(
-                call, collected, profiles, catalogue
-            )
+            is_split, reason = processes.judge(call.name, collected.command)
+            cause: Cause = "split" if is_split else "profile"
+            cause, reason = _refusal(call, collected) or (cause, reason)
             if is_forced and cause not in ("split", "not a script"):
                 cause, reason = "split", f"forced by --split, although {reason}"
             by_completion = collected.by_completion
@@ -61,31 +97,8 @@ def _refusal(call: ProcessCall, collected: CollectedInput) -> tuple[Cause, str] 
     if count >= _REPORT_SOURCES and not collected.is_named_in_script:
         return "report", f"it scans the files of {count} processes, as a report on the run does"
     if collected.is_shared:
-        return "shared", "the collected files go to each of its many tasks"
+        return "shared", SHARED
     return None
-
-
-def _by_profile(
-    call: ProcessCall,
-    collected: CollectedInput,
-    profiles: Sequence[Profile],
-    catalogue: Sequence[Profile],
-) -> tuple[Cause, str]:
-    own = next((profile for profile in profiles if _is_named(call.name, profile.name)), None)
-    if own:
-        return "split" if own.eligible else "profile", f"it {own.reason}"
-    words = collected.command
-    fitting = [profile for profile in catalogue if _describes(profile, words)]
-    if not fitting:
-        return "split", "it has the shape of a reducer, and no profile yet"
-    shipped = max(fitting, key=lambda profile: len(profile.flags))
-    reason = f"in the catalogue's profile, {shipped.name} {shipped.reason}"
-    return "split" if shipped.eligible else "profile", reason
-
-
-def _describes(profile: Profile, words: Sequence[str]) -> bool:
-    leading = [profile.tool, *verbs_of(profile.flags)]
-    return list(words[: len(leading)]) == leading and set(profile.flags) <= set(words)
 
 
 def _is_named(process: str, name: str) -> bool:

@@ -4,15 +4,14 @@ import fcntl
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 from tests.support import require
-from wfxform_wrapper.engines.nextflow.log import parse_event
+from wfxform.engines.nextflow.log_events import parse_event
 
 PIPELINES = Path(__file__).parent / "pipelines"
 TOOLS = PIPELINES / "scenarios" / "bin"
-# Otherwise tasks that end close together can reach a channel in another order than the log's.
-IN_TURN = {"NXF_ENABLE_ASYNC_FINALIZER": "false"}
 
 
 def once(factory, name, make):
@@ -31,14 +30,25 @@ def once(factory, name, make):
     return root
 
 
-def nextflow(pipeline, launch, *arguments, turns=""):
-    """`turns` orders the producers; pipelines/scenarios/bin/turn says how. Returns stdout."""
+def nextflow(pipeline, launch, *arguments, turns="", early=False):
+    """`turns` orders the producers; pipelines/scenarios/bin/turn says how.
+
+    Returns stdout, and with `early`, which runs `wfxform nextflow`, stderr after it.
+    """
     launch.mkdir(exist_ok=True)
     (launch / "turns").write_text("".join(f"{line}\n" for line in turns.splitlines()))
+    prefix = [sys.executable, "-m", "wfxform"] if early else []
     done = subprocess.run(
-        ["nextflow", "-q", "run", pipeline / "main.nf", *arguments],
+        [
+            *prefix,
+            "nextflow",
+            "-q",
+            "run",
+            pipeline / "main.nf",
+            *arguments,
+        ],
         cwd=launch,
-        env=os.environ | {"PATH": f"{TOOLS}:{os.environ['PATH']}"} | (IN_TURN if turns else {}),
+        env=os.environ | {"PATH": f"{TOOLS}:{os.environ['PATH']}"},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -46,10 +56,13 @@ def nextflow(pipeline, launch, *arguments, turns=""):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert not (launch / "late").exists(), (launch / "late").read_text()
-    return done.stdout
+    return done.stdout + done.stderr * early
 
 
 def outcomes(overlay):
+    """Of the last run with an overlay, or of `wfxform nextflow` in a launch directory."""
+    if not (overlay / "outcomes.json").exists():
+        overlay = overlay / ".nextflow" / "wfxform"
     gathers = json.loads((overlay / "outcomes.json").read_text())["gathers"]
     return {gather["task"]: gather["reason"] or gather["adopted"] for gather in gathers}
 

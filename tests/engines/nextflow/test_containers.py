@@ -151,10 +151,3 @@ def test_new_image_under_the_same_name_is_another_job(site):
     outcome = site.run_early_and_really(lambda: site.publish_image("later"))
     assert (site.task / "out").read_text() == "later\na\nb\n"
     assert (outcome.adopted, "another image" in outcome.reason) == (False, True)
-
-
-def test_exported_values_of_a_contained_task_are_left_out_of_its_forecast(site):
-    task = read_task(str(site.task))
-    stored = task.without_exports_of(task)
-    assert "hello" not in stored.runner
-    assert stored.with_exports_of(task) == task

@@ -1,4 +1,4 @@
-"""The scenarios pipeline, run plainly and then with an overlay that learned from that run."""
+"""The scenarios pipeline, run plainly and then with an overlay, in another directory."""
 
 import gzip
 import json
@@ -12,7 +12,7 @@ from wfxform.engines.nextflow.launch_directory import finished_tasks
 
 pytestmark = pytest.mark.timeout(600)
 PIPELINE = PIPELINES / "scenarios"
-WATCHED = "SORTED SCRATCH RELATIVE PYTHON LEAK WRITER REWORDED VARIABLE BOXED".split()
+WATCHED = "SORTED SCRATCH RELATIVE PYTHON LEAK WRITER REWORDED VARIABLE".split()
 FIRST_TURNS = """\
 ARRIVAL_PART b after a
 ARRIVAL_PART c after b
@@ -25,10 +25,10 @@ GROUPED_PART y1 after x2
 SECOND_TURNS = """\
 ARRIVAL_PART a after c
 ARRIVAL_PART b after a
-ARRIVAL_PART b early ARRIVAL
+ARRIVAL_PART b given ARRIVAL/a.txt
 NUMBERED_PART b after c
 NUMBERED_PART a after b
-NUMBERED_PART a early NUMBERED
+NUMBERED_PART a given NUMBERED/b.txt
 GROUPED_PART y1 after y2
 GROUPED_PART y1 early GROUPED
 GROUPED_PART x2 after y1
@@ -43,6 +43,10 @@ SHORT_PART d fail 1
 SHORT_PART c after d
 SHORT_PART c gone SHORT
 COUNTED_PART c over COUNTED
+TRIM s_L10 early LANES
+NOTED_PART c after b
+NOTED_PART c finished SORTED
+COPIED_PART c finished SORTED
 """ + "".join(f"{name}_PART c early {name}\n" for name in WATCHED)
 
 
@@ -55,11 +59,11 @@ def runs(tmp_path_factory):
         # The catalogue knows that their tool, sort, cannot gain.
         options = ["--split", "GROUPED", "--split", "SHORT", "--from", root / "plain"]
         report = wfxform_json("transform", PIPELINE, *options, "-o", overlay)
-        assert len(report["split"]) == 15, report
+        assert len(report["split"]) == 17, report
         (root / "overlay").symlink_to(overlay)
         config = overlay / "early.config"
         config.write_text(config.read_text().replace("localRuns: 2", "localRuns: 100"))
-        changes = ["--word", "second", "--image", "the-image"]
+        changes = ["--word", "second"]
         early = nextflow(PIPELINE, root / "early", "-c", config, *changes, turns=SECOND_TURNS)
         (root / "said.json").write_text(json.dumps([plain, early, report]))
 
@@ -90,7 +94,10 @@ def test_the_reducers_own_directives_and_streams_keep_their_meaning(runs):
 
 def test_a_before_script_has_its_side_effect_once(runs):
     assert (runs / "early" / "before-scripts").read_text() == "before\n"
-    assert "its beforeScript cannot run early" in outcomes(runs / "overlay")["COUNTED"]
+    assert (
+        "its beforeScript or environment cannot be set up early"
+        in outcomes(runs / "overlay")["COUNTED"]
+    )
     assert published(runs, "COUNTED") == "a\nb\nc\n"
 
 
@@ -100,7 +107,7 @@ def test_the_same_tuples_and_key_type_are_emitted_in_the_other_completion_order(
         for said in json.loads((runs / "said.json").read_text())[:2]
     )
     assert early == plain
-    assert len(plain) == 4
+    assert len(plain) == 5
     assert "emitted [id:x] nextflow.extension.GroupKey grouped-x.txt X" in plain
     assert [outcomes(runs / "overlay")[f"GROUPED ({key})"] for key in "xy"] == [True, True]
     assert published(runs, "grouped-y") == "y1\ny2\n"
@@ -113,17 +120,24 @@ def test_files_are_combined_in_this_runs_order_not_the_last(runs, name, order):
     assert outcomes(runs / "overlay")[name] is True
 
 
-@pytest.mark.parametrize(
-    ("name", "last_line", "reason"),
-    [
-        ("REWORDED", "second", "not those that were forecast"),
-        ("VARIABLE", "second", "another environment"),
-        ("BOXED", "container", "the early run had another"),
-    ],
-)
-def test_a_stale_forecast_costs_no_byte(runs, name, last_line, reason):
-    assert published(runs, name) == f"a\nb\nc\n{last_line}\n"
-    assert reason in outcomes(runs / "overlay")[name]
+@pytest.mark.parametrize("name", ["REWORDED", "VARIABLE"])
+def test_the_early_run_has_this_runs_parameters(runs, name):
+    assert published(runs, name) == "a\nb\nc\nsecond\n"
+    assert outcomes(runs / "overlay")[name] is True
+
+
+def test_a_file_is_foreseen_through_a_task_that_does_not_exist_yet(runs):
+    assert outcomes(runs / "overlay")["LANES (s)"] is True
+    assert published(runs, "lanes-s") == "s_L1\ns_L10\ns_L2\n" * 2
+    assert (runs / "early" / ".nextflow.log").read_text().count("no memory is given") == 4
+
+
+def test_groovy_with_side_effects_runs_no_more_often_than_in_a_plain_run(runs):
+    found = outcomes(runs / "overlay")
+    assert (runs / "early" / "notes").read_text() == "once\n"
+    assert found["NOTED"].startswith("the script of NOTED uses `<<`")
+    assert "emitted 3 names" in json.loads((runs / "said.json").read_text())[1]
+    assert found["TALLIED"].startswith("the closure of a `map` before it may change `tally`")
 
 
 def test_a_result_that_names_its_directory_is_made_again(runs):
@@ -154,6 +168,7 @@ def test_copied_inputs_are_refused_with_the_reason_and_stay_copies(runs):
     (kept,) = report["kept"]
     assert kept["task"] == "COPIED"
     assert "stageInMode 'copy'" in kept["reason"]
+    assert "stageInMode 'copy'" in outcomes(runs / "overlay")["COPIED"]
     assert published(runs, "COPIED") == "a.txt\nb.txt\nc.txt\n"
 
 
@@ -166,7 +181,7 @@ def test_only_links_to_adopting_tasks_are_left(runs):
 
 def test_advice_has_the_edges_that_were_staged(runs):
     summary = wfxform_json("inspect", runs / "plain")
-    assert (summary["tasks"], summary["edges"]) == (67, 50)
+    assert (summary["tasks"], summary["edges"]) == (77, 60)
     advice = wfxform_json("advise", runs / "plain", "--slots", "2")
     assert {"SORTED", "GROUPED", "SHORT"} <= {gather["name"] for gather in advice["gathers"]}
 

@@ -13,9 +13,8 @@ WRITE_OVERLAY = """\
 from pathlib import Path
 from wfxform.engines.nextflow.overlay import overlay_text
 from wfxform_wrapper.cli import command_prefix
-orders = dict.fromkeys("RELATIVE COPIED STEADY HELD GROUPED SHORT".split(), True)
-orders["GATHER"] = False  # Its script sorts the files.
-Path("early.config").write_text(overlay_text(Path.cwd(), orders, command_prefix()))
+text = overlay_text(Path.cwd(), command_prefix(), ["GROUPED", "SHORT"])
+Path("early.config").write_text(text)
 """
 PLAIN_TURNS = "SHARD a after c\nGROUPED_PART b after a\n"
 EARLY_TURNS = """\
@@ -54,7 +53,6 @@ def test_a_pipeline_keeps_its_meaning_as_the_overlay_is_added_and_removed(slurm)
     shutil.copytree(TOOLS, launch / "batch" / "bin")
     write_shards(launch)
     slurm.run("python", "-c", WRITE_OVERLAY)
-    assert run(slurm, *overlay, "-stub")[0]["all"] == "stub\n"
 
     plain, tuples = run(slurm, turns=PLAIN_TURNS)
     record = read_record(launch)
@@ -73,7 +71,7 @@ def test_a_pipeline_keeps_its_meaning_as_the_overlay_is_added_and_removed(slurm)
     assert tasks == [*others, "SHARD (b)", "SHARD (b)"]
     found = outcomes(launch)
     assert "stageInMode 'copy'" in found.pop("COPIED")
-    assert found.pop("HELD") == "a producer ended without the files that were forecast"
+    assert found.pop("HELD") == "it could not begin before its last producer ended"
     assert found == {"GATHER": True, "RELATIVE": True, "GROUPED (1)": True}
 
     (launch / "b.in").write_text("changed\n")

@@ -39,15 +39,10 @@ def test_reducers_are_found_through_aliases_subworkflows_and_conditions(report):
     assert report["split"] == ["INNER:GROUPED", "AGAIN:GROUPED", "SORTED", "SHARED", "EITHER"]
 
 
-def test_the_overlay_knows_whose_order_is_fixed(shapes):
-    config = (shapes / "out" / "early.config").read_text()
-    for line in ("'INNER:GROUPED': 'completion'", "'SORTED': 'fixed'", "'EITHER': 'fixed'"):
-        assert line in config
-
-
 def test_the_overlay_has_the_timeout_and_the_labels(shapes):
     config = (shapes / "out" / "early.config").read_text()
     assert "timeout: 77," in config
+    assert "split: ['SHARED']," in config
     assert config.endswith(f"includeConfig '{shapes}/nextflow-slurm.config'\n")
 
 

@@ -2,31 +2,24 @@
 
 import bz2
 import gzip
-import io
-import json
 import lzma
-import os
 import shlex
 import subprocess
 import sys
-import time
 import zlib
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from tests.cluster.support import eventually
 from wfxform_wrapper.cli import command_prefix
-from wfxform_wrapper.engines.nextflow import coordinator, path_leaks
+from wfxform_wrapper.engines.nextflow import path_leaks
 from wfxform_wrapper.engines.nextflow.commands import hook
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
-from wfxform_wrapper.engines.nextflow.forecast import forecast_of, write_forecast
-from wfxform_wrapper.engines.nextflow.launch import EarlyLaunch
+from wfxform_wrapper.engines.nextflow.launch import LocalLaunch
 from wfxform_wrapper.engines.nextflow.task_files import read_task
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol.job import inherited_environment
-from wfxform_wrapper.protocol.spool import Outcome
 
 TOKEN = "e" * 30
 RUNNER = """\
@@ -84,11 +77,9 @@ def hand_over(tmp_path, script, before="", activation=""):
     set_up = f"{hook(str(run), shlex.join(command_prefix()))}{before}\n{activation}"
     directory = write_task(tmp_path, "a", "GATHER", script, set_up)
     early_dir = EarlyDirectory(str(run), TOKEN)
-    launch = EarlyLaunch(
-        early_dir.create(read_task(str(directory)), [], command_prefix(), 60), "local"
-    )
+    launch = LocalLaunch(early_dir.create(read_task(str(directory)), [], command_prefix(), 60))
     try:
-        eventually(lambda: not launch.is_running_here(), "the end of the early run")
+        eventually(lambda: not launch.is_running(), "the end of the early run")
     finally:
         launch.end()
     run_task(directory)
@@ -115,7 +106,7 @@ def hand_over_link(tmp_path, script, mode="symlink", is_released=True, scratch=F
     control = early_dir.create(read_task(str(directory)), ["b.txt"], command_prefix(), 60)
     if is_released:
         early_dir.release({"b.txt": str(source)}, mode)
-    launch = EarlyLaunch(control, "local")
+    launch = LocalLaunch(control)
     try:
         eventually(early_dir.spool.sandbox(0).gate, "the start of the early run")
         run_task(directory)
@@ -138,7 +129,9 @@ def test_a_before_script_gives_the_early_run_its_variables_functions_and_limits(
 def test_a_before_script_writes_once(tmp_path, template):
     _, reason = hand_over(tmp_path, "true", template.format(tmp_path / "count"))
     assert (tmp_path / "count").read_text() == "once\n"
-    assert reason.startswith("its beforeScript cannot run early: the tool would write to")
+    assert reason.startswith(
+        "its beforeScript or environment cannot be set up early: the tool would write to"
+    )
 
 
 def test_a_tool_never_lacks_the_temporary_directory_that_its_before_script_made(tmp_path):
@@ -256,115 +249,3 @@ def test_a_task_runs_plainly_where_the_wrapper_is_missing_or_broken(tmp_path, wr
     directory = write_task(tmp_path, "a", "GATHER", "echo > out", hook(str(tmp_path), wrapper))
     run_task(directory)
     assert (directory / "out").exists()
-
-
-class Shards:
-    """Two producers and their reducer, and a coordinator that follows them and launches nothing."""
-
-    def __init__(self, root, monkeypatch, header=""):
-        self.root, self.launches = root, []
-        self.tasks = {n: write_task(root, n, f"PART ({n})", header=header) for n in "ab"}
-        parts = [directory / f"{n}.txt" for n, directory in self.tasks.items()]
-        for path in (*parts, self.tasks["b"] / ".command.begin"):
-            path.touch()
-        self.tasks["c"] = write_task(root, "c", "GATHER", "cat *.txt", inputs=parts, header=header)
-        write_forecast(str(root / "forecasts"), forecast_of(str(self.tasks["c"])), 0)
-        monkeypatch.setattr(coordinator, "EarlyLaunch", self.launch)
-
-    def launch(self, control, executor):
-        self.launches.append(
-            EarlyDirectory(str(self.root / "wf" / "run.1"), os.path.basename(control))
-        )
-        return SimpleNamespace(is_running_here=lambda: True, end=lambda: None)
-
-    def conduct(self, *steps):
-        """A step is called, or is a task's letter and + for its submission or - for its end."""
-        log, steps = io.BytesIO(), list(steps)
-
-        def lives():
-            step, place = steps.pop(0), log.tell()
-            log.write(self.line(*step).encode() if isinstance(step, str) else step() or b"")
-            log.seek(place)
-            return bool(steps)
-
-        run = self.root / "wf" / "run.1"
-        run.mkdir(parents=True)
-        settings = coordinator.Settings(
-            *[str(self.root)] * 2, command_prefix(), 2, False, {"GATHER": False}, 60
-        )
-        coordinator.Coordinator(settings, str(run)).follow(log, lives)
-        return [
-            o["reason"] for o in json.loads((self.root / "outcomes.json").read_text())["gathers"]
-        ]
-
-    def line(self, letter, sign):
-        name = read_task(str(self.tasks[letter])).name
-        if sign == "+":
-            return f" - [{letter * 2}/{letter * 6}] Submitted process > {name}\n"
-        return (
-            f" - Task completed > TaskHandler[name: {name}; status: COMPLETED; exit: 0; "
-            f"error: -; workDir: {self.tasks[letter]}]\n"
-        )
-
-
-def test_a_batch_job_gives_up_its_slot_when_its_last_producer_is_not_recognised(
-    tmp_path, monkeypatch
-):
-    shards = Shards(tmp_path, monkeypatch, header="\n#SBATCH -J x")
-    (shards.tasks["b"] / "b.txt").unlink()
-    alive = []
-
-    def look():
-        alive.append(os.path.exists(shards.launches[0].home))
-
-    shards.conduct("a+", "b+", "a-", look, "b-", look, "c+")
-    assert alive == [True, False]
-
-
-@pytest.mark.parametrize(("producer_s", "lead_s"), [(10, 30), (800, 1030)])
-def test_the_tools_clock_leads_by_the_time_that_the_other_producers_should_need(
-    tmp_path, monkeypatch, producer_s, lead_s
-):
-    shards = Shards(tmp_path, monkeypatch)
-    (shards.tasks["c"] / ".command.sh").write_text("#!/bin/bash -ue\ndate +%s >now; cat *.txt\n")
-    write_forecast(str(tmp_path / "forecasts"), forecast_of(str(shards.tasks["c"])), 0)
-    monkeypatch.setattr(coordinator, "EarlyLaunch", EarlyLaunch)
-    for name, moment in (".command.begin", 0), (".exitcode", producer_s):
-        (shards.tasks["a"] / name).touch()
-        os.utime(shards.tasks["a"] / name, (moment, moment))
-    began, leads = time.time(), []
-
-    def printed():
-        return "".join(path.read_text() for path in (tmp_path / "wf").rglob("now"))
-
-    def look():
-        eventually(printed, "the tool's date")
-        leads.extend(int(printed()) - moment for moment in (time.time(), began))
-
-    shards.conduct("a+", "b+", "a-", look)
-    assert leads[0] - 2 <= lead_s <= leads[1] + 2
-
-
-def test_a_script_whose_result_held_its_path_is_not_started_early_again(tmp_path, monkeypatch):
-    shards = Shards(tmp_path, monkeypatch)
-    reason = 'the path of its directory is in its output "out"'
-
-    def discard():
-        spool = shards.launches[0].spool
-        spool.close(Outcome(False, None, reason, 0))
-
-    assert shards.conduct("a+", "b+", "a-", "b-", "c+", discard, "c-") == [reason]
-    steps = ("a+", "b+", "a-", "b-", "c+", "c-")
-    assert shards.conduct(*steps) == [reason]
-    (shards.tasks["c"] / ".command.sh").write_text("#!/bin/bash -ue\ncat ?.txt\n")
-    shards.conduct(*steps)
-    assert len(shards.launches) == 1
-    shards.conduct(*steps)
-    assert len(shards.launches) == 2
-
-
-def test_a_reducer_of_htcondor_is_never_run_on_the_head_node(tmp_path, monkeypatch):
-    gather = Shards(tmp_path, monkeypatch).tasks["c"]
-    (gather / ".command.condor").touch()
-    with pytest.raises(OSError, match="neither local nor Slurm"):
-        forecast_of(str(gather))

@@ -6,24 +6,12 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
-
-from wfxform.engines.nextflow.syntax import find_nextflow
+from wfxform.engines.nextflow.command_line import find_nextflow
+from wfxform.engines.nextflow.outcomes import OUTCOMES, read_outcomes
 from wfxform.model.errors import TaskFailed
 from wfxform.model.trace import EarlyRun
-from wfxform_wrapper.engines.nextflow.coordinator import OUTCOMES
 
 _LIMIT_S = 3600
-
-
-class _Outcome(msgspec.Struct):
-    task: str
-    adopted: bool
-    reason: str
-
-
-class _Outcomes(msgspec.Struct):
-    gathers: list[_Outcome]
 
 
 def run_pipeline(main: Path, launch: Path, slots: int, arguments: Sequence[str]) -> float:
@@ -52,9 +40,7 @@ def run_pipeline(main: Path, launch: Path, slots: int, arguments: Sequence[str])
 
 def early_runs(overlay: Path) -> tuple[EarlyRun, ...]:
     """How the reducers fared in the last run with this overlay."""
-    if not (overlay / OUTCOMES).exists():
-        return ()
-    outcomes = msgspec.json.decode((overlay / OUTCOMES).read_bytes(), type=_Outcomes).gathers
+    outcomes = read_outcomes(overlay / OUTCOMES)
     return tuple(
         EarlyRun(o.task, o.adopted, "ptrace" if o.adopted else None, o.reason) for o in outcomes
     )

@@ -15,6 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wfxform.engines.nextflow.last_run import LastRun, find_last_run
+from wfxform.engines.nextflow.log_events import directory_of
 from wfxform.engines.nextflow.run_log import read_run_log
 from wfxform.engines.nextflow.staging import add_staged_files
 from wfxform.engines.nextflow.trace import add_derived_edges, add_tasks, record_of_rows
@@ -22,7 +23,6 @@ from wfxform.engines.nextflow.trace_table import DONE, TraceRow
 from wfxform.formats.assembly import Assembly
 from wfxform.model.errors import BadInput
 from wfxform.model.record import Record, RecordedMachine
-from wfxform_wrapper.engines.nextflow.log import directory_of
 from wfxform_wrapper.engines.nextflow.task_files import RUNNER, TaskFiles, read_task
 
 KIND = "nextflow-run"
@@ -89,7 +89,7 @@ def read_launch_directory(launch: Path, dag: Path | None = None) -> Record:
         )
     record = record_of_rows(KIND, launch.resolve().name, rows, done, assembly)
     cpus_here = run.log.local_cpus if run.log else None
-    if cpus_here and all(task.files.executor == "local" for task in tasks.values()):
+    if cpus_here and all(task.files.is_local for task in tasks.values()):
         name = record.machines[0].name if record.machines else "unknown"
         return replace(record, machines=(RecordedMachine(name, cpus_here),))
     return record

@@ -53,15 +53,14 @@ def profile_run(source: PathLike, output_dir: PathLike) -> tuple[list[Profile], 
 
 
 def _largest_reducers(tasks: Iterable[TaskFiles]) -> list[TaskFiles]:
+    """For each process that reads from two tasks or more, the task that reads from most."""
     largest: dict[str, tuple[int, TaskFiles]] = {}
     for task in tasks:
         origins = filter(None, (in_task_directory(staged.source) for staged in task.inputs))
         count = len({directory for directory, _ in origins})
         if count > largest.get(task.process, (1, task))[0]:
             largest[task.process] = count, task
-    # Two or three parents are a join, and every step of a pipeline would have to run again.
-    most = max((count for count, _ in largest.values()), default=0)
-    return [task for count, task in largest.values() if count >= min(most, 4)]
+    return [task for _, task in largest.values()]
 
 
 def _replay(files: TaskFiles) -> Profile:

@@ -8,9 +8,9 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wfxform.engines.nextflow.log_events import parse_event
 from wfxform.engines.nextflow.trace_table import TraceRow
 from wfxform.formats.source import load_source
-from wfxform_wrapper.engines.nextflow.log import parse_event
 
 _STAMP = re.compile(r"(\S+)-(\d\d) (\d\d:\d\d:\d\d\.\d{3}) \[")
 # An exit status of 0 is not yet a success: an output may be missing.

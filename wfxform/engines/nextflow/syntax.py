@@ -1,7 +1,6 @@
 """A pipeline's syntax trees, from the Groovy parser inside the user's own Nextflow."""
 
 import os
-import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
+from wfxform.engines.nextflow.command_line import find_nextflow
 from wfxform.model.errors import BadInput
 
 _LIMIT_S = 600
@@ -47,12 +47,6 @@ class PipelineSyntax(msgspec.Struct, frozen=True):
     trees: dict[str, SyntaxNode]
     errors: dict[str, tuple[int, str]]
     """The line and the parser's message, for each file that has no tree."""
-
-
-def find_nextflow() -> str:
-    if not (program := shutil.which("nextflow")):
-        raise BadInput("nextflow is not on PATH. Install it, or load its module.")
-    return os.path.abspath(program)
 
 
 def parse_pipeline(main: Path) -> PipelineSyntax:

@@ -2,20 +2,20 @@
 
 import os
 import shutil
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from wfxform.engines.nextflow.dataflow import find_calls
 from wfxform.engines.nextflow.definitions import Library
 from wfxform.engines.nextflow.launch_directory import FinishedTask, finished_tasks
-from wfxform.engines.nextflow.overlay import CONFIG, overlay_text
+from wfxform.engines.nextflow.overlay import CONFIG, PROFILES, overlay_text
 from wfxform.engines.nextflow.reducers import describe_call
 from wfxform.engines.nextflow.syntax import parse_pipeline
 from wfxform.formats.file_scope import note_inputs, writes_files
-from wfxform.formats.outputs import write_output
+from wfxform.formats.outputs import write_outputs
 from wfxform.formats.profile import read_catalogue
 from wfxform.model.arguments import PathLike, refuse_options
 from wfxform.model.errors import BadInput
@@ -24,8 +24,6 @@ from wfxform.model.pipeline import Overlay, ProcessDecision
 from wfxform.planner.options import TransformOptions
 from wfxform.planner.pipeline import decide
 from wfxform_wrapper.cli import command_prefix
-from wfxform_wrapper.engines.nextflow.coordinator import FORECASTS
-from wfxform_wrapper.engines.nextflow.forecast import TaskForecast, forecast_of, write_forecast
 
 
 @writes_files
@@ -54,35 +52,21 @@ def write_overlay(pipeline: PathLike, output: PathLike, options: TransformOption
     root = str(main.parent)
     calls = [describe_call(call, root) for call in find_calls(library, str(main))]
     decisions = decide(calls, own, read_catalogue(), options.split)
-    decisions, forecasts = _learn(decisions, earlier)
+    decisions = [_by_earlier_run(decision, earlier) for decision in decisions]
 
     program = [os.path.abspath(shutil.which(wrapper) or wrapper)] if wrapper else command_prefix()
-    orders = {found.task: found.by_completion for found in decisions if found.is_split}
-    text = overlay_text(directory, orders, program, options.timeout_s, steering)
-    write_output(directory / CONFIG, os.fsencode(text))
-    seen: Counter[str] = Counter()
-    for forecast in forecasts:
-        write_forecast(str(directory / FORECASTS), forecast, seen[forecast.task.name])
-        seen[forecast.task.name] += 1
+    text = overlay_text(directory, program, options.split, options.timeout_s, steering)
+    verdicts = msgspec.json.encode([replace(profile, reads=(), writes=()) for profile in own])
+    write_outputs([(directory / CONFIG, os.fsencode(text)), (directory / PROFILES, verdicts)])
     notes += [
         f"{os.path.relpath(file, root)}:{line}: left as it is: {_one_line(problem)}"
         for file, line, problem in library.problems
     ]
     if not shutil.which(program[0]):
         notes.append(f"{program[0]} is no program here. Without it, nothing starts early.")
-    if any(orders.values()):
-        notes.append(
-            "Some reducers list their files as the tasks end. If many end at once, run with "
-            "NXF_ENABLE_ASYNC_FINALIZER=false, or that order cannot be foreseen."
-        )
     if steering:
         notes.append(f"It includes {steering}, so pass it after any other config.")
-    if orders and not (directory / FORECASTS).is_dir():
-        notes.append(
-            "The reducers' commands are not known yet. The first run with the overlay learns them, "
-            "and so does one with -stub; or name an earlier run with --from."
-        )
-    return Overlay(directory / CONFIG, decisions, len(forecasts), notes)
+    return Overlay(directory / CONFIG, decisions, 0, notes)
 
 
 def _refuse_what_does_not_apply(options: TransformOptions) -> None:
@@ -97,24 +81,12 @@ def _refuse_what_does_not_apply(options: TransformOptions) -> None:
     )
 
 
-def _learn(
-    decisions: Sequence[ProcessDecision], earlier: Sequence[FinishedTask]
-) -> tuple[list[ProcessDecision], list[TaskForecast]]:
+def _by_earlier_run(decision: ProcessDecision, earlier: Sequence[FinishedTask]) -> ProcessDecision:
     """A process is kept if none of its earlier tasks could have run early."""
-    revised, forecasts = [], []
-    for decision in decisions:
-        learned, obstacle = [], ""
-        for task in earlier if decision.is_split else ():
-            if task.files.process == decision.task:
-                try:
-                    learned.append(forecast_of(task.directory))
-                except OSError as error:
-                    obstacle = str(error)
-        if obstacle and not learned:
-            decision = replace(decision, cause="run", reason=f"in the earlier run, {obstacle}")
-        revised.append(decision)
-        forecasts += learned
-    return revised, forecasts
+    obstacles = [task.files.obstacle() for task in earlier if task.files.process == decision.task]
+    if decision.is_split and obstacles and all(obstacles):
+        return replace(decision, cause="run", reason=f"in the earlier run, {obstacles[0]}")
+    return decision
 
 
 def _labels_config(labels: Path) -> Path:

@@ -1,7 +1,7 @@
-"""Learn what a `beforeScript` does to a task's environment, without letting it do anything else.
+"""Learn what `beforeScript`, `module`, `conda` and `spack` do to a task's environment.
 
-Nextflow runs it once for the task, and it may count, fetch or delete something. So for an
-early run it runs behind the gate, which stops such a step, and only its shell's state is kept.
+Nextflow runs their lines once for the task, and those may count, fetch or delete something. So for
+an early run they run behind the gate, which stops such a step, and only the shell's state is kept.
 """
 
 from __future__ import annotations
@@ -23,10 +23,7 @@ _STATE = ".command.state"
 
 
 def capture_environment(early_dir: EarlyDirectory, before: str) -> str | None:
-    """Shell code that has the same effect on the environment. None ends the early run.
-
-    It defines the functions too, for `module` and `conda`, which Nextflow calls next.
-    """
+    """Shell code that has the same effect on the environment. None ends the early run."""
     state = shlex.quote(f"{os.getcwd()}/{_STATE}")
     script = fill(__name__, "before_script.sh", before=before, state=state)
     spool = Spool(f"{early_dir.home}/before-script")
@@ -37,7 +34,7 @@ def capture_environment(early_dir: EarlyDirectory, before: str) -> str | None:
             return read_text(f"{spool.sandbox(0).work}/{_STATE}")
     finally:
         spool.cancel()
-    reason = f"its beforeScript cannot run early: {problem}"
+    reason = f"its beforeScript or environment cannot be set up early: {problem}"
     early_dir.spool.secure()
     early_dir.spool.close(Outcome(False, None, reason, 0.0))
     return None

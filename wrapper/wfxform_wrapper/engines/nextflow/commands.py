@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import os
 import shlex
-import signal
 import sys
-from contextlib import suppress
 
-from wfxform_wrapper import processes
-from wfxform_wrapper.options import Options, UsageError
+from wfxform_wrapper.options import UsageError
 
 
 def dispatch(words: list[str]) -> int:
     if len(words) >= 6 and words[0] == "begin":
-        return _begin(*words[1:])
+        return _refuse_older_overlay(words[1], words[6:])
     container = ""
     if len(words) > 1 and words[0] == "in-container":
         container, words = words[1], words[2:]
@@ -53,44 +50,13 @@ def hook(run: str, wrapper_in_shell: str) -> str:
     return fill(__name__, "hook.sh", run=shlex.quote(run), wrapper=wrapper_in_shell)
 
 
-def _begin(
-    overlay: str, work: str, wrapper: str, local_runs: str, stub: str, *reducers: str
-) -> int:
-    """Print the hook, and leave a coordinator behind. Nextflow waits for no more than that."""
-    nextflow = processes.identify(os.getppid())
-    log = _log_of(os.getppid())
-    if not log:
-        return 1
-    work = os.path.realpath(work)
-    run = f"{work}/wf/run.{os.urandom(6).hex()}"
-    os.makedirs(run, 0o700)
-    os.write(1, os.fsencode(hook(run, wrapper)))
-    if os.fork():
-        return 0
-    os.setsid()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that its early runs end too.
-    for fd in (0, 1, 2):
-        os.dup2(os.open(os.devnull, os.O_RDWR), fd)
-    from wfxform_wrapper.engines.nextflow.coordinator import Coordinator, Settings
+def _refuse_older_overlay(overlay: str, reducers: list[str]) -> int:
+    """It prints no hook, so the run is a plain one. Its users look for the reason here."""
+    import json
 
-    given = dict(word.split("=") for word in reducers)
-    timeout_s = float(given.pop("--timeout", Options("start").timeout_s))
-    orders = {name: order == "completion" for name, order in given.items()}
-    settings = Settings(
-        overlay, work, shlex.split(wrapper), int(local_runs), stub == "true", orders, timeout_s
-    )
-    with open(log, "rb") as stream:
-        Coordinator(settings, run).follow(stream, lambda: processes.is_alive(nextflow))
+    reason = "this overlay is from an older wfxform; run `wfxform transform` again"
+    names = (word.partition("=")[0] for word in reducers if not word.startswith("--"))
+    outcomes = [{"task": name, "adopted": False, "reason": reason} for name in names]
+    with open(f"{overlay}/outcomes.json", "w") as stream:
+        json.dump({"version": 1, "gathers": outcomes}, stream, indent=1)
     return 0
-
-
-def _log_of(pid: int) -> str | None:
-    """`-log` and NXF_LOG_FILE can put it anywhere, but Nextflow has it open."""
-    for fd in sorted(os.listdir(f"/proc/{pid}/fd"), key=int):
-        with suppress(OSError):
-            path = os.readlink(f"/proc/{pid}/fd/{fd}")
-            if int(fd) > 2 and os.path.isfile(path) and not path.endswith(".jar"):
-                with open(path, "rb") as stream:
-                    if b" DEBUG nextflow.cli.Launcher - " in stream.read(200):
-                        return path
-    return None

@@ -26,21 +26,12 @@ _ENGINE = re.compile(
     r"\b(?:(docker|podman)\b.*? run|(apptainer|singularity)\b.*? (?:exec|run))(?= )"
 )
 _ENTRY = "\n$NXF_ENTRY\n"
-# The overlay's hook, if any, and then the `beforeScript`, `module` and `conda` directives.
+# The overlay's hook, if any, and then the `beforeScript`, `module`, `conda` and `spack` directives.
 _SET_UP = re.compile(
     r"(?P<head>/\.command\.begin\n *set \+u\n)(?: *# beforeScript directive\n)?"
     r"(?: *wfxform_task=\$PWD\n.*? esac\n *}\n)?(?P<lines>.*)^(?= *set -u$)",
     re.M | re.S,
 )
-_ACTIVATION = re.compile(
-    r"(?:^ *nxf_module_load .*\n)*\s*(?:^ *# conda environment\n.*\n)?\s*\Z", re.M
-)
-# A variable of the `env` scope or of an `env` input. Nextflow escapes nothing in its value.
-_EXPORT = re.compile(
-    r'^ *export (\w+)=".*?"\n(?= *(?:export \w+=|source /dev/stdin |\[\[ \$NXF_SCRATCH |EOF$))',
-    re.M | re.S,
-)
-_EXPORT_LEFT_OUT = re.compile(r"^# wfxform: export (\w+)\n", re.M)
 _WAYS_OUT = re.compile(r"\b(?:pwd|PWD|NXF_TASK_WORKDIR|BASH_SOURCE)\b|(?<![\w.])\.\./")
 
 
@@ -68,19 +59,16 @@ class TaskFiles(NamedTuple):
     runner: str
     script: str
     inputs: tuple[StagedInput, ...]
-    is_for_condor: bool = False
-    """Of the batch executors, only HTCondor's leaves no mark in the runner."""
 
     @property
     def process(self) -> str:
         return process_of(self.name)
 
     @property
-    def executor(self) -> str:
-        if self.is_for_condor:
-            return "other"
-        header = self.runner.partition("\nset -e\n")[0]
-        return "slurm" if "\n#SBATCH " in header else "other" if "NXF_CHDIR=" in header else "local"
+    def is_local(self) -> bool:
+        return "NXF_CHDIR=" not in (head := self.runner.partition("\nset -e\n")[0]) and (
+            "\n#SBATCH " not in head
+        )
 
     @property
     def uses_scratch(self) -> bool:
@@ -134,30 +122,11 @@ class TaskFiles(NamedTuple):
         """Why it cannot run early."""
         if problem := self.launch_obstacle():
             return problem
-        if self.executor == "other":
-            return "its executor is neither local nor Slurm"
         if mode := next((s.mode for s in self.inputs if s.mode in ("copy", "link")), None):
             return f"stageInMode '{mode}' gives it other files than an early run would read"
         if way := _WAYS_OUT.search(self.script.partition(CAPTURE)[0]):
             return f"its script depends on where its directory is (`{way[0]}`)"
         return ""
-
-    def without_exports_of(self, other: TaskFiles) -> TaskFiles:
-        """With only the names of the variables that both export alike: a value may be secret."""
-        runner = self.runner
-        for name, statement in other._exports().items():
-            runner = runner.replace(f"\n{statement}", f"\n# wfxform: export {name}\n")
-        return self._replace(runner=runner)
-
-    def with_exports_of(self, other: TaskFiles) -> TaskFiles:
-        exports = other._exports()
-        runner = _EXPORT_LEFT_OUT.sub(lambda found: exports.get(found[1], ""), self.runner)
-        return self._replace(runner=runner)
-
-    def _exports(self) -> dict[str, str]:
-        start = re.search("nxf_container_env.. {", self.runner) or _SET_UP.search(self.runner)
-        found = _EXPORT.finditer(self.runner, start.end()) if start else ()
-        return {export[1]: export[0] for export in found}
 
     def runner_for(
         self, control: str, workdir: str, prefix: list[str], capture: Sequence[str] = ()
@@ -165,7 +134,8 @@ class TaskFiles(NamedTuple):
         """A `.command.run` that sets up the same environment and then runs `prefix` and the script.
 
         It stages nothing, and stops before `afterScript`. `control` holds its `.command` files.
-        `capture` is a command that takes the `beforeScript`, and prints what to run in its place.
+        `capture` is a command that takes the lines that set up the environment, from
+        `beforeScript` to `spack`, and prints what to run in their place.
         """
         begin = _BEGIN.search(self.runner)
         assert begin
@@ -193,11 +163,7 @@ def read_task(directory: str) -> TaskFiles:
     if staging.endswith("/.command.stage"):
         staging = read_text(f"{directory}/.command.stage")
     inputs = filter(None, (_staged(line, directory) for line in staging.split("\n")))
-    script, is_for_condor = (
-        read_text(f"{directory}/{SCRIPT}"),
-        os.path.exists(f"{directory}/.command.condor"),
-    )
-    return TaskFiles(name[1] or name[2], runner, script, tuple(inputs), is_for_condor)
+    return TaskFiles(name[1] or name[2], runner, read_text(f"{directory}/{SCRIPT}"), tuple(inputs))
 
 
 def process_of(task_name: str) -> str:
@@ -216,14 +182,14 @@ def read_text(path: str) -> str:
 
 
 def _captured(lines: str, capture: Sequence[str]) -> str:
-    activation = _ACTIVATION.search(lines)
-    assert activation
-    if not (before := lines[: activation.start()]).strip():
+    if not lines.strip():
         return lines
+    # Nextflow's function for `module` is defined further up.
+    code = '"$(declare -f nxf_module_load)"' + shlex.quote(f"\n{lines}")
     return f"""\
-    wfxform_state=$({shlex.join([*capture, before])})
+    wfxform_state=$({shlex.join(capture)} {code})
     eval "$wfxform_state" || true
-{activation[0]}"""
+"""
 
 
 def _body(runner: str, function: str) -> str:

@@ -13,7 +13,7 @@ include { PART as WRITER_PART } from './part'
 include { PART as REWORDED_PART } from './part'
 include { PART as VARIABLE_PART } from './part'
 include { PART as COUNTED_PART } from './part'
-include { PART as BOXED_PART } from './part'
+include { PART as NOTED_PART } from './part'
 include { PART as GROUPED_PART } from './part'
 include { PART as SHORT_PART } from './part'
 
@@ -114,10 +114,50 @@ process COUNTED {
     script: "cat ?.txt > counted.txt"
 }
 
-process BOXED {
+process TRIM {
+    input: tuple val(meta), val(text)
+    output: tuple val(meta), path('*.trimmed')
+    script: "turn TRIM ${meta.id}; echo ${text} > ${meta.id}.trimmed"
+}
+
+// As nf-core writes a module: no file's name is in its outputs, and this one is not in its script.
+process ALIGN {
+    input: tuple val(meta), path(reads)
+    output:
+    tuple val(meta), path('*.bam'), emit: bam
+    tuple val(meta), path('*.bai'), emit: bai
+    tuple val(meta), path('*.crai'), emit: crai, optional: true
+    script:
+    def prefix = task.ext.prefix ?: meta.id
+    if (!task.memory) log.warn 'no memory is given'
+    """
+    for kind in bam bai; do cat ${reads} > ${prefix}.\$kind; done
+    """
+}
+
+process LANES {
+    tag "${meta.id}"
+    input: tuple val(meta), path(bams), path(indexes)
+    output: path "lanes-${meta.id}.txt"
+    script: "cat ${listed(bams)} ${listed(indexes)} > lanes-${meta.id}.txt"
+}
+
+process TALLIED {
     input: path parts
-    output: path 'boxed.txt'
-    script: "cat ?.txt > boxed.txt; echo \${BOX:-host} >> boxed.txt"
+    output: path 'tallied.txt'
+    script: "cat ?.txt > tallied.txt"
+}
+
+process NOTED {
+    input: path parts
+    output: path 'noted.txt'
+    script:
+    file("${launchDir}/notes") << 'once\n'
+    "cat ?.txt > noted.txt"
+}
+
+def listed(files) {
+    files.collect { file -> file.name }.sort().join(' ')
 }
 
 process GROUPED {
@@ -149,9 +189,25 @@ workflow {
     REWORDED(REWORDED_PART(names).map { _name, part -> part }.collect())
     VARIABLE(VARIABLE_PART(names).map { _name, part -> part }.collect())
     COUNTED(COUNTED_PART(names).map { _name, part -> part }.collect())
-    BOXED(BOXED_PART(names).map { _name, part -> part }.collect())
+    NOTED(NOTED_PART(names).map { _name, part -> part }.collect())
+    def tally = []
+    TALLIED(NOTED_PART.out.map { name, part -> tally.add(name) ? part : null }.collect())
+    TALLIED.out.view { _file -> "emitted ${tally.size()} names" }
     SORTED.out[1].view { text -> "emitted ${text}" }
     SORTED.out[2].view { text -> "emitted ${text.trim()}" }
+
+    def lanes = channel.of('s_L1', 's_L2', 's_L10', 'solo_L1')
+    ALIGN(TRIM(lanes.map { id -> [[id: id, lanes: id.startsWith('solo') ? 1 : 3], id] }))
+    def samples = ALIGN.out.bam
+        .join(ALIGN.out.bai.mix(ALIGN.out.crai))
+        .map { meta, bam, bai -> [groupKey([id: meta.id - ~/_L\d+$/], meta.lanes), bam, bai] }
+        .groupTuple()
+        .branch { key, bams, bais ->
+            single: bams.size() == 1
+            several: true
+                return [key.getGroupTarget(), bams, bais]
+        }
+    LANES(samples.several)
 
     GROUPED_PART(channel.of('x1', 'x2', 'y1', 'y2'))
         | map { name, part -> [groupKey([id: name[0]], 2), part] }

@@ -1,0 +1,301 @@
+"""Start, feed and end the early runs of one `nextflow run`, by the plugin's forecasts.
+
+It only guesses and releases: if it lags, errs or dies, the reducers run as they would have.
+"""
+
+import os
+import re
+import shlex
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from math import ceil
+from pathlib import Path
+
+import msgspec
+
+from wfxform.engines.nextflow.forecast import Forecast, Settings, Update
+from wfxform.engines.nextflow.outcomes import (
+    OUTCOMES,
+    Outcomes,
+    ReducerOutcome,
+    closing_lines,
+    write_privately,
+)
+from wfxform.engines.nextflow.overlay import PROFILES
+from wfxform.formats.profile import read_catalogue
+from wfxform.model.profile import Profile
+from wfxform.planner.pipeline import SHARED, ProcessJudge
+from wfxform_wrapper.engines.nextflow.commands import hook
+from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
+from wfxform_wrapper.engines.nextflow.launch import LocalLaunch
+from wfxform_wrapper.engines.nextflow.task_files import PATH_IN_RESULT, TaskFiles, read_task
+from wfxform_wrapper.options import expectation_s
+from wfxform_wrapper.sandbox.directory import remove_tree
+
+# Each wrong guess wastes an early run, so there is an end to trying.
+_MOST_STARTS = 4
+# An item that is between two operators is in no forecast, so one that lacks a file may be wrong.
+_DOUBT_S = 1.0
+_LAST_SLURM_OPTION = re.compile(r"^#SBATCH .*\n(?!#SBATCH )", re.M)
+_SLURM_OPTIONS = "#SBATCH --job-name=wfxform-early\n#SBATCH --mail-type=NONE\n"
+_NO_TIME = "it could not begin before its last producer ended"
+
+
+class _EarlyRun(msgspec.Struct):
+    forecast: Forecast
+    directory: EarlyDirectory
+    control: str
+    link_mode: str
+    launch: LocalLaunch | None = None
+    """None for a batch job."""
+    released: dict[str, str] = {}
+    doubted_since: float | None = None
+
+
+class _Reducer:
+    """One task, known by its process and by any file that has arrived for it."""
+
+    def __init__(self) -> None:
+        self.early: _EarlyRun | None = None
+        self.starts = 0
+        self.is_refused = False
+        self.reason = _NO_TIME
+
+
+class Coordinator:
+    """`ask` has the plugin write, submit or kill a job, and raises OSError if it could not."""
+
+    def __init__(self, settings: Settings, ask: Callable[..., None]) -> None:
+        self._settings = settings
+        self._ask = ask
+        self._run = f"{settings.work}/wf/run.{os.urandom(6).hex()}"
+        self._forecasts: list[Forecast] = []
+        self._by_file: dict[tuple[str, str], _Reducer] = {}
+        self._started: set[_Reducer] = set()
+        self._outcomes: list[ReducerOutcome] = []
+        self._record = f"{settings.records}/runs/{settings.run_name}.json"
+        self._futile_file = f"{settings.records}/discarded.json"
+        self._futile: dict[str, str] = {}
+        """By a process's code, why its early results are no good. That shows only at their end."""
+        with suppress(OSError, msgspec.DecodeError):
+            stored = Path(self._futile_file).read_bytes()
+            self._futile = msgspec.json.decode(stored, type=dict[str, str])
+        own = Path(settings.overlay, PROFILES)
+        profiles = msgspec.json.decode(own.read_bytes(), type=list[Profile]) if own.exists() else []
+        self._judge = ProcessJudge(profiles, read_catalogue(), settings.split)
+        self._report()
+
+    def update(self, update: Update) -> None:
+        for task in update.ended:
+            self._conclude(task)
+        if update.ended:
+            self._report()
+        if update.forecasts is not None:
+            self._forecasts = update.forecasts
+        known: dict[_Reducer, list[int]] = {}
+        for number, forecast in enumerate(self._forecasts):
+            if forecast.arrived():
+                known.setdefault(self._reducer_of(forecast), []).append(number)
+        for reducer in list(self._started):
+            self._follow(reducer, [self._forecasts[number] for number in known.get(reducer, ())])
+        for reducer, numbers in known.items():
+            if not (reducer.early or reducer.is_refused):
+                self._consider(reducer, numbers[0], is_shared=len(numbers) > 1)
+
+    def is_busy(self) -> bool:
+        return bool(self._started)
+
+    def close(self) -> None:
+        for reducer in list(self._started):
+            self._end(reducer, "Nextflow has ended")
+        if not self._started:
+            remove_tree(self._run)
+
+    def closing_lines(self) -> str:
+        return closing_lines(self._outcomes, self._record)
+
+    def _reducer_of(self, forecast: Forecast) -> _Reducer:
+        keys = [(forecast.process, source) for source in forecast.arrived()]
+        reducer = next(filter(None, map(self._by_file.get, keys)), None) or _Reducer()
+        self._by_file.update(dict.fromkeys(keys, reducer))
+        return reducer
+
+    def _follow(self, reducer: _Reducer, forecasts: list[Forecast]) -> None:
+        """Release what has arrived, or end an early run that the forecasts no longer bear out."""
+        early = reducer.early
+        assert early
+        if early.directory.taker():
+            return
+        if fitting := next((each for each in forecasts if _is_served_by(each, early)), None):
+            with suppress(OSError):
+                self._release(early, fitting)
+            if early.launch or _all_have_slots(fitting):
+                early.doubted_since = None
+                return
+            reason = "it was in the way of the jobs that it waited for"
+        elif not forecasts or len(forecasts[0].inputs) < len(early.forecast.inputs):
+            reason = "a producer that it expected did not run, or failed"
+        else:
+            self._end(reducer, _difference(early.forecast, forecasts[0]))
+            return
+        early.doubted_since = early.doubted_since or time.monotonic()
+        is_certain = any(each.is_real for each in forecasts)
+        if is_certain or time.monotonic() - early.doubted_since > _DOUBT_S:
+            self._end(reducer, reason)
+
+    def _consider(self, reducer: _Reducer, number: int, is_shared: bool) -> None:
+        forecast = self._forecasts[number]
+        awaited = forecast.awaited()
+        if forecast.is_real or not awaited or reducer.starts >= _MOST_STARTS + (len(awaited) == 1):
+            return
+        if reason := self._refusal(forecast, is_shared):
+            reducer.reason, reducer.is_refused = reason, True
+            return
+        # A batch job could take a producer's slot, and an order that was wrong settles only late.
+        if (forecast.executor != "local" or reducer.starts) and not _all_have_slots(forecast):
+            return
+        launches = (each.early.launch for each in self._started if each.early)
+        here = sum(launch.is_running() for launch in launches if launch)
+        if forecast.executor == "local" and here >= self._settings.local_runs:
+            reducer.reason = f"{here} other early runs were under way"
+            return
+        directory = EarlyDirectory(self._run, os.urandom(15).hex())
+        try:
+            reducer.early = self._start(number, directory)
+        except OSError as error:
+            reducer.reason, reducer.is_refused = str(error), True
+            directory.remove()
+        else:
+            reducer.starts += 1
+            self._started.add(reducer)
+
+    def _refusal(self, forecast: Forecast, is_shared: bool) -> str:
+        if forecast.executor not in ("local", "grid"):
+            return "its executor is neither local nor a batch system"
+        if self._judge.is_forced(forecast.process):
+            return ""
+        if is_shared:
+            return SHARED
+        if earlier := self._futile.get(forecast.code):
+            return f"in an earlier task, {earlier}"
+        is_split, reason = self._judge.judge(forecast.process, forecast.reading_command())
+        return "" if is_split else reason
+
+    def _start(self, number: int, directory: EarlyDirectory) -> _EarlyRun:
+        forecast, settings = self._forecasts[number], self._settings
+        os.makedirs(self._run, 0o700, exist_ok=True)
+        task = self._written_by_nextflow(number)
+        expect_s = expectation_s(_remaining_s(forecast))
+        names = [each.name for each in forecast.inputs]
+        control = directory.create(task, names, settings.wrapper, settings.timeout, expect_s)
+        early = _EarlyRun(forecast, directory, control, task.inputs[0].mode)
+        self._release(early, forecast)
+        if forecast.executor == "local":
+            early.launch = LocalLaunch(control)
+        else:
+            self._ask("submit", forecast=number, directory=control)
+        return early
+
+    def _written_by_nextflow(self, number: int) -> TaskFiles:
+        """With the container, the environment and the executor's options of the real task."""
+        draft = f"{self._settings.work}/wf/{os.urandom(15).hex()}"
+        os.mkdir(draft, 0o700)
+        try:
+            adoption = hook(self._run, shlex.join(self._settings.wrapper))
+            self._ask("write", forecast=number, directory=draft, hook=adoption)
+            task = read_task(draft)
+            if os.path.exists(f"{draft}/.command.condor"):
+                raise OSError("its executor is HTCondor")
+        finally:
+            remove_tree(draft)
+        if obstacle := task.obstacle():
+            raise OSError(obstacle)
+        if not task.inputs:
+            raise OSError("its .command.run is not laid out as expected")
+        runner = _LAST_SLURM_OPTION.sub(lambda line: line[0] + _SLURM_OPTIONS, task.runner, 1)
+        return task._replace(runner=runner)
+
+    def _release(self, early: _EarlyRun, forecast: Forecast) -> None:
+        ready = forecast.ready()
+        if fresh := {name: ready[name] for name in ready if name not in early.released}:
+            early.directory.release(fresh, early.link_mode)
+            early.released |= fresh
+
+    def _conclude(self, task: Forecast) -> None:
+        if not task.collected:
+            return
+        reducer = self._reducer_of(task)
+        reason = task.obstacle if task.obstacle and reducer.reason == _NO_TIME else reducer.reason
+        result = ReducerOutcome(task.name, False, reason, task.directory)
+        if early := reducer.early:
+            outcome = early.directory.spool.outcome()
+            is_mine = early.directory.taker() == os.path.realpath(task.directory)
+            reason = outcome.reason if outcome else _difference(early.forecast, task)
+            result = ReducerOutcome(task.name, False, reason, task.directory)
+            if is_mine and outcome and outcome.adopted:
+                usage = outcome.usage
+                saved_s = max(usage.busy_s - outcome.waited_s, 0.0) if usage else 0.0
+                facts = usage._asdict() if usage else None
+                result = ReducerOutcome(task.name, True, "", task.directory, saved_s, facts)
+                reason = "its early run served another task"
+            self._end(reducer, reason, taker_has_ended=is_mine)
+            if reason.startswith(PATH_IN_RESULT):
+                self._futile[task.code] = reason
+                write_privately(self._futile_file, self._futile)
+        reducer.is_refused = True
+        self._outcomes.append(result)
+
+    def _report(self) -> None:
+        for path in (self._record, f"{self._settings.overlay}/{OUTCOMES}"):
+            write_privately(path, Outcomes(1, self._outcomes))
+
+    def _end(self, reducer: _Reducer, reason: str, taker_has_ended: bool = False) -> None:
+        """An early run that a task has taken is left to that task."""
+        early = reducer.early
+        assert early
+        with suppress(OSError):
+            if not (taker_has_ended or early.directory.take("the coordinator")):
+                return
+            early.directory.spool.cancel()
+        if early.launch:
+            early.launch.end()
+        else:
+            with suppress(OSError):  # The job also ends by itself, once its spool is closed.
+                self._ask("kill", directory=early.control)
+        early.directory.remove()
+        reducer.early, reducer.reason = None, reason
+        self._started.remove(reducer)
+
+
+def _is_served_by(forecast: Forecast, early: _EarlyRun) -> bool:
+    """The inputs that are still to come are only names so far."""
+    sources = {each.name: each.source for each in forecast.inputs}
+    is_same = forecast.script == early.forecast.script and sources.keys() == early.forecast.names()
+    return is_same and early.released.items() <= sources.items()
+
+
+def _difference(guess: Forecast, truth: Forecast) -> str:
+    files = (Counter(map(os.path.basename, each.collected)) for each in (guess, truth))
+    if next(files) == next(files) and guess.inputs != truth.inputs:
+        return "its producers ended in another order than was guessed"
+    return "its command or its files are not those that were forecast"
+
+
+def _has_begun(directory: str) -> bool:
+    return os.path.exists(f"{directory}/.command.begin")
+
+
+def _all_have_slots(forecast: Forecast) -> bool:
+    return all(map(_has_begun, forecast.awaited()))
+
+
+def _remaining_s(forecast: Forecast) -> float:
+    """Until the last producer ends, if the one that has just ended left a slot for them."""
+    each_s, awaited = 0.0, forecast.awaited()
+    for directory in {os.path.dirname(source) for source in forecast.arrived()}:
+        with suppress(OSError):
+            began = os.stat(f"{directory}/.command.begin").st_mtime
+            each_s = max(each_s, os.stat(f"{directory}/.exitcode").st_mtime - began)
+    return each_s * ceil(len(awaited) / (1 + sum(map(_has_begun, awaited))))

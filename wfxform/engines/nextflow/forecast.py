@@ -1,0 +1,77 @@
+"""What the plugin tells the coordinator. Forecast.groovy and Coordinator.groovy write it."""
+
+from os.path import basename
+
+from msgspec import Struct
+
+from wfxform.model.flags import commands_of
+from wfxform_wrapper.engines.nextflow.task_files import in_task_directory
+
+
+class Settings(Struct, frozen=True, rename="camel"):
+    overlay: str
+    records: str
+    """wfxform's folder in the launch directory's `.nextflow`."""
+    run_name: str
+    work: str
+    wrapper: list[str]
+    local_runs: int
+    timeout: float
+    split: list[str]
+
+
+class Input(Struct, frozen=True, array_like=True):
+    name: str
+    source: str
+    is_ready: bool
+
+
+class Forecast(Struct, frozen=True, rename="camel"):
+    """A reducer's task, as it is or will probably be."""
+
+    name: str
+    process: str
+    code: str
+    """A digest of the process's source."""
+    script: str
+    executor: str
+    """`grid` for all that submit to a batch system."""
+    is_real: bool
+    """Nextflow has made the task."""
+    inputs: list[Input]
+    collected: list[str]
+    """The sources of the input that collects the files of several tasks."""
+    directory: str = ""
+    obstacle: str = ""
+    """With `directory`, of a task that has ended: why its process had no forecast, if known."""
+
+    def ready(self) -> dict[str, str]:
+        return {each.name: each.source for each in self.inputs if each.is_ready}
+
+    def awaited(self) -> set[str]:
+        """The directories of the producers that have yet to succeed."""
+        origins = (in_task_directory(each.source) for each in self.inputs if not each.is_ready)
+        return {origin[0] for origin in origins if origin}
+
+    def arrived(self) -> list[str]:
+        collected = set(self.collected)
+        return [source for source in self.ready().values() if source in collected]
+
+    def names(self) -> set[str]:
+        return {each.name for each in self.inputs}
+
+    def reading_command(self) -> list[str]:
+        """The first that is given a collected file, or else the script's first."""
+        collected = set(self.collected)
+        names = {each.name for each in self.inputs if each.source in collected}
+        commands = list(commands_of(self.script.replace("\\\n", " ")))
+        given = (words for words in commands if not names.isdisjoint(words[1:]))
+        words = next(given, commands[0] if commands else [""])
+        return [basename(words[0]), *words[1:]]
+
+
+class Update(Struct, frozen=True, rename="camel"):
+    forecasts: list[Forecast] | None = None
+    """None if the last ones stand."""
+    ended: list[Forecast] = []
+    is_over: bool = False

@@ -1,0 +1,144 @@
+package wfxform
+
+import groovyx.gpars.dataflow.DataflowReadChannel
+import nextflow.Session
+import nextflow.extension.OpCall
+import nextflow.extension.OperatorImpl
+import nextflow.processor.TaskProcessor
+import nextflow.script.ChannelOut
+
+/**
+ * The run's channels, and what is still to come through each.
+ *
+ *     tasks under way -> their likely outputs -> map, join, groupTuple -> the reducer's inputs
+ *
+ * What has passed through a channel is read from it. Only the rest is worked out, and no channel
+ * is ever written.
+ */
+class Dataflow {
+    final List<TaskProcessor> processors = []
+    final Map<TaskProcessor, ProcessTasks> processes = new IdentityHashMap<>()
+    List<ProcessTasks> reducers = []
+    /** The directories of the tasks that the current forecast waits for. */
+    Set<String> unfinished
+    /** Whether some of the last forecasts are those from before, since an item was in transit. */
+    boolean isStale
+
+    private final Session session
+    private final Map<Object, Channel> channels = new IdentityHashMap<>()
+    private final MetaClass operators = GroovySystem.metaClassRegistry.getMetaClass(OperatorImpl)
+    private Map<ProcessTasks, List<Forecast>> forecasts = [:]
+    private Throwable fault
+
+    Dataflow(Session session) {
+        this.session = session
+        // Nextflow's own graph lacks the operators' arguments, and no observer is told of them.
+        OperatorImpl.instance.metaClass = new CallRecorder(operators, this)
+    }
+
+    Channel channel(Object end) {
+        Object key = Channel.keyOf(end)
+        channels[key] ?: (channels[key] = new Channel(key))
+    }
+
+    /** Made before the operator begins to read. No fault of ours may stop the pipeline. */
+    Operator operatorOf(String name, Object[] arguments) {
+        try {
+            def (ends, others) = arguments.collectMany { it instanceof Object[] ? it as List : [it] }.split { it instanceof DataflowReadChannel }
+            return new Operator(name, ends.collect { channel(it) }, others.findAll { it != null }, session)
+        } catch (Throwable error) {
+            fault = error
+            return null
+        }
+    }
+
+    void addOutputs(Operator operator, Object result) {
+        try {
+            operator.countItems()
+            Map outputs = result instanceof ChannelOut ? result.names.collectEntries { [it, result.getProperty(it)] } : ['': result]
+            outputs.each { port, end -> if (Channel.isOne(end)) channel(end).comesFrom(operator, port) }
+        } catch (Throwable error) {
+            fault = fault ?: error
+        }
+    }
+
+    /** Called before any item flows. Channels that lead to no reducer are forgotten. */
+    void connect() {
+        OperatorImpl.instance.metaClass = operators
+        if (fault) throw fault
+        List<ProcessTasks> all = processors.collect { new ProcessTasks(it, this, session) }
+        reducers = all.findAll { process -> process.collectors().any { upstream(it.inputs).any { it.origin instanceof ProcessTasks } } }
+        Set<Channel> needed = upstream(reducers.collectMany { it.inputs })
+        channels.values().removeIf { it !in needed }
+        (reducers + needed*.origin).each { if (it instanceof ProcessTasks) processes[it.processor] = it }
+        reducers*.addHook()
+    }
+
+    /** Returns a number that grows whenever something has passed through a channel. */
+    int readChannels() {
+        channels.values().each { if (it.origin instanceof Operator) it.origin.noteProgress() }
+        channels.values().sum(0) { it.read() }
+    }
+
+    List<Forecast> forecast() {
+        channels.values()*.forget()
+        processes.values()*.forget()
+        unfinished = [] as Set
+        isStale = false
+        forecasts = reducers.collectEntries { [(it): forecastsOf(it)] }
+        forecasts.values().collectMany { it }
+    }
+
+    private List<Forecast> forecastsOf(ProcessTasks process) {
+        if (!process.collectors().any { it.inputs[0].real }) return []
+        try {
+            // Cheaper than to find the same obstacle after all else has been worked out.
+            upstream(process.inputs) { !it.isClosed }*.checkOrigin()
+            return process.forecasts()
+        } catch (InTransit ignored) {
+            isStale = true
+            return forecasts[process] ?: []
+        } catch (Throwable error) {
+            if (error !instanceof Unforeseeable && !process.obstacle) Observer.log.debug("No forecast of ${process.processor.name}", error)
+            String said = error instanceof Unforeseeable ? error.message : "working out its inputs or its script in advance failed: ${error.cause ?: error}"
+            process.obstacle = said.readLines()[0]
+            return []
+        }
+    }
+
+    static Set<Channel> upstream(List<Channel> start, Closure<Boolean> isWanted = { true }) {
+        Set<Channel> found = [] as Set
+        Deque<Channel> todo = new ArrayDeque<>(start)
+        while (todo) {
+            Channel next = todo.pop()
+            if (isWanted(next) && found.add(next)) todo.addAll(next.origin?.inputs ?: [])
+        }
+        return found
+    }
+
+    private static class CallRecorder extends DelegatingMetaClass {
+        private final Dataflow dataflow
+        private boolean isInCall
+
+        CallRecorder(MetaClass original, Dataflow dataflow) {
+            super(original)
+            this.dataflow = dataflow
+        }
+
+        @groovy.transform.CompileStatic
+        Object invokeMethod(Object object, String name, Object[] arguments) {
+            // Operators call each other, and the outermost call is the pipeline's.
+            boolean isOutermost = OpCall.current.get()?.methodName == name && !isInCall
+            if (!isOutermost) return super.invokeMethod(object, name, arguments)
+            Operator operator = dataflow.operatorOf(name, arguments)
+            isInCall = true
+            try {
+                Object result = super.invokeMethod(object, name, arguments)
+                dataflow.addOutputs(operator, result)
+                return result
+            } finally {
+                isInCall = false
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package wfxform
+
+import ch.qos.logback.classic.turbo.TurboFilter
+import ch.qos.logback.core.spi.FilterReply
+import java.lang.management.ManagementFactory
+import java.util.concurrent.LinkedBlockingQueue
+import java.util.concurrent.TimeUnit
+import nextflow.Session
+import nextflow.processor.TaskProcessor
+import nextflow.processor.TaskRun
+import nextflow.trace.TraceObserverV2
+import nextflow.trace.event.TaskEvent
+import org.slf4j.Logger
+import org.slf4j.LoggerFactory
+
+/**
+ * Follows a run's tasks, and tells the coordinator which reducers are to come.
+ *
+ * Nextflow's threads only add to a queue. One thread of our own does the rest, so if it lags or
+ * fails, the reducers run as they would have.
+ */
+class Observer implements TraceObserverV2 {
+    static final Logger log = LoggerFactory.getLogger('nextflow.wfxform')
+    private static final long TICK_MS = 250, SETTLE_MS = 20, LAST_ROUND_MS = 10_000
+    // Forecasts may take this much CPU time, and then a tenth of one core.
+    private static final long ALLOWANCE_NS = 5_000_000_000
+
+    private final Session session
+    private final Map settings
+    private final Dataflow dataflow
+    private final LinkedBlockingQueue<List> events = new LinkedBlockingQueue<>()
+    private Coordinator coordinator
+    private Thread thread
+    private volatile String closingLines = ''
+
+    Observer(Session session, Map settings) {
+        this.session = session
+        this.settings = settings
+        this.dataflow = new Dataflow(session)
+    }
+
+    static void sayPlain(Throwable error) {
+        log.debug('No early start', error)
+        String reason = error instanceof Unforeseeable ? error.message : "wfxform does not fit this Nextflow (${error})"
+        System.err.println("wfxform: this run has no early start: ${reason.readLines()[0]}")
+    }
+
+    void onProcessCreate(TaskProcessor processor) { dataflow.processors << processor }
+
+    void onFlowBegin() {
+        try {
+            dataflow.connect()
+            // After Nextflow's own last line, and not on its standard output.
+            Runtime.runtime.addShutdownHook(new Thread({ System.err.print(closingLines) }))
+            if (!dataflow.reducers) {
+                closingLines = 'wfxform: no process of this run collects the files of other tasks.\n'
+                return
+            }
+            coordinator = new Coordinator(session, settings, dataflow.reducers)
+            thread = new Thread(this.&follow, 'wfxform')
+            thread.daemon = true
+            LoggerFactory.getILoggerFactory().addTurboFilter(new Silence(thread))
+            thread.start()
+        } catch (Throwable error) {
+            sayPlain(error)
+        }
+    }
+
+    void onTaskPending(TaskEvent event) { note('pending', event) }
+
+    void onTaskSubmit(TaskEvent event) { note('submitted', event) }
+
+    void onTaskComplete(TaskEvent event) { note('ended', event) }
+
+    void onTaskCached(TaskEvent event) { note('cached', event) }
+
+    void onFlowComplete() {
+        events << ['over']
+        thread?.join(LAST_ROUND_MS)
+        coordinator?.close()
+    }
+
+    private void note(String kind, TaskEvent event) {
+        if (thread?.alive) events << [kind, event.handler.task]
+    }
+
+    private void follow() {
+        try {
+            long began = System.nanoTime()
+            int itemsSeen = -1
+            while (true) {
+                List<List> batch = [events.poll(dataflow.isStale ? 3 * SETTLE_MS : TICK_MS, TimeUnit.MILLISECONDS)].findAll()
+                if (batch && batch[0][0] != 'over') Thread.sleep(SETTLE_MS)
+                events.drainTo(batch)
+                List<TaskRun> ended = []
+                for (List event : batch) {
+                    ProcessTasks process = event[1] ? dataflow.processes[event[1].processor] : null
+                    process?.note(event[0], event[1])
+                    if (event[0] == 'ended' && process in dataflow.reducers) ended << event[1]
+                }
+                if (batch.any { it[0] == 'over' }) {
+                    closingLines = coordinator.conclude(ended)
+                    return
+                }
+                int items = dataflow.readChannels()
+                if (batch || dataflow.isStale) itemsSeen = -1
+                long spent = ManagementFactory.threadMXBean.currentThreadCpuTime
+                boolean isDue = items != itemsSeen && spent < ALLOWANCE_NS + (System.nanoTime() - began).intdiv(10)
+                if (isDue) itemsSeen = items
+                coordinator.update(isDue ? dataflow.forecast() : null, ended)
+            }
+        } catch (Throwable error) {
+            log.debug('Early start has ended', error)
+            closingLines = "wfxform: early start ended before the run did: ${error.toString().readLines()[0]}\n"
+            coordinator.close()
+        }
+    }
+
+    /** What a script logs as it is worked out in advance, it logs again for its real task. */
+    private static class Silence extends TurboFilter {
+        private final Thread thread
+
+        Silence(Thread thread) { this.thread = thread }
+
+        @groovy.transform.CompileStatic
+        FilterReply decide(org.slf4j.Marker marker, ch.qos.logback.classic.Logger logger, ch.qos.logback.classic.Level level, String format, Object[] values, Throwable error) {
+            Thread.currentThread().is(thread) && !logger.is(Observer.log) ? FilterReply.DENY : FilterReply.NEUTRAL
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package wfxform
+
+import nextflow.Session
+import nextflow.processor.ErrorStrategy
+import nextflow.processor.TaskId
+import nextflow.processor.TaskProcessor
+import nextflow.processor.TaskRun
+import nextflow.processor.TaskStartParams
+import nextflow.script.ScriptType
+import nextflow.script.params.DefaultInParam
+import nextflow.script.params.EachInParam
+
+/** The tasks of one process: those that Nextflow has made, and those that it is expected to. */
+class ProcessTasks {
+    final TaskProcessor processor
+    final List<Channel> inputs
+    /** Why the last forecast failed. */
+    String obstacle = ''
+    /** Shell code that adopts an early run. Set once this process has had one. */
+    volatile String hook = ''
+
+    private final Dataflow dataflow
+    private final Session session
+    private final List parameters
+    private final Outputs outputs
+    private final Map<Integer, TaskRun> real = new TreeMap<>()
+    private final Map<Integer, Integer> submissions = [:]
+    private Map<String, TaskRun> foreseen = [:], foreseenBefore = [:]
+    private List<TaskRun> unfinished, emitted
+    private List<Operator> collectors
+    private SideEffects effects
+
+    ProcessTasks(TaskProcessor processor, Dataflow dataflow, Session session) {
+        this.processor = processor
+        this.dataflow = dataflow
+        this.session = session
+        parameters = processor.config.getInputs().findAll { it !instanceof DefaultInParam }
+        inputs = parameters.collect { dataflow.channel(it.inChannel) }
+        outputs = new Outputs(processor)
+        outputs.declared.each { if (it.outChannel != null) dataflow.channel(it.outChannel).comesFrom(this, it) }
+    }
+
+    /** The collecting operators whose result reaches this process with no other in between. */
+    List<Operator> collectors() {
+        if (collectors == null) {
+            collectors = Dataflow.upstream(inputs) { it.origin instanceof Operator }*.origin.findAll { it.name in Operator.COLLECTING }
+        }
+        return collectors
+    }
+
+    /** Put the hook before the process's own `beforeScript`, which is no part of a task's hash. */
+    void addHook() {
+        def own = processor.config.get('beforeScript')
+        processor.config.put('wfxformOwnScript', own)
+        processor.config.put('beforeScript', new HookedScript(this))
+    }
+
+    void note(String kind, TaskRun task) {
+        if (kind == 'submitted') submissions[task.index] = submissions.size()
+        // An attempt's end can be reported after the next attempt has been made.
+        if (kind in ['pending', 'cached']) real[task.index] = task
+    }
+
+    boolean isReal(TaskRun task) { real[task.index].is(task) }
+
+    void forget() {
+        if (unfinished != null) (foreseenBefore, foreseen) = [foreseen, [:]]
+        unfinished = null
+    }
+
+    /** What is still to come through one output. */
+    List coming(Object output) {
+        if (unfinished == null) {
+            unfinished = outstanding { true }
+            Set<TaskRun> held = unfinished as Set
+            emitted = real.values().findAll { it.canBind && it !in held }
+            dataflow.unfinished.addAll(unfinished*.workDir*.toString())
+        }
+        TaskRun model = real.values().find { it.canBind }
+        unfinished.collectMany { outputs.expected(it, output, model) }
+    }
+
+    boolean isSettled(Object output, Channel channel) {
+        channel.real.size() == emitted.count { outputs.wasEmitted(it, output) }
+    }
+
+    /** The tasks that collect files of which some exist. */
+    List<Forecast> forecasts() {
+        if (processor.taskBody.type != ScriptType.SCRIPTLET) throw new Unforeseeable('it is Groovy that runs inside Nextflow')
+        List<TaskRun> tasks = outstanding { List values ->
+            Forecast.collected(values).any { Forecast.directoryOf(it) !in dataflow.unfinished }
+        }
+        tasks.findAll { hook || !isReal(it) }.collect { new Forecast(this, it, dataflow.unfinished) }
+    }
+
+    /** In the order in which they are expected to end. */
+    private List<TaskRun> outstanding(Closure<Boolean> isWanted) {
+        List<TaskRun> tasks = []
+        boolean isHeldBack = false  // Under `fair`, a task's outputs wait for those before it.
+        taskInputs().eachWithIndex { List values, int at ->
+            TaskRun task = real[at + 1]
+            boolean isOver = task && (task.canBind || task.errorAction in [ErrorStrategy.IGNORE, ErrorStrategy.FINISH, ErrorStrategy.TERMINATE] && task.failed)
+            if (isOver && !(isHeldBack && task.canBind)) return
+            if (!task && isWanted(values)) task = foresee(values, at + 1)
+            if (task) tasks << task
+            isHeldBack = isHeldBack || (task && processor.config.getFair())
+        }
+        isHeldBack ? tasks : tasks.toSorted { isReal(it) ? submissions.getOrDefault(it.index, Integer.MAX_VALUE) : Integer.MAX_VALUE }
+    }
+
+    private List<List> taskInputs() {
+        List<List> items = inputs*.all
+        int count = items.any { !it } ? 0 : [inputs, items].transpose().findResults { it[0].isValue ? null : it[1].size() }.min() ?: 1
+        List<Integer> repeated = parameters.findIndexValues { it instanceof EachInParam }*.intValue()
+        (0..<count).collectMany { int at ->
+            List values = items.withIndex().collect { List all, int input -> all[inputs[input].isValue ? 0 : at] }
+            if (!repeated) return [values]
+            values[repeated].combinations().collect { List choice ->
+                values.withIndex().collect { value, int input -> input in repeated ? choice[repeated.indexOf(input)] : value }
+            }
+        }
+    }
+
+    /** Nextflow's own steps from a task's inputs to its script. Null if `when` forbids the task. */
+    private TaskRun foresee(List values, int index) {
+        String key = "${processor.name} ${index} ${values}".md5()
+        if (foreseenBefore.containsKey(key)) return foreseen[key] = foreseenBefore[key]
+        effects = effects ?: new SideEffects(processor.taskBody.closure, session, processor.ownerScript)
+        effects.check("the script of ${processor.name.tokenize(':')[-1]}")
+        TaskRun task = processor.createTaskRun(new TaskStartParams(TaskId.of(0), index))
+        List given = values.collect { SideEffects.copy(it, effects.changesObjects) } + [true]
+        if (processor.respondsTo('resolveTaskInputs')) {
+            processor.resolveTaskInputs(task, given, session.filePorter.newBatch(processor.executor.stageDir))
+        } else {
+            Map files = [:]
+            processor.makeTaskContextStage2(task, files, processor.makeTaskContextStage1(task, files, given))
+        }
+        if (!task.config.getWhenGuard()) return foreseen[key] = null
+        task.resolve(processor.taskBody)
+        task.workDir = session.workDir.resolve("wf/${key[0..1]}/${key[2..-1]}")
+        return foreseen[key] = task
+    }
+
+    /** Nextflow calls a directive's closure with the task's context as its delegate. */
+    private static class HookedScript extends Closure<String> {
+        private final ProcessTasks process
+
+        HookedScript(ProcessTasks process) {
+            super(process)
+            this.process = process
+        }
+
+        @groovy.transform.CompileStatic
+        String doCall() {
+            Object own = ((Map) ((Map) getDelegate()).get('task')).get('wfxformOwnScript')
+            (process.hook + (own ?: '')) ?: null
+        }
+    }
+}
