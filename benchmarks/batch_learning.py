@@ -1,140 +1,92 @@
-"""Train the learned batch strategies on public logs, and set them against their targets.
+"""The tables of docs/research/batch-learning.md.
 
-    python benchmarks/batch_learning.py SWF_DIRECTORY WEIGHTS_DIRECTORY
+    python benchmarks/batch_learning.py SWF_DIRECTORY [--train WEIGHTS_DIRECTORY]
 
-SWF_DIRECTORY holds SDSC-SP2-1998-4.2-cln.swf.gz and lublin_256.swf.gz. Weights that are already
-in WEIGHTS_DIRECTORY are not trained again, so a run can be stopped and repeated.
+SWF_DIRECTORY holds the files in LOGS, from the Parallel Workloads Archive and
+DIR-LAB/SchedInspector. With --train, the papers' protocol follows.
+Weights that are already in WEIGHTS_DIRECTORY are not trained again.
 """
 
 import argparse
-import time
-from collections import defaultdict
 from functools import cache
+from math import inf
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
 
-import jax
+import numpy as np
+from intervals import table, with_interval
 
-from wfxform.learn.batch.experiment import train_batch
+from wfxform.model.batch import QueueRules
 from wfxform.model.training import Schedule
-from wfxform.sim.job_queue.conditions import load_log
+from wfxform.sim.job_queue.conditions import load_log, windows_of
 from wfxform.sim.job_queue.experiment import USUAL, simulate_batch
+from wfxform.sim.job_queue.heuristics import Fixed
+from wfxform.sim.job_queue.learned.catalogue import AGENTS
 from wfxform.sim.job_queue.learned.records import Learning
+from wfxform.sim.job_queue.metrics import measure
+from wfxform.sim.job_queue.model import schedule
 
-LOGS = {"SDSC-SP2": ("SDSC-SP2-1998-4.2-cln.swf.gz", 128), "Lublin": ("lublin_256.swf.gz", 256)}
-STARTS = 1981, 2756, 4299, 8850, 3316, 2714, 5228, 7762, 4022, 7085
-TRAINED = tuple((start, 1024) for start in STARTS)
-LATER = {
-    "SDSC-SP2": tuple((30_000 + 2400 * number, 1024) for number in range(10)),
-    "Lublin": tuple((5000 + 1000 * number, 1000) for number in range(5)),
+LOGS = {
+    "SDSC-SP2": ("SDSC-SP2-1998-4.2-cln.swf.gz", 128, range(30_000, 54_000, 2400), 1024),
+    "CTC-SP2": ("CTC-SP2-1996-3.1-cln.swf.gz", 338, range(40_000, 76_000, 3600), 1024),
+    "HPC2N": ("HPC2N-2002-2.2-cln.swf.gz", 240, range(100_000, 200_000, 10_000), 1024),
+    "Lublin": ("lublin_256.swf.gz", 256, range(5000, 10_000, 1000), 1000),
 }
-PUBLISHED = {
-    ("SDSC-SP2", "none"): 466.44,
-    ("SDSC-SP2", "easy"): 397.82,
-    ("Lublin", "none"): 254.67,
-    ("Lublin", "easy"): 58.64,
-}
-INSPECTED_SHARE = {"sjf": 0.7, "slurm": 0.9}
+"""The file, its processors, and the starts and length of windows that nothing is trained on."""
+PUBLISHED_STARTS = 1981, 2756, 4299, 8850, 3316, 2714, 5228, 7762, 4022, 7085
 PRESET = "rlscheduler"
-ROUNDS = {"rlscheduler": 30, "dras": 20, "dras-dql": 20, "inspector": 20}
-
-
-class Case(NamedTuple):
-    log: str
-    preset: str | None
-    backfill: str
-    early: int
-    """How many of the first jobs are trained on."""
-
-    def tests(self) -> dict[str, tuple]:
-        tests = {"trained jobs": TRAINED} if self.preset else {}
-        later = LATER[self.log]
-        return tests | ({"later jobs": later} if later[0][0] >= self.early else {})
-
-
-class Entry(NamedTuple):
-    model: str
-    base: str | None = None
-    reward: str = "slowdown"
-    algorithm: str | None = None
-    remark: str | None = None
-
-    def __str__(self) -> str:
-        return "-".join(word for word in self if word not in (None, "slowdown"))
-
-
-RL, DRAS, DQL = Entry("rlscheduler"), Entry("dras"), Entry("dras-dql")
-OVER_SJF, OVER_SLURM = Entry("inspector", "sjf"), Entry("inspector", "slurm")
-SDSC, LUBLIN = Case("SDSC-SP2", None, "easy", 10_000), Case("Lublin", None, "easy", 5000)
-SDSC_NONE, SDSC_EASY, LUBLIN_NONE, LUBLIN_EASY = (
-    Case(log, PRESET, backfill, 10_000) for log in LOGS for backfill in ("none", "easy")
-)
-_TRAINED = (
-    *((case, RL) for case in (SDSC, LUBLIN, SDSC_NONE, SDSC_EASY, LUBLIN_NONE, LUBLIN_EASY)),
-    *((case, OVER_SJF) for case in (SDSC, LUBLIN, SDSC_NONE, LUBLIN_NONE)),
-    *((case, OVER_SLURM) for case in (SDSC, LUBLIN, SDSC_EASY)),
-    *((case, entry) for entry in (DRAS, DQL) for case in (SDSC, LUBLIN)),
-    (SDSC, DRAS._replace(reward="capability")),
-    *((SDSC, entry._replace(algorithm="ppo")) for entry in (RL, OVER_SJF)),
-)
-PLAN = tuple(
-    (case, entry, seed)
-    for seed in range(3)
-    for case, entry in _TRAINED
-    if seed == 0 or "later jobs" in case.tests()
-)
 
 
 @cache
-def loaded(directory: Path, name: str, preset: str | None):
-    file, procs = LOGS[name]
-    return load_log(directory / file, procs, preset=preset is not None)
+def loaded(directory: Path, name: str, preset: bool = False):
+    file, procs, starts, length = LOGS[name]
+    return *load_log(directory / file, procs, preset=preset), [(at, length) for at in starts]
 
 
-def played(directory: Path, case: Case, windows, strategies, learning=None):
-    return simulate_batch(
-        *loaded(directory, case.log, case.preset),
-        strategies=strategies,
-        backfill=case.backfill,
-        preset=case.preset,
-        windows=windows,
-        learning=learning,
-    ).results
+def ratio(ours: np.ndarray, theirs: np.ndarray) -> str:
+    """Of the means over the windows, in percent. Both sides are resampled together."""
+    return with_interval(
+        np.arange(len(ours)), lambda at, axis=None: ours[at].mean(axis) / theirs[at].mean(axis)
+    )
 
 
-def trained(arguments, case: Case, entry: Entry, seed: int) -> Path:
-    rounds = arguments.rounds or ROUNDS[entry.model]
-    path = arguments.weights / f"{'-'.join(map(str, (*case, entry, rounds, seed)))}.json"
-    if not path.exists():
-        log, site = loaded(arguments.logs, case.log, case.preset)
-        resume = Path(f"{path}.checkpoint").exists()
-        train_batch(
-            entry.model,
-            path,
-            Schedule(rounds=rounds, seed=seed, resume=resume),
-            log=log,
-            site=site,
-            window=(0, case.early),
-            backfill=case.backfill,
-            preset=case.preset,
-            bases=[entry.base] if entry.base else [],
-            reward=entry.reward,
-            algorithm=entry.algorithm,
+def shipped(directory: Path, name: str) -> None:
+    log, site, windows = loaded(directory, name)
+
+    def played(strategy: str, patience_s="backlog") -> np.ndarray:
+        options = {"strategies": strategy, "learning": Learning(patience_s=patience_s)}
+        return figures(
+            [simulate_batch(log, site, windows=[w], **options).results[0] for w in windows]
         )
-    return path
+
+    def by_runtimes(patience_s) -> np.ndarray:
+        runtime_s = {job.request.id: job.runtime_s for job in log.jobs}
+        rules, oracle = QueueRules(patience_s=patience_s), Fixed(lambda job: runtime_s[job.id])
+        runs = [schedule(jobs, site, rules, oracle) for jobs in windows_of(log, windows)]
+        return figures([measure("", own, site.procs) for own in runs])
+
+    found = {f"`{strategy}`": played(strategy) for strategy in USUAL}
+    best = min(found, key=lambda strategy: found[strategy][0].mean())
+    found = {"`fcfs`": played("fcfs", inf), best: found[best]}
+    found |= {f"`{model}`": played(model) for model in AGENTS}
+    found |= {"True runtimes": by_runtimes("backlog"), "True runtimes, no bound": by_runtimes(inf)}
+    found |= {f"`{one}`, no bound": played(one, inf) for one in ("sjf", "inspector", "rlscheduler")}
+    least, in_turn_h, by_estimates = found[best][0], found["`fcfs`"][1], found["`sjf`, no bound"][0]
+    rows = [
+        (key, f"{own.mean():.1f}", ratio(own, least), f"{h.mean():.0f}", ratio(h, in_turn_h))
+        for key, (own, h) in found.items()
+    ]
+    table(name, ("Strategy", "Slowdown", f"% of {best}", "Longest, h", "% of `fcfs`"), rows)
+    for key in "True runtimes, no bound", "`inspector`, no bound":
+        print(f"\n{key}, % of `sjf` with no bound:", ratio(found[key][0], by_estimates))
 
 
-def target(case: Case, test: str, entry: Entry, heuristics) -> float:
-    slowdowns = {result.strategy: result.mean_bsld for result in heuristics}
-    if entry.base:
-        return INSPECTED_SHARE[entry.base] * slowdowns[entry.base]
-    if entry.model != "rlscheduler":
-        return slowdowns["fcfs"]
-    return PUBLISHED[case.log, case.backfill] if test == "trained jobs" else min(slowdowns.values())
+def figures(results) -> np.ndarray:
+    """The slowdown and the longest wait in hours, by window."""
+    return np.array([(one.mean_bsld, one.max_wait_s / 3600) for one in results]).T
 
 
-def row(name: str, results, at_most: float | None = None) -> str:
+def row(name: str, results) -> tuple[str, ...]:
     slowdowns = [result.mean_bsld for result in results]
     spread = f" ({min(slowdowns):,.1f} to {max(slowdowns):,.1f})" if len(results) > 1 else ""
     waits = (
@@ -142,57 +94,47 @@ def row(name: str, results, at_most: float | None = None) -> str:
         for field in ("mean_wait_s", "p99_wait_s", "max_wait_s")
     )
     busy = f"{fmean(result.utilisation for result in results):.1%}"
-    verdict = ""
-    if at_most is not None:
-        met = sum(slowdown <= at_most for slowdown in slowdowns)
-        verdict = f"{at_most:,.1f}: {met} of {len(results)}"
-    cells = name, f"{fmean(slowdowns):,.1f}{spread}", *waits, busy, verdict
-    return f"| {' | '.join(cells)} |"
+    return name, f"{fmean(slowdowns):,.1f}{spread}", *waits, busy
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("logs", type=Path)
-    parser.add_argument("weights", type=Path)
-    parser.add_argument("--rounds", type=int, help=f"By default, {ROUNDS}.")
-    parser.add_argument("--minutes", type=float, default=600, help="Begin no run after this.")
-    parser.add_argument("--models", nargs="+", choices=ROUNDS, default=ROUNDS)
-    arguments = parser.parse_args()
-    jax.config.update("jax_compilation_cache_dir", str(arguments.weights / "compiled"))
-    found = defaultdict(lambda: defaultdict(list))
-    deadline = time.monotonic() + 60 * arguments.minutes
-    for case, entry, seed in PLAN:
-        if time.monotonic() > deadline:
-            break
-        if entry.model not in arguments.models:
-            continue
-        began = time.process_time()
-        learning = Learning(weights=trained(arguments, case, entry, seed))
-        cost = f"{time.process_time() - began:.0f} CPU-s"
-        for test, windows in case.tests().items():
-            results = played(arguments.logs, case, windows, [entry.model], learning)
-            found[case, test][entry] += results
-            print(*case, test, f"seed {seed}", cost, row(str(entry), results), flush=True)
-            if entry == RL and not case.preset:
-                patient = Learning(weights=learning.weights, patience_s=7 * 86_400)
-                results = played(arguments.logs, case, windows, [entry.model], patient)
-                found[case, test][entry._replace(remark="patience-168")] += results
-    for case in SDSC, LUBLIN:
-        for entry in RL, DRAS, DQL, OVER_SJF, OVER_SLURM:
-            if entry.model not in arguments.models:
-                continue
-            shipped = Learning(base=entry.base)
-            results = played(arguments.logs, case, LATER[case.log], [entry.model], shipped)
-            found[case, "later jobs"][entry._replace(remark="shipped")] += results
-    for (case, test), entries in found.items():
-        heuristics = played(arguments.logs, case, case.tests()[test], USUAL)
-        print(f"\n{case.log}, {test}, backfill {case.backfill}, preset {case.preset}")
-        print("| Strategy | Slowdown | Wait, h | 99th | Longest | Busy | Target: seeds met |")
-        for result in heuristics:
-            print(row(result.strategy, [result]))
-        for entry, results in entries.items():
-            print(row(str(entry), results, target(case, test, entry, heuristics)), flush=True)
+def published(directory: Path, weights: Path, name: str, backfill: str) -> None:
+    """Lublin's log has no jobs after those that the paper trains on, and gets one seed."""
+    from wfxform.learn.batch.experiment import train_batch  # Needs the `learn` extra.
+
+    log, site, later = loaded(directory, name, True)
+    rules = {"site": site, "backfill": backfill, "preset": PRESET}
+    tests = {"trained jobs": [(start, 1024) for start in PUBLISHED_STARTS]}
+    tests |= {} if name == "Lublin" else {"later jobs": later}
+    base, paths = "sjf" if backfill == "none" else "slurm", {}
+    for model, rounds, bases in ("rlscheduler", 30, []), ("inspector", 20, [base]):
+        for seed in range(1 if name == "Lublin" else 3):
+            path = weights / f"{name}-{backfill}-{model}-{seed}.json"
+            paths.setdefault(model, []).append(path)
+            if not path.exists():
+                plan = Schedule(
+                    rounds=rounds, seed=seed, resume=Path(f"{path}.checkpoint").exists()
+                )
+                train_batch(model, path, plan, log=log, window=(0, 10_000), bases=bases, **rules)
+    for test, windows in tests.items():
+        options = {"source": log, "windows": windows, **rules}
+        rows = [row(one.strategy, [one]) for one in simulate_batch(**options).results]
+        for model, own in paths.items():
+            runs = (
+                simulate_batch(strategies=model, learning=Learning(weights=p), **options)
+                for p in own
+            )
+            rows.append(row(model, [one.results[0] for one in runs]))
+        header = "Strategy", "Slowdown", "Wait, h", "99th, h", "Longest, h", "Busy"
+        table(f"{name}, backfill {backfill}, {test}; the inspector's base is {base}", header, rows)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("logs", type=Path)
+    parser.add_argument("--train", type=Path)
+    arguments = parser.parse_args()
+    for name in LOGS:
+        shipped(arguments.logs, name)
+    for name in ("SDSC-SP2", "Lublin") if arguments.train else ():
+        for backfill in "none", "easy":
+            published(arguments.logs, arguments.train, name, backfill)

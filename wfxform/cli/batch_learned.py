@@ -9,6 +9,11 @@ from wfxform.cli.options import PATH, together
 if TYPE_CHECKING:
     from wfxform.sim.job_queue.learned.records import Learning
 
+
+def _parse_patience(ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
+    return text if text in (None, "backlog") else 3600 * click.FLOAT(text, option, ctx)
+
+
 queue_option = click.option(
     "--inspect-queue",
     "queues",
@@ -20,9 +25,9 @@ learning_options = together(
     click.option("--weights", type=PATH, help="For a learned strategy, from `wfxform train`."),
     click.option(
         "--patience",
-        default=float("inf"),
-        metavar="HOURS",
-        help="After this wait a learned strategy must let a job go.  [default: never]",
+        metavar="HOURS|backlog",
+        callback=_parse_patience,
+        help="After this wait a job is picked first.  [default: backlog, for learned strategies]",
     ),
     click.option("--base", metavar="NAME", help="inspector: the heuristic to inspect."),
     queue_option,
@@ -35,7 +40,7 @@ def learning_from(options: dict[str, Any]) -> "Learning":
 
     return Learning(
         weights=options["weights"],
-        patience_s=3600 * options["patience"],
+        patience_s=options["patience"],
         base=options["base"],
         queues=options["queues"],
         explain=options["explain"] is not None,

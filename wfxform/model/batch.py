@@ -5,6 +5,7 @@ in the `LoggedJob`, which no policy is handed.
 """
 
 from collections.abc import Mapping
+from math import inf
 from typing import Literal
 
 from msgspec import Struct
@@ -18,6 +19,8 @@ LONGEST_S = 1e10
 
 Backfill = Literal["none", "easy", "conservative", "slurm"]
 BACKFILLS: tuple[Backfill, ...] = ("none", "easy", "conservative", "slurm")
+Patience = float | Literal["backlog"]
+"""Seconds; or half the time that all queued and running work would take, when the job arrives."""
 
 
 class Request(Struct, frozen=True, gc=False, eq=False):
@@ -165,6 +168,8 @@ class QueueRules(Struct, frozen=True):
     backfill: Backfill = "easy"
     preset: bool = False
     """Follow RLScheduler's simulator, in which a picked job stays first until it starts."""
+    patience_s: Patience = inf
+    """After this wait a job is overdue: it is picked first, whatever the policy would say."""
 
     def __post_init__(self) -> None:
         if self.backfill not in BACKFILLS:

@@ -27,11 +27,11 @@ def policy(name, site):
     return Multifactor(Priorities(), site) if name == "slurm" else HEURISTICS[name]()
 
 
-def played(jobs, site, backfill="easy", by="fcfs", preset=False):
+def played(jobs, site, backfill="easy", by="fcfs", preset=False, patience_s=float("inf")):
     """The runs, in the jobs' order."""
     site = Site(site) if isinstance(site, int) else site
     by = policy(by, site) if isinstance(by, str) else by
-    runs = schedule(jobs, site, QueueRules(backfill, preset), by)
+    runs = schedule(jobs, site, QueueRules(backfill, preset, patience_s), by)
     return sorted(runs, key=lambda run: run.request.id)
 
 

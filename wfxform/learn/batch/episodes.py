@@ -16,6 +16,7 @@ from wfxform.sim.job_queue.generator import generate
 from wfxform.sim.job_queue.learned.agent import Agent, Ask
 from wfxform.sim.job_queue.learned.catalogue import CHOOSERS
 from wfxform.sim.job_queue.learned.inspector import REJECT, Inspector
+from wfxform.sim.job_queue.learned.records import with_patience
 from wfxform.sim.job_queue.model import play
 from wfxform.sim.job_queue.observation import Policy, QueueView
 
@@ -124,7 +125,7 @@ class Course(NamedTuple):
             agent = inspector({}, episode.rules, episode.base(episode.site), self.queues)
         else:
             agent = CHOOSERS[self.model]({}, episode.rules)
-        model = play(episode.jobs, episode.site, episode.rules, agent)
+        model = play(episode.jobs, episode.site, with_patience(episode.rules), agent)
         try:
             view = next(model)
             while True:

@@ -1,7 +1,7 @@
 """The learner of each batch strategy, with what it is trained and scored on."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import msgspec
@@ -14,9 +14,7 @@ from wfxform.learn.batch.policy_gradient import PolicyGradient
 from wfxform.learn.batch.q_learning import QLearning
 from wfxform.model.batch import LoggedJob, Priorities, QueueRules, Site
 from wfxform.model.errors import BadInput
-from wfxform.sim.job_queue.heuristics import HEURISTICS
-from wfxform.sim.job_queue.multifactor import Multifactor
-from wfxform.sim.job_queue.observation import Policy
+from wfxform.sim.job_queue.experiment import USUAL, heuristic
 
 _HELD_BACK = 0.1
 
@@ -48,19 +46,15 @@ def learner(
         "reward": reward,
     }
     if model == "inspector":
-        bases = bases or (*HEURISTICS, "slurm")
+        bases = bases or USUAL
         settings |= {"bases": ", ".join(bases), "queues": ", ".join(sorted(queues))}
         settings["priorities"] = _digest(priorities)
-    makers = [_maker(name, priorities) for name in bases]
+    makers = [partial(heuristic, name, priorities) for name in bases]
     course = Course(model, taught, every_rule, makers, frozenset(queues), reward)
     held_back = course._replace(stretches=scored)
     if model in STARTS and algorithm != "ppo":
         return Evolution(course, held_back, settings)
     return (QLearning if model == "dras-dql" else PolicyGradient)(course, held_back, settings)
-
-
-def _maker(name: str, priorities: Priorities) -> Callable[[Site], Policy]:
-    return partial(Multifactor, priorities) if name == "slurm" else lambda _: HEURISTICS[name]()
 
 
 def _digest(value: object) -> str:

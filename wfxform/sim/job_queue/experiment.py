@@ -1,9 +1,8 @@
 """Compare batch-queue policies on a log of jobs."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from wfxform.formats.yaml_nodes import collector_paused
@@ -21,33 +20,21 @@ from wfxform.sim.job_queue.heuristics import HEURISTICS
 from wfxform.sim.job_queue.io_aware import IoAware
 from wfxform.sim.job_queue.learned.catalogue import AGENTS
 from wfxform.sim.job_queue.learned.loading import LearnedStrategies, Maker
-from wfxform.sim.job_queue.learned.records import Learning
+from wfxform.sim.job_queue.learned.records import Learning, with_patience
 from wfxform.sim.job_queue.metrics import measure, over_windows
 from wfxform.sim.job_queue.model import schedule
 from wfxform.sim.job_queue.multifactor import Multifactor
+from wfxform.sim.job_queue.observation import Policy
 from wfxform.sim.job_queue.results import BatchOutcome
 from wfxform.sim.job_queue.tracing import trace_of
 from wfxform.sim.job_streams.load import chosen_strategies
 
 PRESETS = ("rlscheduler",)
-
-
-class Setting(Struct, frozen=True, kw_only=True):
-    """What a strategy may be built from."""
-
-    site: Site
-    rules: QueueRules
-    seed: int
-    priorities: Priorities = Priorities()
-
-
-def _heuristic(name: str) -> Callable[[Setting], Maker]:
-    return lambda _: HEURISTICS[name]
-
-
-STRATEGIES: dict[str, Callable[[Setting], Maker]] = {name: _heuristic(name) for name in HEURISTICS}
-STRATEGIES["slurm"] = lambda setting: partial(Multifactor, setting.priorities, setting.site)
 USUAL = (*HEURISTICS, "slurm")
+
+
+def heuristic(name: str, priorities: Priorities, site: Site) -> Policy:
+    return Multifactor(priorities, site) if name == "slurm" else HEURISTICS[name]()
 
 
 def simulate_batch(
@@ -74,7 +61,7 @@ def simulate_batch(
     if preset not in (None, *PRESETS):
         raise BadInput(f"there is no preset {preset!r}. Use {', '.join(PRESETS)}.")
     asked = [strategies] if isinstance(strategies, str) else list(strategies)
-    names = chosen_strategies(asked or USUAL, [*STRATEGIES, *AGENTS])
+    names = chosen_strategies(asked or USUAL, [*USUAL, *AGENTS])
     rules = QueueRules(backfill, preset is not None)
     conf = load_slurm_conf(slurm_conf, qos)
     log, site = load_log(
@@ -89,16 +76,17 @@ def simulate_batch(
     parts = windows_of(log, windows)
     if keep_traces and len(parts) > 1:
         raise BadInput("a trace shows one window. Give only one.")
-    setting = Setting(site=site, rules=rules, seed=seed, priorities=conf.priorities)
-    bases = {name: strategy(setting) for name, strategy in STRATEGIES.items()}
-    learned = LearnedStrategies(names, learning or Learning(), rules, bases, parts)
+    bases = {name: partial(heuristic, name, conf.priorities, site) for name in USUAL}
+    learning = learning or Learning()
+    learned = LearnedStrategies(names, learning, rules, bases, parts)
     makers = {name: bases.get(name) or learned.makers[name] for name in names}
     results, traces = [], {}
     for name, make in _with_io_aware(makers, site) if io_aware else makers.items():
-        each = []
+        each, is_bound = [], learning.patience_s is not None or name.removesuffix("+io") in AGENTS
+        own_rules = with_patience(rules, learning.patience_s) if is_bound else rules
         for jobs in parts:
             with collector_paused():
-                runs = schedule(jobs, site, rules, make())
+                runs = schedule(jobs, site, own_rules, make())
                 each.append(measure(name, runs, site.procs))
             if keep_traces:
                 traces[name] = trace_of(runs, jobs, site, log.name, name)

@@ -10,11 +10,12 @@ reservation alone:
           | backfilled, on processors that the reserved job leaves spare
           +---------------------------> time
 
+An overdue job is picked without asking the policy, which still chooses what is backfilled.
 No job is killed: one that outlasts its estimate is expected to end at any moment.
 """
 
 from collections.abc import Generator, Sequence
-from math import nextafter
+from math import inf, nextafter
 from operator import attrgetter
 
 from wfxform.model.batch import LoggedJob, QueueRules, Request, Site, StartedJob
@@ -39,6 +40,7 @@ def play(jobs: Sequence[LoggedJob], site: Site, rules: QueueRules, policy: Polic
 
 
 def play_on(state: QueueState, rules: QueueRules, asks_backfill: bool) -> Model:
+    state.patience_s = rules.patience_s
     if rules.plans:
         return planning(state, keeps=rules.backfill == "conservative")
     steps = _committed if rules.preset else _anew
@@ -49,7 +51,7 @@ def schedule(
     jobs: Sequence[LoggedJob], site: Site, rules: QueueRules, policy: Policy
 ) -> list[StartedJob]:
     plain = site == Site(site.procs) and not (rules.preset or rules.plans)
-    if plain and type(policy).pick is Policy.pick:
+    if plain and rules.patience_s == inf and type(policy).pick is Policy.pick:
         return schedule_directly(jobs, site.procs, policy.order, rules.backfill == "easy")
     return drive(play(jobs, site, rules, policy), policy if rules.plans else policy.pick)
 
@@ -61,7 +63,7 @@ def _anew(state: QueueState, easy: bool, asks_backfill: bool) -> Model:
     while state.left:
         state.advance()
         while widths and widths[0] <= view.free:
-            job = yield view
+            job = (next(state.overdue(), None) if state.deadlines else None) or (yield view)
             if not isinstance(job, Request):
                 state.reject()
                 break
@@ -111,7 +113,7 @@ def _committed(state: QueueState, easy: bool, asks_backfill: bool) -> Model:
         if not view.queue:
             state.advance(singly=True)
             continue
-        job = yield view
+        job = (next(state.overdue(), None) if state.deadlines else None) or (yield view)
         if not isinstance(job, Request):
             state.reject()
             state.advance(singly=True)

@@ -36,6 +36,8 @@ def planning(state: QueueState, keeps: bool) -> Generator[QueueView, Answer, lis
             continue
         answer = yield view
         order = answer if isinstance(answer, Sequence) else ()
+        if overdue := list(state.overdue()):
+            order = list(dict.fromkeys([*overdue, *order]))
         gaps, ended = len(view.ended) > ended, len(view.ended)
         waiting_s, passed, withheld = [], False, len(order) < len(view.queue)
         if keeps:

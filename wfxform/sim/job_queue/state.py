@@ -1,14 +1,17 @@
 """The side of the model that knows true runtimes: jobs arrive, start and end here."""
 
-from collections.abc import Sequence
+from bisect import bisect_left, insort
+from collections.abc import Iterator, Sequence
+from math import inf
 
-from wfxform.model.batch import LoggedJob, Request, Site, StartedJob
+from wfxform.model.batch import LoggedJob, Patience, Request, Site, StartedJob
 from wfxform.sim.job_queue.nodes import NodeView
 from wfxform.sim.job_queue.observation import REJECTION_S, QueueView
 from wfxform.sim.job_queue.queue import Order
 from wfxform.sim.kernel import Kernel
 
 ARRIVE, END, WAKE = range(3)
+LEAST_PATIENCE_S, MOST_PATIENCE_S = 3600.0, 7 * 86_400.0
 _MOST_WAKES = 100_000
 
 
@@ -24,6 +27,28 @@ class QueueState:
         self._coming = iter(jobs)
         self._wake_s = -1.0
         self._wakes = 0
+        self.patience_s: Patience = inf
+        self.deadlines: list[tuple[float, int]] = []
+        """When each queued job becomes overdue, the soonest first."""
+        self._deadline_s: dict[int, float] = {}
+        self._queued_work_s = 0.0
+
+    def overdue(self) -> Iterator[Request]:
+        for deadline_s, job in self.deadlines:
+            if deadline_s > self.view.now_s:
+                return
+            yield self.queued[job].request
+
+    def _set_deadline(self, job: Request) -> None:
+        """It is fixed on arrival, so that no later load can move it."""
+        view, patience_s = self.view, self.patience_s
+        self._queued_work_s += job.procs * job.estimate_s
+        if patience_s == "backlog":
+            running_s = sum([n * max(due_s - view.now_s, 0) for due_s, _, n in view.dues])
+            backlog_s = (self._queued_work_s + running_s) / view.site.procs
+            patience_s = min(max(backlog_s / 2, LEAST_PATIENCE_S), MOST_PATIENCE_S)
+        deadline_s = self._deadline_s[job.id] = job.submit_s + patience_s
+        insort(self.deadlines, (deadline_s, job.id))
 
     def expect(self, everything: bool = False) -> None:
         """Put the next arrival on the agenda; or all, which sets them before any end."""
@@ -68,11 +93,16 @@ class QueueState:
     def submit(self, job: LoggedJob) -> None:
         self.queued[job.request.id] = job
         self.view.waiting.add(job.request)
+        if self.patience_s != inf:
+            self._set_deadline(job.request)
 
     def start(self, request: Request, backfilled: bool = False) -> None:
         view = self.view
         run = StartedJob(request, view.now_s, backfilled, self.promised_s.pop(request.id, None))
         view.occupy(run)
+        if (deadline_s := self._deadline_s.pop(request.id, None)) is not None:
+            del self.deadlines[bisect_left(self.deadlines, (deadline_s, request.id))]
+            self._queued_work_s -= request.procs * request.estimate_s
         self.runs.append(run)
         if view.reserved is request:
             view.reserved = None

@@ -31,6 +31,17 @@ def test_shipped_weights_beat_fcfs_with_easy_on_unseen_jobs():
     assert max(learned) < fcfs
 
 
+def test_only_networks_are_bound_by_default_and_a_given_patience_binds_all():
+    def longest_s(**options):
+        names, learning = ("sjf", "rlscheduler"), Learning(**options)
+        outcome = simulate_batch(Generated(600, 1.1), 64, strategies=names, learning=learning)
+        return [result.max_wait_s for result in outcome.results]
+
+    bound, unbound = longest_s(patience_s="backlog"), longest_s(patience_s=float("inf"))
+    assert longest_s() == [unbound[0], bound[1]]
+    assert bound[0] != unbound[0] and bound[1] != unbound[1]
+
+
 def test_shipped_inspector_beats_its_base_in_the_preset():
     base, inspected = slowdowns("sjf", "inspector", preset="rlscheduler", backfill="none")
     assert inspected < base
@@ -70,7 +81,7 @@ def test_without_the_extra_all_run_and_each_rejection_is_explained(tmp_path):
         (["dras", "dras-dql"], {"weights": "w.json"}, "exactly one --strategy"),
         (["dras"], {"weights": SHIPPED / "dras-dql.json"}, "for 'dras-dql', not for 'dras'"),
         (["dras"], {"explain": True}, "need --strategy inspector"),
-        (["fcfs"], {"patience_s": 1}, "--patience needs"),
+        (["fcfs"], {"patience_s": "soon"}, "or backlog"),
         (["dras"], {"patience_s": float("nan")}, "a time, from 0 up"),
         (["inspector"], {"base": "dras"}, "no base 'dras'"),
         (["inspector"], {"queues": ("gpu",)}, "queue 'gpu'. They name no queue"),

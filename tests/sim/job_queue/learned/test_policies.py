@@ -29,9 +29,9 @@ def erratic(model, rules, site, seed=0, base="sjf", **options):
     return CHOOSERS[model](arrays, rules, **options)
 
 
-def narrowest_first(model, rules, **options):
+def narrowest_first(model, rules):
     """The real policy, but for a network that prefers the narrowest job."""
-    agent = erratic(model, rules, None, **options)
+    agent = erratic(model, rules, None)
     agent.scores = lambda _, rows: -rows[:, 2]
     return agent
 
@@ -74,19 +74,48 @@ def test_job_that_the_network_always_passes_over_starts_once_patience_ends(model
     jobs = log(*stream[:6], (1, 2, 100, 100), *stream[6:])
 
     def wait_s(patience_s):
-        agent = narrowest_first(model, rules, patience_s=patience_s)
-        return starts(jobs, 2, rules.backfill, agent, rules.preset)[6]
+        return starts(
+            jobs, 2, rules.backfill, narrowest_first(model, rules), rules.preset, patience_s
+        )[6]
 
     assert wait_s(HOUR_S) <= HOUR_S + 2 * 900
+    assert wait_s("backlog") <= 2 * HOUR_S
     if rules.backfill != "conservative":  # Which gives every job a reservation anyway.
         assert wait_s(float("inf")) > 10 * HOUR_S
+
+
+@settings(max_examples=40)
+@given(cases(True), st.sampled_from(MODELS), st.integers(0, 9), st.sampled_from([0, 200, 900]))
+def test_only_backfill_passes_an_overdue_job(case, model, seed, patience_s):
+    jobs, site = case
+    runs = played(jobs, site, "easy", erratic(model, RULES[0], site, seed), patience_s=patience_s)
+    for at, older in enumerate(runs):
+        for newer in runs[at + 1 :]:
+            if older.request.submit_s + patience_s <= newer.start_s < older.start_s:
+                assert newer.backfilled
+
+
+def test_overdue_job_reserves_and_the_network_still_chooses_what_is_backfilled():
+    jobs = log((0, 5, 100, 100), (1, 8, 10, 10), (2, 3, 90, 90), (2, 2, 90, 90))
+    agent = narrowest_first("rlscheduler", RULES[0])
+    assert starts(jobs, 8, "easy", agent, patience_s=0) == [0, 100, 110, 2]
+
+
+def test_later_load_does_not_move_a_deadline():
+    day_s = 24 * HOUR_S
+    stream = [(n * HOUR_S, 1, 3 * HOUR_S, day_s) for n in range(1, 24 * 12)]
+    jobs = log((0, 1, 2 * HOUR_S, day_s), (1, 2, 100, day_s), *stream)
+    wait_s = starts(
+        jobs, 2, "easy", narrowest_first("rlscheduler", RULES[0]), patience_s="backlog"
+    )[1]
+    assert day_s * 3 / 4 <= wait_s <= day_s * 3 / 4 + 3 * HOUR_S  # Half of 36 hours' backlog.
 
 
 @pytest.mark.parametrize("backfill", BACKFILLS)
 def test_inspector_that_rejects_everything_must_give_in(backfill):
     lone = log((0, 1, 10, 10))
     assert starts(lone, 8, backfill, inspector(True)) == [MOST_REJECTED_S]
-    assert starts(lone, 8, backfill, inspector(True, patience_s=1)) == [REJECTION_S]
+    assert starts(lone, 8, backfill, inspector(True), patience_s=1) == [REJECTION_S]
 
 
 @settings(max_examples=30)
@@ -154,9 +183,9 @@ def test_dras_keeps_a_reservation_and_chooses_what_is_backfilled():
 def test_whatever_the_weights_every_job_runs_once_and_within_capacity(case, model, rules, seed):
     jobs, site = case
     jobs = [replace(job, request=replace(job.request, io_mb_per_s=60.0)) for job in jobs]
-    agent = erratic(model, rules, site, seed, patience_s=HOUR_S)
+    agent = erratic(model, rules, site, seed)
     agent = IoAware(agent, 100) if seed % 2 else agent
-    runs = played(jobs, site, rules.backfill, agent, rules.preset)
+    runs = played(jobs, site, rules.backfill, agent, rules.preset, HOUR_S)
     assert [run.request.id for run in runs] == [job.request.id for job in jobs]
     for run in runs:
         beside = [other.request for other in runs if other.start_s <= run.start_s < other.end_s]

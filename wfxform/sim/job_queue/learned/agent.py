@@ -8,7 +8,6 @@ The steps are apart so that a trainer can score the asks of many episodes in one
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from math import inf
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -45,8 +44,8 @@ class Agent(Policy, ABC):
     features: ClassVar[int]
     actions_a_row: ClassVar[int] = 1
 
-    def __init__(self, arrays: Arrays, rules: QueueRules, patience_s: float = inf) -> None:
-        self.arrays, self.patience_s = arrays, patience_s
+    def __init__(self, arrays: Arrays, rules: QueueRules) -> None:
+        self.arrays = arrays
         self.rule_features = float(rules.preset), float(rules.backfill == "none")
 
     @abstractmethod
@@ -97,7 +96,7 @@ class Agent(Policy, ABC):
 
 
 class Chooser(Agent):
-    """Chooses among the oldest jobs. One that has outwaited the patience goes first."""
+    """Chooses among the oldest jobs."""
 
     @abstractmethod
     def context(self, view: QueueView) -> Sequence[float]: ...
@@ -106,27 +105,18 @@ class Chooser(Agent):
         return ()
 
     def ask(self, view: QueueView) -> Ask | Request:
-        oldest = view.choices[0]
-        if len(view.choices) == 1 or self._overdue(view, oldest):
-            return oldest
-        return self._about(view, view.choices[: self.window])
-
-    def ranked(self, view: QueueView) -> Sequence[Request]:
-        queue = view.choices
-        first = next((at for at, job in enumerate(queue) if not self._overdue(view, job)), None)
-        if first is None or first == len(queue) - 1:
-            return queue
-        seen = queue[first : first + self.window]
-        best = np.argsort(-self.rate(self._about(view, seen)), kind="stable")
-        return [*queue[:first], *(seen[at] for at in best), *queue[first + len(seen) :]]
-
-    def _overdue(self, view: QueueView, job: Request) -> bool:
-        return view.now_s - job.submit_s >= self.patience_s
-
-    def _about(self, view: QueueView, jobs: Sequence[Request]) -> Ask:
+        if len(view.choices) == 1:
+            return view.choices[0]
+        jobs = view.choices[: self.window]
         context = *self.context(view), *self.rule_features
         fits, usual_s = list(map(view.fits, jobs)), self.usual_s(view, jobs)
         return Ask(jobs, fits, view.now_s, view.site.procs, view.free, context, usual_s)
+
+    def ranked(self, view: QueueView) -> Sequence[Request]:
+        if not isinstance(ask := Chooser.ask(self, view), Ask):
+            return view.choices
+        best = np.argsort(-self.rate(ask), kind="stable")
+        return [*(ask.jobs[at] for at in best), *view.choices[self.window :]]
 
 
 def scaled_s(time_s: Tensor) -> Tensor:

@@ -7,7 +7,6 @@ again among the other jobs, as a scheduler does when one of its jobs is put on h
 
 from collections.abc import Collection, Sequence
 from copy import copy
-from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -66,11 +65,10 @@ class Inspector(Agent):
         rules: QueueRules,
         base: Policy,
         queues: Collection[str] = (),
-        patience_s: float = inf,
         verdicts: list[Inspection] | None = None,
     ) -> None:
         """Without `queues` it inspects all. Each of its decisions is added to `verdicts`."""
-        super().__init__(arrays, rules, patience_s)
+        super().__init__(arrays, rules)
         self.base, self.queues, self.verdicts = base, queues, verdicts
         self.order = base.order
         self.backfills = base.backfills or bool(queues) or not rules.preset
@@ -99,7 +97,6 @@ class Inspector(Agent):
     def spares(self, view: QueueView, job: Request) -> bool:
         return (
             self._rejected_s.get(job.id, 0.0) >= MOST_REJECTED_S
-            or view.now_s - job.submit_s >= self.patience_s
             or len(self._held) >= _MOST_HELD
             or (bool(self.queues) and job.queue not in self.queues)
         )

@@ -37,13 +37,14 @@ class LearnedStrategies:
         _refuse_idle_options(models, learning)
         self._learning, self._rules, self._windows = learning, rules, windows
         self._verdicts: list[list[Inspection]] = []
-        self._weights = {model: _weights(model, learning) for model in models}
+        path = Path(learning.weights) if learning.weights else None
+        chance = np.random.default_rng(0)
+        self._weights = {one: read_weights(path, one, untrained(one, chance)) for one in models}
         self.notes: list[str] = []
         self.makers: dict[str, Maker] = {}
         for model, weights in self._weights.items():
             if model in CHOOSERS:
-                chooser = CHOOSERS[model]
-                self.makers[model] = partial(chooser, weights.arrays, rules, learning.patience_s)
+                self.makers[model] = partial(CHOOSERS[model], weights.arrays, rules)
             else:
                 self.makers[model] = partial(self._inspector, self._base(weights, bases))
                 check_queues(learning.queues, (job for jobs in windows for job in jobs))
@@ -85,7 +86,6 @@ class LearnedStrategies:
             self._rules,
             base(),
             frozenset(learning.queues),
-            learning.patience_s,
             verdicts if learning.explain else None,
         )
 
@@ -112,10 +112,3 @@ def _refuse_idle_options(models: Sequence[str], learning: Learning) -> None:
         raise BadInput(f"--weights is for exactly one --strategy out of {', '.join(AGENTS)}.")
     if "inspector" not in models and (learning.base or learning.queues or learning.explain):
         raise BadInput("--base, --inspect-queue and --explain need --strategy inspector.")
-    if not models and learning != Learning():
-        raise BadInput(f"--patience needs a --strategy out of {', '.join(AGENTS)}.")
-
-
-def _weights(model: str, learning: Learning) -> Weights:
-    path = Path(learning.weights) if learning.weights else None
-    return read_weights(path, model, untrained(model, np.random.default_rng(0)))

@@ -4,7 +4,9 @@ from math import inf
 from os import PathLike
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from wfxform.model.batch import Patience, QueueRules
 from wfxform.model.errors import BadInput
 
 REWARDS = ("slowdown", "capability")
@@ -15,8 +17,8 @@ class Learning(Struct, frozen=True, kw_only=True):
 
     weights: str | PathLike[str] | None = None
     """By default those that come with wfxform."""
-    patience_s: float = inf
-    """After this wait a network has no more say over a job."""
+    patience_s: Patience | None = None
+    """If given, it binds the heuristics too. By default, see `with_patience`."""
     base: str | None = None
     """The heuristic to inspect. By default the one that the weights were trained on, or sjf."""
     queues: tuple[str, ...] = ()
@@ -24,8 +26,17 @@ class Learning(Struct, frozen=True, kw_only=True):
     explain: bool = False
 
     def __post_init__(self) -> None:
-        if not self.patience_s >= 0:
-            raise BadInput("the patience is a time, from 0 up.")
+        given = self.patience_s or 0
+        if not (given == "backlog" if isinstance(given, str) else given >= 0):
+            raise BadInput("the patience is a time, from 0 up, or backlog.")
+
+
+def with_patience(rules: QueueRules, given: Patience | None = None) -> QueueRules:
+    """The rules for a network, which left to itself starves wide jobs. The preset has no bound,
+    since the papers' simulator has none.
+    """
+    default: Patience = inf if rules.preset else "backlog"
+    return replace(rules, patience_s=default if given is None else given)
 
 
 class Rejection(Struct, frozen=True, gc=False):

@@ -5,7 +5,7 @@ kernel is given a user's number, which means nothing in another log; this one ge
 """
 
 from collections.abc import Sequence
-from math import inf, log
+from math import log
 
 import numpy as np
 
@@ -27,11 +27,11 @@ class RlScheduler(Chooser):
     window = 128
     features = JOB_FEATURES + 4 + 2 + RULE_FEATURES
 
-    def __init__(self, arrays: Arrays, rules: QueueRules, patience_s: float = inf) -> None:
+    def __init__(self, arrays: Arrays, rules: QueueRules) -> None:
         """The paper backfills by arrival. Outside its simulator a heuristic's own order decides,
         and so does the kernel's, which could otherwise not even match them.
         """
-        super().__init__(arrays, rules, patience_s)
+        super().__init__(arrays, rules)
         self.backfills = not rules.preset
         self._history = UserRuntimeHistory()
 
