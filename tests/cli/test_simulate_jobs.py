@@ -60,6 +60,7 @@ def test_workflow_plays_under_every_federated_strategy_and_is_reported():
         "fedsort": 18,
         "critical": 16,
         "centralized": 18,
+        "fewest-tasks": 18,
         "sparrow": 18,
     }
     report(["out"], "page.html", csv="tasks.csv")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from wfxform.sim.stages.records import JobGroup, SpeedUp
 
 _COUNT = click.IntRange(1)
-_FEDERATED = "megha, fedsort, critical, centralized or sparrow"
+_FEDERATED = "megha, fedsort, critical, fewest-tasks, centralized or sparrow"
 
 
 def _number(name: str, default: float, metavar: str, words: str) -> Decorator:

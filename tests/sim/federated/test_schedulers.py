@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.sim.dag_jobs import job, streams
 from wfxform.scheduling.validity import violations
+from wfxform.sim.federated.numbering import AGEING_S
 from wfxform.sim.federated.records import Federation, Foresight
 from wfxform.sim.federated.strategies import STRATEGIES, schedule
 
@@ -47,6 +48,24 @@ def test_each_order_favours_its_own_job():
     assert completions(jobs, ONE_WORKER, "megha") == [12, 7, 8]
     assert completions(jobs, ONE_WORKER, "fedsort") == [8, 11, 12]
     assert completions(jobs, ONE_WORKER, "critical") == [12, 8, 5]
+    assert completions(jobs, ONE_WORKER, "fewest-tasks") == [12, 7, 8]
+
+
+def test_fewest_tasks_first_goes_by_no_duration():
+    jobs = [job([5]), job([1, 1], arrival_s=1), job([100], arrival_s=2)]
+    assert completions(jobs, ONE_WORKER, "fewest-tasks") == [5, 107, 105]
+
+
+@settings(max_examples=20)
+@given(st.integers(1, 5), st.integers(40, 90))
+def test_large_job_is_passed_only_by_the_arrivals_of_a_limited_time(doublings, gap_s):
+    overload = [job([100], arrival_s=gap_s * n) for n in range(1, 200)]
+    jobs = [job([100]), job([1] * 2**doublings, arrival_s=1), *overload]
+    _, large_s, *small_s = completions(jobs, ONE_WORKER, "fewest-tasks")
+    passed = [
+        one.arrival_s for one, end_s in zip(overload, small_s, strict=True) if end_s < large_s
+    ]
+    assert max(passed) == pytest.approx(AGEING_S * doublings, abs=gap_s)
 
 
 def mean_completions_s(jobs):

@@ -60,9 +60,7 @@ def fedsort_tables(
     names = chosen_strategies(list(strategies) or STRATEGIES[:3], STRATEGIES)
     if workload.tasks / len(workload.jobs) > 200:
         raise BadInput(f"{JOBS:,} jobs of this size are too many. Use `simulate federated --jobs`.")
-    jobs = drawn(workload.jobs, JOBS, random.Random(seed))
-    scale = _scale(poisson(jobs, 1, random.Random(seed)))
-    jobs, cells = stretched(jobs, scale), []
+    (scale, jobs), cells = scaled_sample(workload, seed), []
     for (gap_s, *sizes), published in _PUBLISHED.items():
         federation = Federation(*sizes)
         timed = replace(workload, jobs=tuple(poisson(jobs, gap_s, random.Random(seed))))
@@ -87,8 +85,10 @@ def fedsort_tables(
     return scale, cells
 
 
-def _scale(jobs: Sequence[DagJob]) -> float:
-    """By bisection, a factor at which the peak demand just reaches theirs."""
+def scaled_sample(workload: Workload, seed: int) -> tuple[float, Sequence[DagJob]]:
+    """By bisection, a factor at which the peak demand just reaches theirs; and the scaled jobs."""
+    sample = drawn(workload.jobs, JOBS, random.Random(seed))
+    jobs = poisson(sample, 1, random.Random(seed))
     low, high = 1 / _WIDEST_SCALE, _WIDEST_SCALE
     for _ in range(16):
         middle = math.sqrt(low * high)
@@ -98,4 +98,4 @@ def _scale(jobs: Sequence[DagJob]) -> float:
             high = middle
     if high == _WIDEST_SCALE or low == 1 / _WIDEST_SCALE:
         raise BadInput(f"no scale gives these jobs a peak demand of {PEAK_NODES} nodes.")
-    return high
+    return high, stretched(sample, high)

@@ -8,7 +8,10 @@ from typing import Literal
 
 from wfxform.model.dag_jobs import DagJob, Edges, children_of, parents_first, path_ends_s
 
-Order = Literal["as written", "dependencies", "critical path"]
+Order = Literal["as written", "dependencies", "critical path", "fewest tasks"]
+AGEING_S = 900.0
+"""A job of twice the tasks queues as if it had come this much later. So only the jobs of a
+limited time can pass it, however long an overload lasts."""
 
 
 class Tasks:
@@ -32,10 +35,15 @@ class Tasks:
         if order == "critical path":
             self._add_by_critical_path(noise, random.Random(seed))
             return
-        for number, job in enumerate(jobs):
+        numbered = list(enumerate(jobs))
+        if order == "fewest tasks":
+            numbered.sort(
+                key=lambda one: one[1].arrival_s + AGEING_S * math.log2(len(one[1].tasks))
+            )
+        for number, job in numbered:
             if (shape := self._shapes.get(job.parents)) is None:
                 places = range(len(job.tasks))
-                ordered = parents_first(job.parents) if order == "dependencies" else places
+                ordered = places if order == "as written" else parents_first(job.parents)
                 shape = self._shapes[job.parents] = _Shape(job, ordered)
             self._add(number, shape)
 

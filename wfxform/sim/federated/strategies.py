@@ -1,4 +1,4 @@
-"""The five schedulers, each a choice of order and of protocol."""
+"""The schedulers, each a choice of order and of protocol."""
 
 from collections.abc import Sequence
 
@@ -7,11 +7,19 @@ from msgspec.structs import replace
 from wfxform.formats.yaml_nodes import collector_paused
 from wfxform.model.dag_jobs import DagJob
 from wfxform.sim.federated import megha, sparrow
-from wfxform.sim.federated.numbering import Tasks
+from wfxform.sim.federated.numbering import Order, Tasks
 from wfxform.sim.federated.outcomes import Outcomes
 from wfxform.sim.federated.records import Federation, Foresight
 
-STRATEGIES = ("megha", "fedsort", "critical", "centralized", "sparrow")
+_ORDERS: dict[str, Order] = {
+    "megha": "as written",
+    "fedsort": "dependencies",
+    "critical": "critical path",
+    "fewest-tasks": "fewest tasks",
+    "centralized": "dependencies",
+    "sparrow": "as written",
+}
+STRATEGIES = tuple(_ORDERS)
 
 
 def schedule(
@@ -22,18 +30,11 @@ def schedule(
     seed: int = 0,
 ) -> Outcomes:
     foresight = foresight or Foresight()
+    if strategy == "centralized":
+        federation = replace(federation, global_masters=1)
     with collector_paused():
-        match strategy:
-            case "megha":
-                return megha.play(Tasks(jobs, "as written"), federation, sorts=False, seed=seed)
-            case "fedsort":
-                return megha.play(Tasks(jobs, "dependencies"), federation, sorts=True, seed=seed)
-            case "critical":
-                tasks = Tasks(jobs, "critical path", foresight.noise, seed)
-                return megha.play(tasks, federation, True, foresight.early_share, seed)
-            case "centralized":
-                alone = replace(federation, global_masters=1)
-                return megha.play(Tasks(jobs, "dependencies"), alone, sorts=True, seed=seed)
-            case "sparrow":
-                return sparrow.play(Tasks(jobs, "as written"), federation, seed)
-    raise ValueError(strategy)
+        tasks = Tasks(jobs, _ORDERS[strategy], foresight.noise, seed)
+        if strategy == "sparrow":
+            return sparrow.play(tasks, federation, seed)
+        early_share = foresight.early_share if strategy == "critical" else 0.0
+        return megha.play(tasks, federation, strategy != "megha", early_share, seed)
