@@ -9,6 +9,8 @@ Use `condor` and `dagman` for HTCondor. The steps, in this order:
     plain       run with the engine's own placement; its run is the history for `labels`
     labels      `label`, `transform --labels`, and run that
     online      run with --strategy online-tarema, which is given nothing
+    predictive  run a longer workflow plainly and with --strategy predictive, and simulate that
+                from the benchmarks and the plain run alone
 
 The workflow is a chain of waves, each of a heavy task and a light one. Both only compute.
 """
@@ -18,8 +20,16 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from statistics import median
 
+from msgspec.structs import replace
+
+from wfxform.engines.pegasus.document import read_pegasus
 from wfxform.formats.trace import read_trace
+from wfxform.labels.measurements import read_knowledge
+from wfxform.model.cluster import Cluster, Machine
+from wfxform.model.trace import Trace
+from wfxform.sim.dag import simulate
 
 WAVES, ONLINE_WAVES = 6, 14
 LOOPS = {"light": 30_000, "heavy": 300_000}
@@ -33,13 +43,13 @@ def wfxform(*words: str) -> dict:
     return json.loads(done.stdout)
 
 
-def write_workflow(name: str, waves: int) -> None:
+def write_workflow(name: str, waves: int, scale: int = 1) -> None:
     jobs = [
         {
             "type": "job",
             "id": f"{kind}{wave}",
             "name": kind,
-            "arguments": ["-c", f"i=0; while [ $((i+=1)) -lt {loops} ]; do :; done"],
+            "arguments": ["-c", f"i=0; while [ $((i+=1)) -lt {scale * loops} ]; do :; done"],
         }
         for wave in range(waves)
         for kind, loops in LOOPS.items()
@@ -55,7 +65,7 @@ def write_workflow(name: str, waves: int) -> None:
     (FOLDER / name).write_text(json.dumps({"pegasus": "5.0", "name": "waves", **fields}, indent=1))
 
 
-def run(step: str, workflow: str, *options: str) -> None:
+def run(step: str, workflow: str, *options: str) -> Trace:
     said = wfxform("run", workflow, "--dir", step, "--on", ENGINE, *options)
     spans = sorted(read_trace(FOLDER / step).spans, key=lambda span: span.start_s)
     print(f"{step}: {said['makespan_s']:.0f} s")
@@ -64,6 +74,25 @@ def run(step: str, workflow: str, *options: str) -> None:
         print(
             f"  {kind}: {' '.join(node[-1] for node in nodes)}   {dict(Counter(nodes))}", flush=True
         )
+    return read_trace(FOLDER / step)
+
+
+def simulated_s(workflow: str, earlier: Trace) -> float:
+    known = read_knowledge(FOLDER / "nodes.yml", (), [])
+    speed = {node: speeds.cpu for node, speeds in known.speeds.items()}
+    spans, graph = {s.task: s for s in earlier.spans}, read_pegasus(FOLDER / workflow).workflow
+    work_s = {
+        k: median(s.busy_s * speed[s.machine] for s in earlier.spans if s.name == k) for k in LOOPS
+    }
+    latency_s = median(
+        spans[task].start_s - max(spans[parent].end_s for parent in parents)
+        for task, parents in graph.parents.items()
+        if parents
+    )
+    tasks = {key: replace(task, runtime_s=work_s[task.name]) for key, task in graph.tasks.items()}
+    machines = tuple(Machine(node, known.cores[node], speed=own) for node, own in speed.items())
+    cluster = Cluster(machines, latency_s=latency_s)
+    return simulate(replace(graph, tasks=tasks), cluster, "predictive").makespan_s
 
 
 def groups(*options: str) -> None:
@@ -86,8 +115,14 @@ def main(steps: list[str]) -> None:
             run(step, "labelled.yml")
         elif step == "online":
             write_workflow("more-waves.yml", ONLINE_WAVES)
-            run(step, "more-waves.yml", "--strategy", "online-tarema")
+            run(step, "more-waves.yml", "--strategy", "online-tarema", "--no-benchmark")
             groups("-o", "learned", "--history", step)
+        elif step == "predictive":
+            write_workflow("long.yml", 5, scale=6)
+            ours_s = simulated_s("long.yml", run("unplanned", "long.yml"))
+            known = "--nodes", "nodes.yml", "--history", "unplanned"
+            real_s = run(step, "long.yml", "--strategy", step, *known).makespan_s
+            print(f"  simulated: {ours_s:.1f} s, {ours_s / real_s - 1:+.1%} beside {real_s:.1f} s")
         else:
             sys.exit(__doc__)
 

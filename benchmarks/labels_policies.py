@@ -20,15 +20,14 @@ from intervals import table, with_interval
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
+from wfxform.formats.cluster import read_cluster
 from wfxform.formats.history import read_history
 from wfxform.formats.records import read_record
-from wfxform.labels.learner import LabelLearner
 from wfxform.model.cluster import WRAPPER_OVERHEADS, Cluster, Machine
 from wfxform.model.labels import Knowledge
 from wfxform.model.resources import Neighbour, Speeds
 from wfxform.planner.scenario import plan_for
 from wfxform.scheduling.informed import Informed
-from wfxform.scheduling.labelled import Tarema
 from wfxform.scheduling.strategies import INFORMED
 from wfxform.sim.dag import Simulation
 
@@ -36,7 +35,8 @@ TUNING = ("cws/ampliseq", "cws/chipseq", "cws/mag")
 REPORTED = ("cws/atacseq", "cws/rnaseq", "cws/sarek", "cws/viralrecon", "online_tarema/rnaseq")
 NOISE = 0.1
 STANDARD = ("roundrobin", "fair", "fill")
-POLICIES = (*STANDARD, "rankminrr", *INFORMED)
+UNMEASURED, FASTEST = " --no-benchmark", "fair, with every node the fastest"
+POLICIES = (*STANDARD, "rankminrr", *INFORMED, "online-tarema" + UNMEASURED, FASTEST)
 
 # Cores as in CRC-FONDA/tarema-experiments. Speeds are the sysbench scores in CRC-FONDA/Lotaru for
 # the same Google machine types, whose disks measure alike; it has none for E2, taken here as N1.
@@ -54,7 +54,7 @@ SETTINGS = (*SHAPES, "5;5;5, noisy")
 def cluster_of(setting: str, seed: int) -> Cluster:
     """Noisy: four nodes run at half speed throughout, which no benchmark has seen."""
     machines = [
-        Machine(f"{kind}-{number}", cores, speeds=speeds)
+        Machine(f"{kind}-{number}", cores, speeds=C2 if "fastest" in setting else speeds)
         for kind, count, cores, speeds in SHAPES[setting.partition(",")[0]]
         for number in range(count)
     ]
@@ -64,8 +64,8 @@ def cluster_of(setting: str, seed: int) -> Cluster:
 
 
 class Experiment:
-    def __init__(self, folder: Path, names: tuple[str, ...], seeds: int) -> None:
-        self.names, self.seeds = names, range(seeds)
+    def __init__(self, folder: Path, names: tuple[str, ...], seeds: int, interference) -> None:
+        self.names, self.seeds, self.interference = names, range(seeds), interference
         self.workflows, self.histories = {}, {}
         for name in names:
             played, *_, earlier = sorted((folder / name).glob("*.trace.csv*"))
@@ -97,22 +97,24 @@ class Experiment:
 
     def _simulation(self, name: str, setting: str, early: bool, seed: int) -> Simulation:
         workflow = self.split(name)[0] if early else self.workflows[name]
-        return Simulation(workflow, cluster_of(setting, seed))
+        return Simulation(
+            workflow, replace(cluster_of(setting, seed), interference=self.interference)
+        )
 
     def _log_makespans(self, setting: str, policy, early: bool) -> np.ndarray:
         """Workflows by seeds."""
-        if policy == (False, False):
-            return self.log_makespans(setting, "online-tarema-strict", early)
         return np.log(
             [[self._play(n, setting, policy, early, s) for s in self.seeds] for n in self.names]
         )
 
     def _play(self, name: str, setting: str, policy, early: bool, seed: int) -> float:
         plan, history = self.split(name)[1] if early else None, self.histories[name]
-        if isinstance(policy, tuple):
-            policy = crossed(*policy, history)
-        elif policy in INFORMED:
-            policy = Informed(policy, Knowledge(history=() if "online" in policy else history))
+        if policy == FASTEST:
+            policy, setting = "fair", f"{setting}, fastest"
+        elif (own := policy.removesuffix(UNMEASURED)) in INFORMED:
+            policy = Informed(
+                own, Knowledge(history=() if "online" in own else history), own == policy
+            )
         simulation = self.simulation(name, setting, early, seed if "noisy" in setting else 0)
         return simulation.makespan_s(plan, policy, seed, NOISE)
 
@@ -138,75 +140,24 @@ def gain(log_ratios: np.ndarray) -> str:
     return with_interval(log_ratios, lambda values, axis=None: 1 - np.exp(np.mean(values, axis)))
 
 
-def crossed(knows_speeds: bool, knows_tasks: bool, history):
-    """Tarema's placement in the paper's strict order, so that only the knowledge differs."""
-
-    def strategy(jobs, chance):
-        speeds = {m.name: m.resource_speeds for m in jobs.machines if knows_speeds}
-        learner = LabelLearner(
-            {m.name: m.cores for m in jobs.machines}, Knowledge(speeds), strict=True
-        )
-        if knows_tasks:
-            learner.fix_task_labels(history)
-        return Tarema(jobs, chance, learner, least_finished_first=True)
-
-    return strategy
-
-
-def learning_in_order_of_arrival(jobs, chance):
-    """Online Tarema without its order, so that only the knowledge differs from Tarema."""
-    learner = LabelLearner({m.name: m.cores for m in jobs.machines}, Knowledge())
-    return Tarema(jobs, chance, learner, least_finished_first=False)
-
-
 def compare(experiment: Experiment, columns: list[str]) -> None:
     rows = [[f"`{p}`", *experiment.gains(p, STANDARD)] for p in POLICIES]
     table("Makespan saved against the mean of round-robin, fair and fill, %", columns, rows)
     claims = [
-        ("tarema", "sjfn", "published 4.54"),
-        ("online-tarema", "tarema", "target: above −3"),
-        ("online-tarema", "rankminrr", "target: above 0"),
-        ("predictive", "tarema", "target: 5 or more"),
-        ("online-tarema-strict", "tarema", "the paper's order"),
-        ("online-tarema-strict", "rankminrr", "the paper's order"),
-        ("online-predictive", "tarema", "no target"),
+        ("tarema", "sjfn"),
+        ("online-tarema", "tarema"),
+        ("online-tarema" + UNMEASURED, "tarema"),
+        ("predictive", "tarema"),
+        ("online-tarema-strict", "rankminrr"),
     ]
-    rows = [[f"`{a}` against `{b}` ({c})", *experiment.gains(a, [b])] for a, b, c in claims]
+    rows = [[f"`{a}` against `{b}`", *experiment.gains(a, [b])] for a, b in claims]
     table("Makespan saved, %", columns, rows)
     rows = [
-        [name, *(gain(experiment.ratios(SHAPES, a, [b])[at]) for a, b, _ in claims[1:4])]
+        [name, *(gain(experiment.ratios(SHAPES, a, [b])[at]) for a, b in claims[1:4])]
         for at, name in enumerate(experiment.names)
     ]
-    header = ["Both quiet clusters", *(f"`{a}` against `{b}`" for a, b, _ in claims[1:4])]
+    header = ["Both quiet clusters", *(f"`{a}` against `{b}`" for a, b in claims[1:4])]
     table("The same by workflow, %", header, rows)
-
-
-def cross(experiment: Experiment, columns: list[str]) -> None:
-    words = {True: "known", False: "learned"}
-    rows = [
-        [f"Speeds {words[s]}, labels {words[t]}", *experiment.gains((s, t), [(True, True)])]
-        for s, t in ((True, False), (False, True), (False, False))
-    ]
-    interaction = [
-        gain(
-            (
-                experiment.ratios(c, (False, False), [(False, True)])
-                - experiment.ratios(c, (True, False), [(True, True)])
-            ).mean(axis=0)
-        )
-        for c in [*([setting] for setting in SETTINGS), SHAPES]
-    ]
-    rows.append(["Both, beyond the sum of the two", *interaction])
-    rows.append(["Knowing both, against `tarema`", *experiment.gains((True, True), ["tarema"])])
-    table("Makespan saved against knowing both, %", columns, rows)
-
-
-def order(experiment: Experiment, columns: list[str]) -> None:
-    rows = [
-        [f"Against `{rival}`", *experiment.gains(learning_in_order_of_arrival, [rival])]
-        for rival in ("tarema", "rankminrr")
-    ]
-    table("Makespan saved by Online Tarema in order of arrival, %", columns, rows)
 
 
 def early(experiment: Experiment, columns: list[str]) -> None:
@@ -221,14 +172,18 @@ def early(experiment: Experiment, columns: list[str]) -> None:
 
 
 def main() -> None:
-    parts = {"compare": compare, "cross": cross, "order": order, "early": early}
+    parts = {"compare": compare, "early": early}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("records", type=Path)
     parser.add_argument("--tuning", action="store_true")
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--interference", type=Path, help="A cluster file to take it from.")
     options = parser.parse_args()
-    experiment = Experiment(options.records, TUNING if options.tuning else REPORTED, options.seeds)
+    interference = read_cluster(options.interference).interference if options.interference else {}
+    experiment = Experiment(
+        options.records, TUNING if options.tuning else REPORTED, options.seeds, interference
+    )
     with threadpool_limits(1):
         for name, part in parts.items():
             if name in (options.only or parts):

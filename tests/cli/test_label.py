@@ -124,6 +124,7 @@ def test_profiles_and_runs_of_our_own_give_labels(call, tmp_path):
         (NODES, "transform w.yml -o out --labels x", "wfxform label"),
         ("", "transform w.yml -o out --require", "--labels"),
         ("", "run w.yml --dir out --strategy online-tarema", "--on"),
+        (NODES, "run w.yml --dir out --strategy predictive --nodes x", "--on"),
         ("", "benchmark -o out --seconds nan", "--seconds"),
     ],
 )
@@ -139,7 +140,7 @@ def test_what_a_simulated_run_learned_makes_the_next_one_faster(call, tmp_path):
     links = (job(f"t{n}", "t", reads=[f"f{n - 1}"], writes=[f"f{n}"], **runtime) for n in range(20))
     write_workflow(tmp_path, *links)
     (tmp_path / "c.yml").write_text("machines: [{name: a}, {name: b, cpu_speed: 4}]")
-    words = "simulate dag workflow.yml --cluster c.yml --strategy Online-Tarema --json"
+    words = "simulate dag workflow.yml --cluster c.yml --strategy Online-Tarema-Strict --json"
     [first] = call(f"{words} --save-learned learned.json")["results"]
     [second] = call(f"{words} --history learned.json")["results"]
     assert first["makespan_s"] > second["makespan_s"] == pytest.approx(50)

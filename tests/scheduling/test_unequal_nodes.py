@@ -59,10 +59,19 @@ def test_rank_min_takes_the_longest_chain_and_then_the_smallest_input():
     ]
 
 
-@pytest.mark.parametrize("strategy", [*BASELINES, "online-tarema", "online-predictive"])
+@pytest.mark.parametrize(
+    "strategy",
+    [*BASELINES, Informed("online-tarema"), Informed("online-predictive"), "online-tarema-strict"],
+)
 def test_a_policy_without_benchmarks_cannot_find_the_fast_machine_at_once(strategy):
     chosen = {machines(checked(graph({"t": 1}), UNEQUAL, strategy, seed=n))["t"] for n in range(12)}
     assert chosen == {"fast", "slow"}
+
+
+@pytest.mark.parametrize("strategy", ["online-tarema", "online-predictive"])
+def test_online_policies_take_node_benchmarks_by_default(strategy):
+    chosen = {machines(checked(graph({"t": 1}), UNEQUAL, strategy, seed=n))["t"] for n in range(12)}
+    assert chosen == {"fast"}
 
 
 def test_sjfn_gives_the_fast_machine_to_the_short_task_and_tarema_to_the_heavy_one():
@@ -78,7 +87,9 @@ def test_a_label_is_a_preference():
 
 def test_online_tarema_learns_where_the_heavy_tasks_belong():
     for seed in range(5):
-        placed = machines(checked(waves(30), UNEQUAL, "online-tarema", seed=seed, noise=0.1))
+        placed = machines(
+            checked(waves(30), UNEQUAL, Informed("online-tarema"), seed=seed, noise=0.1)
+        )
         assert {placed[f"heavy{at}"] for at in range(15, 30)} == {"fast"}
         assert {placed[f"light{at}"] for at in range(15, 30)} == {"slow"}
 
@@ -99,7 +110,7 @@ def test_with_no_speed_to_learn_each_type_is_measured_once_and_then_the_longest_
 def test_online_tarema_takes_types_in_turn_only_until_it_knows_the_speeds():
     runtimes = {f"{kind}{at}": 1 for kind in "ab" for at in range(40)}
     workflow = graph(runtimes | {"end": 1}, {"end": [f"b{at}" for at in range(40)]})
-    order = in_order(checked(workflow, Cluster(equal_machines(2)), "online-tarema"))
+    order = in_order(checked(workflow, Cluster(equal_machines(2)), Informed("online-tarema")))
     kinds = "".join(task[0] for task in order if task != "end")
     assert sorted(kinds[:4]) == [*"aabb"]
     assert "b" * 20 in kinds

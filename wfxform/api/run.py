@@ -1,8 +1,10 @@
 """Run a workflow on this machine, or through a batch engine."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from wfxform.engines.pegasus.document import PegasusSource, read_pegasus
@@ -40,6 +42,7 @@ def run(
     strategy: str | None = None,
     nodes: Files = (),
     history: Files = (),
+    benchmark: bool = True,
     prefix: Callable[[Task], Sequence[str]] | None = None,
     progress: bool = False,
 ) -> Trace:
@@ -49,7 +52,8 @@ def run(
     that this process may use. `prefix` gives words to put before each plain task's command.
     `on` is "local", "dagman" or "slurm". An engine has its own slots, and gets the `site_options`
     with every job. If its run is cancelled, or it stops answering, TaskFailed is raised.
-    `labels` steer its jobs; or the `strategy` "online-tarema" does, from `nodes` and `history` on.
+    `labels` steer its jobs; or a `strategy` such as "predictive" does, from `nodes` and `history`
+    on. Without `nodes` it measures them first, unless `benchmark` is false.
     """
     options = RunOptions(
         slots=available_cores() if slots is None else slots,
@@ -62,7 +66,8 @@ def run(
         site_options=names_of(site_options),
         prefix=prefix,
     )
-    options = placed(options, steering_of(labels, require, hosts), strategy, nodes, history)
+    steering = steering_of(labels, require, hosts)
+    options = placed(options, steering, strategy, nodes, history, benchmark)
     return run_in_detail(source, directory, options, progress=progress).trace
 
 
@@ -76,8 +81,14 @@ def run_in_detail(
 ) -> RunResult:
     """As `run`, and also says why each failed task failed."""
     workflow, options = _checked(source, options)
+    folder = RunDirectory(Path(directory))
+    if options.strategy:
+        from wfxform.api.run_strategy import planned  # Loads NumPy.
+
+        say = partial(print, file=sys.stderr) if progress else lambda _: None
+        workflow, options = planned(workflow, folder, options, say)
     with progress_display() if progress else nullcontext() as watch:
-        return RUNNERS[options.on].run(workflow, RunDirectory(Path(directory)), options, watch)
+        return RUNNERS[options.on].run(workflow, folder, options, watch)
 
 
 @writes_files
@@ -90,7 +101,7 @@ def submit(
     if not runner_named(options.on).has_queue:
         raise BadInput("only an engine's run can be left alone. Pass --on, or drop --detach.")
     if options.learns_from:
-        raise BadInput("online-tarema learns while the run is followed. Drop --detach.")
+        raise BadInput(f"{options.strategy} learns while the run is followed. Drop --detach.")
     workflow, options = _checked(source, options)
     submit_to_engine(workflow, RunDirectory(Path(directory)), options)
 

@@ -59,12 +59,13 @@ from wfxform.engines.registry import DEFAULT_RUNNER, RUNNERS
 @hosts_option
 @click.option(
     "--strategy",
-    type=one_of("online-tarema", "online-tarema-strict"),
-    help="Learn which nodes are fast during the run, and steer the waiting jobs. "
-    "-strict keeps the paper's order throughout.",
+    type=one_of("predictive", "online-tarema", "online-tarema-strict"),
+    help="predictive takes the longest expected path first, and gives it the fast nodes. "
+    "online-tarema gives them to heavy tasks; -strict is the paper's method.",
 )
 @nodes_option
 @history_option
+@click.option("--no-benchmark", is_flag=True, help="With --strategy, do not measure nodes first.")
 @click.option("--detach", is_flag=True, help="Submit to the engine, and do not follow the run.")
 @conf_option
 @json_option
@@ -84,7 +85,9 @@ def run(
 
     steering = steering_of(given.pop("labels"), given.pop("require"), given.pop("hosts"))
     learning = given.pop("strategy"), given.pop("nodes"), given.pop("history")
-    options = placed(RunOptions(slots=slots or available_cores(), **given), steering, *learning)
+    benchmark = not given.pop("no_benchmark")
+    options = RunOptions(slots=slots or available_cores(), **given)
+    options = placed(options, steering, *learning, benchmark)
     on = options.on
     if slots and RUNNERS[on].has_queue:
         click.echo(f"--slots has no effect: {on} decides how many jobs run at once.", err=True)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from wfxform.engines.batch.system import EngineNode, list_nodes, system_of
 from wfxform.engines.placement import Placement
 from wfxform.engines.registry import ENGINES, QUEUE_FLAGS, RUNNERS, runner_named
-from wfxform.engines.runs.options import RunOptions
+from wfxform.engines.runs.options import RUN_STRATEGIES, RunOptions
 from wfxform.formats.labels import read_labels
 from wfxform.labels.measurements import read_knowledge
 from wfxform.model.arguments import Files, PathLike, paths_of
@@ -61,26 +61,30 @@ def placed(
     strategy: str | None,
     nodes: Files,
     history: Files,
+    benchmark: bool,
 ) -> RunOptions:
     nodes, history = paths_of(nodes), paths_of(history)
-    if strategy not in (None, "online-tarema", "online-tarema-strict"):
-        raise BadInput(f"a run has no strategy {strategy!r}. Use online-tarema, or --labels.")
-    if (strategy or steering) and not runner_named(options.on).has_queue:
+    if strategy not in (None, *RUN_STRATEGIES):
+        raise BadInput(f"a run has no strategy {strategy!r}. Use {', '.join(RUN_STRATEGIES)}.")
+    needs_nodes = steering or strategy not in (None, "predictive") or (strategy and nodes)
+    if needs_nodes and not runner_named(options.on).has_queue:
         raise BadInput(f"one machine leaves no choice of node. Pass {QUEUE_FLAGS}.")
     if strategy and steering:
-        raise BadInput("online-tarema makes its own labels. Drop --labels, or --strategy.")
+        raise BadInput(f"{strategy} makes its own labels. Drop --labels, or --strategy.")
     if (nodes or history) and not strategy:
-        raise BadInput("--nodes and --history are for --strategy online-tarema. Add it.")
-    knowledge = read_knowledge(nodes, history, []) if strategy else None
-    is_strict = strategy == "online-tarema-strict"
-    return replace(options, steering=steering, learns_from=knowledge, strict_order=is_strict)
+        raise BadInput("--nodes and --history are for a --strategy. Add one.")
+    return replace(
+        options,
+        steering=steering,
+        strategy=strategy,
+        learns_from=read_knowledge(nodes, history, []) if strategy else None,
+        benchmarks=benchmark and strategy != "online-tarema-strict",
+    )
 
 
 def fitted(options: RunOptions, stored: Steering | None) -> RunOptions:
     """With the labels that the workflow holds, unless the options say otherwise."""
     steering = options.steering or stored
-    if options.learns_from:
-        list_nodes(options.on, options.site_options)  # If that fails, nothing is submitted yet.
     if not steering or not RUNNERS[options.on].has_queue or options.learns_from:
         return options
     return replace(options, steering=_for_cluster(steering, options.on, options.site_options))

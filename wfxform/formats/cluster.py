@@ -16,7 +16,7 @@ from wfxform.formats.versions import check_version
 from wfxform.formats.yaml_nodes import compose_yaml, convert_yaml
 from wfxform.model.cluster import MAX_CORES, Cluster, EarlySlot, Machine, Overheads, Storage
 from wfxform.model.errors import BadInput
-from wfxform.model.resources import Neighbour, Speeds
+from wfxform.model.resources import Neighbour, Resource, Speeds
 
 CLUSTER_VERSION = 1
 
@@ -68,6 +68,7 @@ class _ClusterFile(_ClusterHeader, forbid_unknown_fields=True, kw_only=True):
     latency_s: _Seconds = 0.0
     early_slot: str = "lent"
     overheads: _Overheads | None = None
+    interference: dict[Resource, dict[Resource, Annotated[float, Meta(ge=0, le=1e3)]]] = {}
 
 
 def read_cluster(path: Path, overheads: Overheads | None = None) -> Cluster:
@@ -85,6 +86,7 @@ def read_cluster(path: Path, overheads: Overheads | None = None) -> Cluster:
         storage=_choice("storage", stated.storage, get_args(Storage), path),
         bytes_per_s=stated.transfers_mb_per_s and stated.transfers_mb_per_s * 1e6,
         latency_s=stated.latency_s,
+        interference=stated.interference,
         early_slot=_choice("early_slot", stated.early_slot, get_args(EarlySlot), path),
         overheads=structs.replace(
             overheads or Overheads(), **{k: v for k, v in costs.items() if v is not None}

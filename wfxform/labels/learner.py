@@ -6,7 +6,7 @@ knows no engine, so the simulator's policies and a run on a real cluster share i
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -37,23 +37,20 @@ class LabelLearner:
         """How many tasks of each type have finished in this run."""
         self.tally = Tally(knowledge.history)
         self.knows_speeds = all(node in knowledge.speeds for node in cores)
+        self.orders = not (self.knows_speeds and knowledge.history)
+        """Whether types take turns. With nothing to learn, jobs go as they came, as in Tarema."""
         self.revision = 0
         """Rises when `posterior` or `labels` may have changed."""
-        self._speeds, self._learns_tasks = knowledge.speeds, True
+        self._speeds = knowledge.speeds
         self._given, self._revised_at = len(self.observations), 0
         self._posterior: tuple[int, Posterior] | None = None
         self._labels: tuple[tuple[int, int], Labels | None] | None = None
         self._grouped: tuple[list[float], tuple[NodeGroup, ...]] | None = None
 
-    def fix_task_labels(self, history: Sequence[Observation]) -> None:
-        """Label tasks from `history` alone, and learn nothing else from it."""
-        self.tally, self._learns_tasks, self._labels = Tally(history), False, None
-
     def observe(self, seen: Observation) -> None:
         self.observations.append(seen)
         self.finished[seen.name] += 1
-        if self._learns_tasks:
-            self.tally.add(seen)
+        self.tally.add(seen)
         news = len(self.observations) - self._given
         if news >= self._revised_at * REFIT_GROWTH:
             self.revision, self._revised_at = self.revision + 1, news

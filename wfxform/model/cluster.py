@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from wfxform.model.resources import Neighbour, Speeds
+from wfxform.model.resources import Neighbour, Resource, Speeds
 
 MAX_CORES = 100_000
 """The largest cluster that a user may describe."""
@@ -84,6 +84,8 @@ class Cluster(Struct, frozen=True):
     """From a job's last parent ending until the engine offers the job a slot."""
     early_slot: EarlySlot = "lent"
     overheads: Overheads = Overheads()
+    interference: Mapping[Resource, Mapping[Resource, float]] = {}
+    """The share by which work on one resource grows while all other cores use the second."""
 
     @property
     def slots(self) -> int:

@@ -14,17 +14,22 @@ from wfxform.scheduling.predictive import Predictive
 class Informed:
     """A strategy with what the user has given it.
 
-    The online strategies know nothing else. The others need benchmarks and an earlier run; what
-    is not given comes from the cluster's description and from the workflow's own record.
+    What is not given, the offline strategies take from the cluster's description and from the
+    workflow's own record. If `benchmarked`, the online ones but the strict take the speeds too.
     """
 
-    def __init__(self, name: str, given: Knowledge | None = None) -> None:
+    def __init__(
+        self, name: str, given: Knowledge | None = None, benchmarked: bool = False
+    ) -> None:
         self.__name__, self._given = name, given or Knowledge()
+        self._benchmarked = benchmarked and not name.endswith("-strict")
 
     def __call__(self, jobs: Jobs, chance: random.Random) -> Policy:
         name, known = self.__name__, self._given
         if not name.startswith("online-"):
             known = Knowledge({**_speeds(jobs), **known.speeds}, known.history or _history(jobs))
+        elif self._benchmarked:
+            known = Knowledge(known.speeds or _speeds(jobs), known.history)
         cores = {machine.name: machine.cores for machine in jobs.machines}
         learner = LabelLearner(cores, known, strict=name.endswith("-strict"))
         return informed_policy(name, jobs, chance, learner)
@@ -35,7 +40,8 @@ def informed_policy(name: str, jobs: Jobs, chance: random.Random, learner: Label
         return ShortestOnFastest(jobs, chance, learner)
     if name.endswith("predictive"):
         return Predictive(jobs, chance, learner)
-    return Tarema(jobs, chance, learner, least_finished_first=not learner.knows_speeds)
+    orders = learner.orders if name.startswith("online-") else not learner.knows_speeds
+    return Tarema(jobs, chance, learner, least_finished_first=orders)
 
 
 def _speeds(jobs: Jobs) -> dict[str, Speeds]:

@@ -47,7 +47,7 @@ def find_strategy(name: str) -> Strategy:
     if name.lower() in INFORMED:
         from wfxform.scheduling.informed import Informed  # Loads NumPy.
 
-        return Informed(name.lower())
+        return Informed(name.lower(), benchmarked=True)
     if paired := order_and_placement(name):
         return paired
     installed = entry_points(group=ENTRY_POINTS)

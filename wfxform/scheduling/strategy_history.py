@@ -53,7 +53,8 @@ class StrategyHistory:
             return strategies
         from wfxform.scheduling.informed import Informed  # Loads NumPy.
 
-        return {n: Informed(n, self._known) if n in INFORMED else s for n, s in strategies.items()}
+        own = {n: Informed(n, self._known, benchmarked=True) for n in strategies if n in INFORMED}
+        return {**strategies, **own}
 
     def save(self, workflow: Workflow, traces: Mapping[str, Trace]) -> None:
         if self._save_to:

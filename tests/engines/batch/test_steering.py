@@ -14,8 +14,10 @@ from tests.engines.pegasus.planner import Project, needs_planner
 from tests.engines.pegasus.samples import load
 from tests.engines.support import job, write_workflow
 from tests.support import require
-from wfxform.formats.labels import render_labels
+from wfxform.engines.runs.directory import RunDirectory
+from wfxform.formats.labels import read_benchmarks, render_benchmarks, render_labels
 from wfxform.formats.trace import read_trace
+from wfxform.model.labels import NodeBenchmark
 
 pytestmark = pytest.mark.timeout(300)
 
@@ -108,10 +110,36 @@ def test_online_tarema_learns_the_fast_node_and_steers_the_jobs_still_waiting(mi
         task("late1", "heavy", after=["gate"]),
         task("late2", "heavy", after=["late1"]),
     )
-    machines = placed(mini_cluster, "workflow.yml", "--strategy=online-tarema")
+    machines = placed(mini_cluster, "workflow.yml", "--strategy=online-tarema", "--no-benchmark")
     assert [machines["late1"], machines["late2"]] == ["worker2", "worker2"]
     said = mini_cluster.wfxform_json("label", "-o", "labels", "--history", "run")
     assert said["groups"][0]["nodes"] == ["worker2"]
+
+
+def test_predictive_gives_the_fast_node_to_the_critical_path_from_the_first_job_on(mini_cluster):
+    def taking(task_id, runtime_s, after=()):
+        return task(task_id, "other", after=after, profiles={"pegasus": {"runtime": runtime_s}})
+
+    # All are of one type, and the one with slack is the heavier, so no label could do this.
+    write(mini_cluster, taking("bulky", 12), taking("link", 9), taking("end", 900, ["link"]))
+    speeds = {"worker1": 1, "worker2": 4, "worker3": 1}
+    nodes = [
+        NodeBenchmark(name, slots, {"builtin": {"cpu_events_per_s": speeds[name]}})
+        for name, slots in mini_cluster.slots.items()
+    ]
+    (mini_cluster.directory / "n.yml").write_bytes(render_benchmarks(nodes))
+    machines = placed(mini_cluster, "workflow.yml", "--strategy=predictive", "--nodes=n.yml")
+    assert machines["link"] == machines["end"] == "worker2" != machines["bulky"]
+
+
+@pytest.mark.parametrize("mini_cluster", ["slurm"], indirect=True)
+def test_a_strategy_measures_the_nodes_first_and_only_once(mini_cluster):
+    write(mini_cluster, task("t", "heavy"))
+    words = ("wfxform", "run", "workflow.yml", "--dir=run", "--on=slurm", "--strategy=predictive")
+    assert "Measuring 3 nodes" in mini_cluster.run(*words).stderr
+    measured = read_benchmarks([RunDirectory(mini_cluster.directory / "run").benchmarks])
+    assert {node.name for node in measured} == mini_cluster.slots.keys()
+    assert "Measuring" not in mini_cluster.run(*words).stderr
 
 
 def test_online_tarema_lets_the_type_with_the_fewest_finished_go_first(mini_cluster):
@@ -131,6 +159,7 @@ def test_online_tarema_lets_the_type_with_the_fewest_finished_go_first(mini_clus
     if mini_cluster.engine == "condor":
         ask, moved = ("condor_q", "-constraint", "JobStatus == 1", "-af", "PostJobPrio1"), "-1"
     words = ("run", "workflow.yml", "--dir=run", on(mini_cluster), "--strategy=online-tarema")
+    words += ("--no-benchmark",)
     with (
         (mini_cluster.directory / "said").open("w") as said,
         mini_cluster.popen("wfxform", *words, stderr=said) as client,

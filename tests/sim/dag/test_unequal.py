@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from tests.sim.graphs import checked, graph, times
+from tests.sim.graphs import checked, clusters, graph, plans, times, workflows
 from wfxform.formats.cluster import read_cluster
 from wfxform.model.cluster import Cluster, Machine
 from wfxform.model.resources import Consumption, Neighbour, Speeds
@@ -44,3 +47,20 @@ def test_the_cluster_file_states_both(tmp_path):
     first, second = read_cluster(tmp_path / "c.yml").machines
     assert (first.speeds, first.neighbour.slowdown) == (Speeds(io=3), 2)
     assert (second.speeds, second.neighbour) == (None, None)
+
+
+def test_tasks_on_one_machine_slow_each_other_while_they_overlap(tmp_path):
+    (tmp_path / "c.yml").write_text(
+        "machines: [{cores: 2}]\ninterference: {cpu: {cpu: 1}, io: {cpu: 0.5}}"
+    )
+    cluster = read_cluster(tmp_path / "c.yml")
+    assert times(checked(graph({"a": 2, "b": 5}), cluster)) == {"a": (0, 4), "b": (0, 7)}
+    reading = graph({"a": 2, "b": 5}, consumption={"b": Consumption(cpu_s=0)})
+    assert times(checked(reading, cluster)) == {"a": (0, 2), "b": (0, pytest.approx(17 / 3))}
+
+
+@settings(max_examples=30)
+@given(workflows(), clusters(), st.sampled_from(["fifo", "predictive"]), st.data())
+def test_interference_breaks_no_rule(workflow, cluster, strategy, data):
+    crowded = replace(cluster, interference={"cpu": {"cpu": 0.7}})
+    assert checked(workflow, crowded, strategy, data.draw(plans(workflow))).spans

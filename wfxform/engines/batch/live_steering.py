@@ -1,6 +1,6 @@
 """Steer the jobs that are still waiting, while the client follows a run.
 
-    finished jobs --> learner --> labels --> the engine's queue
+    finished jobs --> learner --> labels, or a forecast --> the engine's queue
 
 Steering decides speed only, so an engine that refuses or ignores an edit is not an error.
 """
@@ -25,10 +25,11 @@ from wfxform.engines.runs.jobs import PreparedJobs
 from wfxform.engines.runs.options import RunOptions
 from wfxform.formats.history import LEARNED_FILE, read_history, write_learned
 from wfxform.formats.uncompressed import uncompressed_bytes
-from wfxform.model.labels import Knowledge, Observation
+from wfxform.model.labels import Knowledge, Labels, Observation
 from wfxform.model.resources import Consumption
 
 if TYPE_CHECKING:
+    from wfxform.engines.forecast import Forecast
     from wfxform.labels.learner import LabelLearner
 
 _RELEASE_PATIENCE_S = 10.0
@@ -58,7 +59,9 @@ class LiveSteering:
             known = options.learns_from or Knowledge()
             if submission.reused and not known.history and self._learned.is_file():
                 known = replace(known, history=read_history(self._learned))
-            self._learner = learner.LabelLearner(self._cores, known, options.strict_order)
+            is_strict = options.strategy == "online-tarema-strict"
+            self._learner = learner.LabelLearner(self._cores, known, is_strict)
+        self._forecast: tuple[int, Forecast, Labels | None] | None = None
         self._seen: set[int] = set()
         self._size_bytes = cache(uncompressed_bytes)
         self._precedence = Precedence(submission.jobs)
@@ -80,15 +83,32 @@ class LiveSteering:
 
     def steer(self, done: Mapping[int, JobReport], queue: QueueStatus) -> None:
         self._learn(done)
-        if self._learner:
-            self._editor.place(self._learner.labels, done, queue)
-        elif self._submission.steering:
-            self._editor.keep_to(self._submission.steering, done, queue)
-        if self._learner and not self._learner.knows_speeds:
-            self._reorder(self._learner.turn, done, queue)
+        learner, submission = self._learner, self._submission
+        if learner and submission.by_task:
+            forecast, labels = self._renewed_forecast(learner, done)
+            self._editor.place(labels, done, queue)
+            self._reorder(lambda number: forecast.turn(submission.jobs[number].task), done, queue)
+        elif learner:
+            self._editor.place(learner.labels, done, queue)
+            if learner.orders:
+                self._reorder(lambda n: learner.turn(submission.jobs[n].name), done, queue)
+        elif submission.steering and not submission.by_task:
+            self._editor.keep_to(submission.steering, done, queue)
+
+    def _renewed_forecast(
+        self, learner: "LabelLearner", done: Mapping[int, JobReport]
+    ) -> tuple["Forecast", Labels | None]:
+        from wfxform.engines.forecast import Forecast
+
+        if not self._forecast or self._forecast[0] != learner.revision:
+            jobs = self._submission.jobs
+            over = {*self._submission.reused, *(jobs[number].task for number in done)}
+            forecast = Forecast(self._jobs.workflow, learner, over)
+            self._forecast = learner.revision, forecast, forecast.labels()
+        return self._forecast[1:]
 
     def _reorder(
-        self, turn: Callable[[str], int], done: Mapping[int, JobReport], queue: QueueStatus
+        self, turn: Callable[[int], int], done: Mapping[int, JobReport], queue: QueueStatus
     ) -> None:
         jobs = self._submission.jobs
         ready = {

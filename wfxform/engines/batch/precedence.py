@@ -1,6 +1,6 @@
-"""Online Tarema's order for the jobs that wait for a slot, as a few small numbers.
+"""A strategy's order for the jobs that wait for a slot, as a few small numbers.
 
-The type with the lowest turn goes first, then the longest chain, then the largest input. Each
+The job with the lowest turn goes first, then the longest chain, then the largest input. Each
 number costs a call to the engine, so inputs count by their power of two.
 """
 
@@ -21,7 +21,7 @@ class Precedence:
             for parent in job.after if job.role != "start" else ():
                 self._chain[parent] = max(self._chain[parent], self._chain[number] + 1)
 
-    def places(self, input_bytes: Mapping[int, int], turn: Callable[[str], int]) -> dict[int, int]:
+    def places(self, input_bytes: Mapping[int, int], turn: Callable[[int], int]) -> dict[int, int]:
         """From 0, for the jobs that `input_bytes` lists. The workflow's priorities come first,
         and the engine already keeps their order.
         """
@@ -30,7 +30,7 @@ class Precedence:
             job = self._jobs[number]
             if job.priority:
                 return (-1 if job.priority > 0 else 1,)
-            return 0, turn(job.name), -self._chain[number], -input_bytes[number].bit_length()
+            return 0, turn(number), -self._chain[number], -input_bytes[number].bit_length()
 
         keys = {number: key(number) for number in input_bytes}
         place = {one: at for at, one in enumerate(sorted(set(keys.values())))}

@@ -42,6 +42,8 @@ class Submission(Struct, frozen=True, kw_only=True):
     steering: Steering | None = None
     learns: bool = False
     """Whether a client will edit the jobs' preferences as it learns."""
+    by_task: bool = False
+    """Whether labels are by task, as a forecast's are, and not by type."""
     workflow: str
     jobs: tuple[BatchJob, ...]
     parents: Mapping[TaskId, tuple[TaskId, ...]]
@@ -49,6 +51,9 @@ class Submission(Struct, frozen=True, kw_only=True):
     """Never submitted. They are in the trace, as under the local executor."""
     reused: tuple[TaskId, ...] = ()
     removable: Mapping[str, list[TaskId]] = {}
+
+    def labelled_as(self, job: BatchJob) -> str:
+        return (job.reducer or job.task) if self.by_task else job.labelled_as
 
 
 def request_of(jobs: PreparedJobs, options: RunOptions) -> str:
@@ -73,6 +78,7 @@ def create(
         site_options=options.site_options,
         steering=options.steering,
         learns=options.learns_from is not None,
+        by_task=options.strategy == "predictive",
         workflow=jobs.workflow.name,
         jobs=tuple(job for job, _ in planned),
         parents=dict(jobs.workflow.parents),

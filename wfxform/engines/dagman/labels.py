@@ -5,8 +5,8 @@ site's expression stays readable, and a waiting job can be steered by editing on
 """
 
 import re
-import zlib
 from collections.abc import Mapping, Sequence
+from hashlib import blake2b
 
 from wfxform.engines.placement import Placement
 from wfxform.model.labels import NodeGroup, Steering
@@ -51,15 +51,15 @@ def steerable(steering: Steering | None, name: str, site: Mapping[str, str]) -> 
     """For a job that will be edited. Until there are labels it prefers a random node."""
     return {
         f"+{TURN}": "0",
-        f"+{TYPE}": type_mark(name),
+        f"+{TYPE}": str(type_mark(name)),
         f"+{RANK}": rank(steering.labels.preference(name), True) if steering else "random(0.9)",
         "rank": joined(site.get("rank"), "+", RANK),
     }
 
 
-def type_mark(name: str) -> str:
-    """A number, so that no user's text enters an expression."""
-    return str(zlib.crc32(name.encode(errors="surrogatepass")))
+def type_mark(name: str) -> int:
+    """A number, so that no user's text enters an expression. It is too long for two to share."""
+    return int.from_bytes(blake2b(name.encode(errors="surrogatepass"), digest_size=7).digest())
 
 
 def joined(stated: str | None, operator: str, attribute: str) -> str:

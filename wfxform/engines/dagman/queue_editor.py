@@ -4,13 +4,14 @@ A job's rank is a soft preference for hosts. It is edited in the queue, and in t
 that DAGMan has yet to read. The order is the jobs' secondary priority.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from wfxform.engines.batch.job_files import JobFiles, JobReport
-from wfxform.engines.batch.queue_editor import QueueEditor
+from wfxform.engines.batch.queue_editor import QueueEditor, chunks
 from wfxform.engines.batch.scheduler import QueueStatus
 from wfxform.engines.batch.submission import Submission
 from wfxform.engines.dagman import labels as condor
@@ -25,6 +26,7 @@ class CondorEditor(QueueEditor):
     ) -> None:
         super().__init__(submission, job_files, cores)
         self._ranks: dict[str, str] = {}
+        self._written: dict[str, str] = {}
 
     def place(
         self, labels: Labels | None, done: Mapping[int, JobReport], queue: QueueStatus
@@ -33,17 +35,22 @@ class CondorEditor(QueueEditor):
             return
         submission, folder = self._submission, Path(self._job_files.folder, "engine")
         ranks = {name: condor.rank(labels.preference(name), True) for name in labels.tasks}
-        changed = {name: rank for name, rank in ranks.items() if rank != self._ranks.get(name)}
+        changed: defaultdict[str, list[int]] = defaultdict(list)
+        for name, rank in ranks.items():
+            if rank != self._ranks.get(name):
+                changed[rank].append(condor.type_mark(name))
         if not changed:
             return
         steered = replace(submission, steering=Steering(labels, by_host=True))
         for name, text in dag_files(steered).items():
-            if name.endswith(".sub"):
+            if name.endswith(".sub") and text != self._written.get(name):
                 write_atomically(folder / name, text.encode(errors="surrogateescape"))
+                self._written[name] = text
         ours = f'WfxformRun == "{submission.token}" && JobStatus == 1'
-        for name, rank in changed.items():
-            which = f"{ours} && {condor.TYPE} == {condor.type_mark(name)}"
-            self._call(["condor_qedit", "-constraint", which, condor.RANK, rank])
+        for rank, marks in changed.items():
+            for some in chunks(marks):
+                which = f"{ours} && member({condor.TYPE}, {{{','.join(map(str, some))}}})"
+                self._call(["condor_qedit", "-constraint", which, condor.RANK, rank])
         self._ranks = ranks
 
     def keep_to(

@@ -132,7 +132,7 @@ def _submit_file(submission: Submission, number: int) -> str:
     job = submission.jobs[number]
     commands = submit_commands(job, submission.site_options)
     if submission.learns:
-        commands |= condor.steerable(submission.steering, job.labelled_as, commands)
+        commands |= condor.steerable(submission.steering, submission.labelled_as(job), commands)
     elif submission.steering:
         commands |= condor.commands(submission.steering, job.labelled_as, commands)
     return _filled(submit_lines(commands), submission.token, job.role == "start")

@@ -41,6 +41,7 @@ class RunDirectory:
         self.trace = self.root / TRACE_FILE
         self._private = self.root / ".wfxform-run"
         self.journal = self._private / "journal"
+        self.benchmarks = self._private / "nodes.yml"
         self.submission = self._private / "submission"
         """A link to the folder of the latest run, if a batch engine had it."""
 

@@ -8,6 +8,8 @@ from msgspec import Struct
 from wfxform.model.labels import Knowledge, Steering
 from wfxform.model.workflow import Task
 
+RUN_STRATEGIES = ("predictive", "online-tarema", "online-tarema-strict")
+
 
 class RunOptions(Struct, frozen=True, kw_only=True):
     slots: int
@@ -23,9 +25,11 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     """For every job of a batch engine: sbatch options, or HTCondor submit commands."""
     steering: Steering | None = None
     """Labels for a batch engine. They replace those that the workflow holds."""
+    strategy: str | None = None
+    """One of `RUN_STRATEGIES`."""
     learns_from: Knowledge | None = None
-    """Online Tarema, beginning with this."""
-    strict_order: bool = False
-    """Online Tarema takes the least finished type first even when it has nothing to learn."""
+    """What the strategy begins with."""
+    benchmarks: bool = False
+    """Whether to measure the nodes first, if their speeds are not known."""
     prefix: Callable[[Task], Sequence[str]] | None = None
     """Words to put before the command of a plain task or a finish."""

@@ -10,17 +10,32 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 
+from msgspec.structs import replace
+
 from wfxform.engines.batch.job_files import JobFiles, JobReport
+from wfxform.engines.batch.plan import BatchJob
 from wfxform.engines.batch.queue_editor import CALLS_PER_POLL, QueueEditor, chunks
 from wfxform.engines.batch.scheduler import Busy, QueueStatus
 from wfxform.engines.batch.submission import Submission
 from wfxform.engines.slurm.commands import cluster_of, environment_for
 from wfxform.engines.slurm.job_options import slurm_site_options
-from wfxform.engines.slurm.labels import last_value
+from wfxform.engines.slurm.labels import added, last_value
 from wfxform.model.labels import Labels, Steering
 
 _NODE_CHOICES = (("--exclude", "-x"), ("--nodelist", "-w"), ("--constraint", "-C"))
-"""With one of these site options, our exclusions could leave a job no node at all."""
+
+
+def _chooses_nodes(submission: Submission) -> bool:
+    """With such a site option, our exclusions could leave a job no node at all."""
+    site = slurm_site_options(submission.site_options)
+    return any(last_value(site, *option) for option in _NODE_CHOICES)
+
+
+def first_exclusions(submission: Submission, job: BatchJob) -> list[str]:
+    """A forecast's choice as sbatch options, since the first jobs begin before any edit."""
+    if not (submission.by_task and submission.steering) or _chooses_nodes(submission):
+        return []
+    return added(replace(submission.steering, require=True), submission.labelled_as(job), [])
 
 
 class SlurmEditor(QueueEditor):
@@ -31,6 +46,10 @@ class SlurmEditor(QueueEditor):
         self._ready: set[int] = set()
         self._confined: dict[int, tuple[str, ...] | None] = {}
         """None where an edit was not answered, and so may or may not have been made."""
+        for number, job in enumerate(submission.jobs):
+            if submission.steering and first_exclusions(submission, job):
+                best = submission.steering.labels.preference(submission.labelled_as(job))[0]
+                self._confined[number] = best.nodes
         self._chance = random.Random(submission.token)
 
     def keep_to(
@@ -54,8 +73,7 @@ class SlurmEditor(QueueEditor):
     def place(
         self, labels: Labels | None, done: Mapping[int, JobReport], queue: QueueStatus
     ) -> None:
-        site = slurm_site_options(self._submission.site_options)
-        if any(last_value(site, *option) for option in _NODE_CHOICES):
+        if _chooses_nodes(self._submission):
             return
         wanted: dict[int, tuple[str, ...]] = {}
         were_ready, self._ready = self._ready, set()
@@ -74,7 +92,7 @@ class SlurmEditor(QueueEditor):
             job = self._submission.jobs[number]
             if not all(parent in done for parent in job.after):
                 if labels:
-                    wanted[number] = best(job.labelled_as, job.cores)
+                    wanted[number] = best(self._submission.labelled_as(job), job.cores)
                 elif names := roomy(job.cores):
                     wanted[number] = self._confined.get(number) or (self._chance.choice(names),)
                 continue

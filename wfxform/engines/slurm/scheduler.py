@@ -23,6 +23,7 @@ from wfxform.engines.slurm.arrays import LARGEST, plan_arrays
 from wfxform.engines.slurm.commands import call_slurm, cluster_of
 from wfxform.engines.slurm.job_options import sbatch_options
 from wfxform.engines.slurm.labels import added
+from wfxform.engines.slurm.queue_editor import first_exclusions
 from wfxform_wrapper.templates import fill
 
 _OVER = frozenset(
@@ -62,7 +63,8 @@ class Slurm:
 
     def submit(self, is_wanted: Callable[[str], bool]) -> None:
         def needs(job: BatchJob) -> object:
-            return job.cores, job.memory_bytes, self._submission.steering and job.labelled_as
+            label = self._submission.steering and job.labelled_as
+            return job.cores, job.memory_bytes, label, *first_exclusions(self._submission, job)
 
         self._job_files.write("cluster", self._cluster)
         for numbers in plan_arrays(self._submission.jobs, needs):
@@ -163,6 +165,7 @@ class Slurm:
         options = sbatch_options(job, self._submission.site_options)
         steering = self._submission.steering
         labels = added(steering, job.labelled_as, options) if steering else []
+        labels += first_exclusions(self._submission, job)
         words = [
             "sbatch",
             *options,

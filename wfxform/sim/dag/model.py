@@ -10,6 +10,7 @@ from collections.abc import Generator, Sequence
 from wfxform.model.errors import BadInput
 from wfxform.scheduling.policy import Decision, Placement
 from wfxform.sim.dag.early import SimulatedEarlyRuns
+from wfxform.sim.dag.interference import Interference
 from wfxform.sim.dag.splitting import Cut
 from wfxform.sim.dag.state import ENDED, READY, DagState
 from wfxform.sim.dag.transfers import Fetch
@@ -27,6 +28,7 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
     engine = _Engine(state, early, cuts)
     parents_left, is_split, deferring = engine.parents_left, engine.is_split, engine.deferring
     is_direct, anywhere_s = engine.is_direct, state.true_anywhere_s()
+    interference = Interference(state) if state.cluster.interference else None
     now_s = 0.0
     while tasks_left:
         if early.resumable:
@@ -48,7 +50,10 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
                 begin_s, copy_s = fetch(job, machine) if fetch else (now_s, 0.0)
                 machine_of[job], start_s[job] = machine, begin_s
                 run_s = anywhere_s[job] if anywhere_s else state.true_s(job, machine)
-                kernel.at(begin_s + (copy_s + run_s), ENDED, job)
+                if interference:
+                    interference.begin(job, machine, begin_s + copy_s, run_s)
+                else:
+                    kernel.at(begin_s + (copy_s + run_s), ENDED, job)
             else:
                 raise _misplaced(job, machine, now_s)
             if job in deferring:
@@ -62,6 +67,8 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
             )
         for now_s, _, kind, job in kernel.advance():
             if kind == ENDED:
+                if interference and not is_split[job] and not interference.ends(job):
+                    continue
                 machine, end_s[job] = machine_of[job], now_s
                 free.give(machine, cores[job], memory_bytes[job])
                 tasks_left -= 1
