@@ -65,7 +65,7 @@ def test_workflow_plays_under_every_federated_strategy_and_is_reported():
     }
     report(["out"], "page.html", csv="tasks.csv")
     with open("tasks.csv") as table:
-        assert len(table.readlines()) == 1 + 5 * 3 + 1
+        assert len(table.readlines()) == 1 + 6 * 3 + 1
     assert "their tools can: 1" in run("simulate federated two.xml --workers 8").stdout
 
 
