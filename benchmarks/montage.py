@@ -18,12 +18,12 @@ from pathlib import Path
 from emulation import REDUCERS, bound_gain
 from paired import Spread, alternate, gain, ratio, show
 from scratch import scratch
-from wfxform.formats.pegasus import read_pegasus
 
 from wfxform.api.demo import compare_outputs
 from wfxform.api.profile import profile
 from wfxform.api.run import run
 from wfxform.api.transform import transform
+from wfxform.engines.pegasus.document import read_pegasus
 from wfxform.model.trace import Trace
 from wfxform_workflows import montage
 
