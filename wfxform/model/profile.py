@@ -11,6 +11,7 @@ PROFILE_VERSION = 1
 
 Rule = Literal["arguments", "list-file", "name", "number", "declared"]
 Amount = Annotated[float, Meta(ge=0, le=1e18)]
+Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Verdict(Struct, frozen=True):
@@ -77,6 +78,21 @@ class Syntax(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     """The first argument may be options without a dash, as in `tar cf`."""
 
 
+class Streaming(Struct, frozen=True, forbid_unknown_fields=True):
+    """How the tool would do at either end of a stream.
+
+    A curve has eleven shares of the runtime: at the first byte, and after each tenth of the bytes.
+    """
+
+    verdict: Literal["safe", "as-pipe", "no"]
+    """Whether it can read a growing input: as it is, only with `--stream`, or not at all."""
+    reason: str
+    reading: tuple[Share, ...] = ()
+    """When it reads its late inputs, one after the other in read order."""
+    writing: tuple[Share, ...] = ()
+    """When it writes its outputs. Empty if it goes back to change what it has written."""
+
+
 class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     version: int = PROFILE_VERSION
     name: str
@@ -87,11 +103,12 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     syntax: Syntax | None = None
     eligible: bool
     reason: str
-    early_share: Annotated[float, Meta(ge=0, le=1)]
+    early_share: Share
     """Share of the runtime spent before the last first touch of a late input."""
     read_order: ReadOrder
     costs: Costs
     lists_directory: bool = False
+    streaming: Streaming | None = None
     usage: Usage
     reads: tuple[FileAccess, ...] = ()
     """Evidence from the profiled run, in order of first touch. Plans use the rule instead."""
