@@ -46,7 +46,7 @@ spool.release(".", ["other"])
 look = Lookout(spool, os.getcwd(), {UNAIDED_VARIABLE: ""}).look if sys.argv[2] == "held" else None
 arrivals = Arrivals(spool, os.getcwd(), ["late"], [], 60, None, look)
 for _ in range(int(sys.argv[1])):
-    arrivals.wait(["late"])
+    arrivals.wait(Pending("late"))
 """
 
 

@@ -1,5 +1,9 @@
 """The ways in which an early run pauses or ends without a result."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
+
 
 class Discard(Exception):
     """The early run cannot stand in for a plain one. The message says why."""
@@ -17,6 +21,11 @@ class Pending(Exception):
         self.name = name
         self.entry: str | None = None
         """The name that the kernel will look up for it, if the call is left as it is."""
+        self.has_grown: Callable[[], bool] | None = None
+        """For a growing input: whether the call can be answered without the release."""
+        self.pause_s = 0.0
+        """How long to let it grow between two looks."""
+        self.shows_times = True
 
 
 class Outdated(Exception):

@@ -27,6 +27,9 @@ options of start:
   --expect SECONDS    how long the last input is likely to take; it affects speed only (0)
   --timeout SECONDS   step aside after waiting this long for one input (3600)
   --ready F           an input that is complete already
+  --growing F         an input that may be read while it is written
+  --source PATH       where the last growing input's bytes may appear before they do at F
+  --pipes             show growing inputs as pipes: you promise that the result is the same
   --neighbour F       another task's file, which may appear in a listing of the directory
   --slot-fd N         a socket on which to lend the slot while paused
 options of finish:
@@ -52,6 +55,8 @@ class Options:
         self.ready: list[str] = []
         self.outputs: list[str] = []
         self.neighbours: list[str] = []
+        self.growing: dict[str, list[str]] = {}
+        self.as_pipes = False
         self.variables: list[str] = []
         self.stdin: str | None = None
         self.gate = "auto"
@@ -86,6 +91,7 @@ _SECONDS = {
     "--patience": "patience_s",
     "--max-wait": "max_wait_s",
 }
+_OTHERS = ("--slot-fd", "--growing", "--source")
 
 
 def parse(argv: list[str], cwd: str | os.PathLike[str] = ".") -> Options:
@@ -94,6 +100,7 @@ def parse(argv: list[str], cwd: str | os.PathLike[str] = ".") -> Options:
     options = Options(argv[0])
     end = argv.index("--") if "--" in argv else len(argv)
     options.command = argv[end + 1 :]
+    sources = None
     for flag, value in _flags(iter(argv[1:end]), os.fspath(cwd)):
         if flag in _LISTS:
             getattr(options, _LISTS[flag]).append(value)
@@ -101,6 +108,14 @@ def parse(argv: list[str], cwd: str | os.PathLike[str] = ".") -> Options:
             setattr(options, _TEXTS[flag], value)
         elif flag in _SECONDS:
             setattr(options, _SECONDS[flag], _number(flag, value))
+        elif flag == "--growing":
+            sources = options.growing.setdefault(value, [])
+        elif flag == "--source":
+            if sources is None:
+                raise UsageError("--source must follow a --growing")
+            sources.append(value)
+        elif flag == "--pipes":
+            options.as_pipes = True
         elif flag == "--slot-fd":
             options.slot_fd = int(_number(flag, value))
         else:
@@ -130,10 +145,10 @@ def _flags(words: Iterator[str], cwd: str) -> Iterator[tuple[str, str]]:
         if word == "--encoded":
             is_encoded = True
             continue
-        if word == "--json":
+        if word in ("--json", "--pipes"):
             yield word, ""
             continue
-        if flag in _LISTS or flag in _TEXTS or flag in _SECONDS or flag == "--slot-fd":
+        if flag in _LISTS or flag in _TEXTS or flag in _SECONDS or flag in _OTHERS:
             value = value if has_value else next(sources[-1], "")
             open_list = flag if flag in _LISTS else None
         elif open_list and not word.startswith("-"):

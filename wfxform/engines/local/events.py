@@ -19,6 +19,12 @@ class Blocked(Struct, frozen=True, gc=False):
     file: str
 
 
+class Grown(Struct, frozen=True, gc=False):
+    """The input that a blocked start waits for is not complete, but has more for it to read."""
+
+    start: TaskId
+
+
 class Launch(Struct, frozen=True, gc=False):
     """Run one attempt at a plain task, a start or a finish."""
 
@@ -44,5 +50,5 @@ class Cancel(Struct, frozen=True, gc=False):
     start: TaskId
 
 
-Event = Ended | Blocked
+Event = Ended | Blocked | Grown
 Instruction = Launch | Publish | Grant | Cancel

@@ -20,6 +20,7 @@ from wfxform.engines.local.events import (
     Ended,
     Event,
     Grant,
+    Grown,
     Instruction,
     Launch,
     Publish,
@@ -40,6 +41,7 @@ from wfxform.engines.runs.result import Failure, RunProgress, RunResult, tail_of
 from wfxform.engines.runs.workspace import MissingOutput, Workspace
 from wfxform.formats.trace import write_trace
 from wfxform.model.workflow import Task, TaskId, Workflow
+from wfxform_wrapper.protocol.arrivals import COULD_GO_ON
 
 Watcher = Callable[[RunProgress], None]
 _WATCH_INTERVAL_S = 0.5
@@ -137,7 +139,9 @@ class _Execution:
         events: list[Event] = []
         ready = [key for key, _ in self._selector.select(timeout_s)]
         for start in (key.data for key in ready if key.data):
-            if (file := self._lines.awaited(start)) is not None:
+            if (file := self._lines.awaited(start)) == COULD_GO_ON:
+                events.append(Grown(start))
+            elif file is not None:
                 self._recorder.block(start)
                 events.append(Blocked(start, file))
         if any(key.fileobj is self._processes for key in ready):
@@ -184,7 +188,8 @@ class _Execution:
             self._processes.stop(self._state.speculations[added.reducer].start)
 
     def _grant(self, start: Task, file: str) -> None:
-        if start.reducer not in self._state.alive:
+        early = self._state.speculations[start.reducer or ""]
+        if early.finish not in self._state.alive and file in early.released:
             # Another reader may have linked or touched the file since its release. The start
             # would then wait for a fresh one, in a slot that its producers need.
             self._publish(start, [file])

@@ -1,6 +1,7 @@
 """The lines over which starts give up their slots and get them back.
 
 A start sends the name of the input that it waits for, and goes on after one byte in reply.
+Meanwhile it sends a NUL if that input has grown.
 """
 
 import os

@@ -15,7 +15,16 @@ from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from heapq import heappop, heappush
 
-from wfxform.engines.local.events import Blocked, Cancel, Event, Grant, Instruction, Launch, Publish
+from wfxform.engines.local.events import (
+    Blocked,
+    Cancel,
+    Event,
+    Grant,
+    Grown,
+    Instruction,
+    Launch,
+    Publish,
+)
 from wfxform.model.workflow import Task, TaskId, Workflow
 
 
@@ -30,11 +39,15 @@ class Phase(Enum):
 
 
 class Urgency(IntEnum):
-    """Ranks above priority: work that is under way, then starts, then the rest."""
+    """Ranks above priority: work that is under way, then starts, then the rest.
+
+    A reader of a growing input comes last, so it gets only a slot that no ready task wants.
+    """
 
     RESUME = 0
     START = 1
     ORDINARY = 2
+    STREAM = 3
 
 
 @dataclass(slots=True)
@@ -45,6 +58,7 @@ class Speculation:
     finish: TaskId
     released: set[str] = field(default_factory=set)
     awaited: list[str] = field(default_factory=list)
+    has_grown: bool = False
     wanted: bool = True
     """False once the early run has ended, or could be of no more use."""
 
@@ -97,6 +111,8 @@ class RunState:
         for event in events:
             if isinstance(event, Blocked):
                 self._block(event.start, event.file)
+            elif isinstance(event, Grown):
+                self._offer_spare_slot(event.start)
             else:
                 self._end(self.workflow.tasks[event.task], event.succeeded)
         self._dispatch()
@@ -206,12 +222,18 @@ class RunState:
         return (
             early.wanted
             and self.phase[early.start] is Phase.BLOCKED
-            and early.released.issuperset(early.awaited)
+            and (early.has_grown or early.released.issuperset(early.awaited))
         )
 
     def _offer_resumption(self, early: Speculation) -> None:
-        if self._can_resume(early):
+        if self._can_resume(early) and early.released.issuperset(early.awaited):
             self._enqueue(early.start, Urgency.RESUME)
+
+    def _offer_spare_slot(self, start: TaskId) -> None:
+        early = self._speculation(self.workflow.tasks[start])
+        if early and self.phase[start] is Phase.BLOCKED and not early.has_grown:
+            early.has_grown = True
+            self._enqueue(start, Urgency.STREAM)
 
     def _enqueue(self, task_id: TaskId, urgency: Urgency) -> None:
         priority = self.workflow.tasks[task_id].priority or 0
@@ -269,6 +291,7 @@ class RunState:
         self.phase[early.start] = Phase.RUNNING
         self._instructions.extend(Grant(early.start, file) for file in early.awaited)
         early.awaited.clear()
+        early.has_grown = False
 
     def _vacate(self, holder: TaskId) -> None:
         if holder in self.holders:

@@ -116,7 +116,7 @@ class _FuseGate(Gate):
         self._layer.delay(pending.entry)
         tracee.on_return.append(returned)
         self.tracer.resume(tracee)
-        self.await_release(pending.name)
+        self.await_release(pending)
         self._layer.end_delay()
         self.tracer.await_return(tracee)
         self._layer.delay(None)

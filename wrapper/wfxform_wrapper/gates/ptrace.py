@@ -5,7 +5,9 @@ The tool runs in the real working directory, so paths, sizes and speed are those
 
 from __future__ import annotations
 
+import os
 import time
+from contextlib import suppress
 
 from wfxform_wrapper.errors import Discard, Outdated, Pending
 from wfxform_wrapper.processes import has_unreaped_children
@@ -31,7 +33,7 @@ class Gate:
 
     def run(self) -> tool.Ending:
         rules = self.rules
-        self.tracer = tracer = Tracer(rules, tool.launcher(self.view), self.prepare)
+        self.tracer = tracer = Tracer(rules, tool.launcher(self.view, self.stdin()), self.prepare)
         rules.threads.add(tracer.pid)
         while tracer.status is None:
             self._step(None)
@@ -44,15 +46,25 @@ class Gate:
         files = rules.files
         return tool.Ending(tracer.status, files.open_files.need_files, files.looked_for_gpus)
 
+    def stdin(self) -> str:
+        if not (name := self.view.job.stdin):
+            return os.devnull
+        self.view.arrivals.await_one(name)
+        self.view.kind(name)
+        return self.view.path_of(name)
+
     def prepare(self) -> None:
         """Runs in the process that becomes the tool."""
         trap_cycle_counter()
+        # If memory runs out, the kernel is to end an early run before any real task.
+        with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
+            score.write("1000")
 
     def hold(self, tracee: Tracee, pending: Pending) -> None:
-        self.await_release(pending.name)
+        self.await_release(pending)
         self.tracer.offer(tracee)
 
-    def await_release(self, name: str) -> None:
+    def await_release(self, pending: Pending) -> None:
         """The whole tool stands still meanwhile, and so does its time."""
         view, tracer = self.view, self.tracer
         is_alone = len(tracer.tracees) == 1
@@ -65,9 +77,10 @@ class Gate:
             tracer.stand_still()
             if tracer.status is not None:
                 raise Discard("the tool ended while a part of it waited for an input")
-            if view.arrivals.wait(name):
+            if view.arrivals.wait(pending):
                 break
-            if time.time_ns() > view.clock.began_ns and not view.arrivals.are_all_released():
+            is_late = pending.shows_times and time.time_ns() > view.clock.began_ns
+            if is_late and not view.arrivals.are_all_released():
                 raise Outdated  # At once, so that the work is redone before the input comes.
         view.clock.resume(list(tracer.tracees.values()))
 

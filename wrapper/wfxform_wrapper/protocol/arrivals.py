@@ -13,6 +13,8 @@ from wfxform_wrapper.protocol import fingerprint, records
 from wfxform_wrapper.protocol.spool import Spool
 
 _READY = 0
+COULD_GO_ON = "\0"
+"""On the slot's socket: the input has grown, so a slot that nobody wants would be of use."""
 # Other nodes cannot ring the bell. The longer a wait has been, the less a late look costs.
 _POLL_S = (0.1, 1.0)
 
@@ -49,7 +51,7 @@ class Arrivals:
         self._blocked_since = 0.0
         self.blocked: list[tuple[float, float]] = []
         """The two ends of each wait that is over, on the monotonic clock."""
-        self._slot_is_lent = False
+        self._slot_is_lent = self._slot_is_asked_for = False
         self._wakers = [] if slot_fd is None else [slot_fd]
         with suppress(OSError):  # A filesystem without FIFOs is polled.
             with suppress(FileExistsError):
@@ -71,11 +73,12 @@ class Arrivals:
         self._read_spool()
         return self._all_released or None not in self._released.values()
 
-    def wait(self, name: str) -> bool:
-        """True when the input is released and the slot is ours again.
+    def wait(self, pending: Pending) -> bool:
+        """True when the input is released, or has grown enough, and the slot is ours again.
 
         False after a quiet while: the caller can then look at other things, and call again.
         """
+        name = pending.name
         if self._blocked_at != name:
             self._blocked_at, self._blocked_since = name, time.monotonic()
             if not self._slot_is_lent:
@@ -83,32 +86,36 @@ class Arrivals:
         while True:
             self._read_spool()
             is_released = bool(self._fingerprint(name))
-            if is_released and not self._slot_is_lent:
+            waited_s = time.monotonic() - self._blocked_since
+            has_grown = None if is_released or waited_s < pending.pause_s else pending.has_grown
+            is_ready = is_released or bool(has_grown and has_grown())
+            if is_ready and not self._slot_is_lent:
                 self._blocked_at = None
                 self.blocked.append((self._blocked_since, time.monotonic()))
                 return True
-            waited_s = time.monotonic() - self._blocked_since
-            if waited_s >= self._timeout_s and not is_released:
+            if is_ready and not is_released and not self._slot_is_asked_for:
+                self._slot_is_asked_for = self._tell(COULD_GO_ON)
+            if waited_s >= self._timeout_s and not is_ready:
                 raise Discard(
                     f'"{name}" was not released within {self._timeout_s:g} s; raise --timeout'
                 )
-            if self._on_blocked and not is_released:
+            if self._on_blocked and not is_ready:
                 to_come = (each for each, stamps in self._released.items() if stamps is None)
                 self._on_blocked(name, waited_s, to_come)
-            pause_s = min(max(waited_s / 20, _POLL_S[0]), _POLL_S[1])
+            pause_s = max(min(waited_s / 20, _POLL_S[1]), pending.pause_s or _POLL_S[0])
             woken = select.select(self._wakers, [], [], pause_s)[0]
             for fd in woken:
                 self._drain(fd)
             if not woken:
-                if not (is_released or self._slot_is_lent):
+                if not (is_ready or self._slot_is_lent):
                     self._lend_slot(name)  # It came back too soon: the input changed again.
                 return False
 
     def await_one(self, name: str) -> None:
         try:
             self.require(name)
-        except Pending:
-            while not self.wait(name):
+        except Pending as pending:
+            while not self.wait(pending):
                 pass
 
     def _fingerprint(self, name: str) -> str | None:
@@ -134,10 +141,12 @@ class Arrivals:
                 self._next_record += 1
 
     def _lend_slot(self, name: str) -> None:
-        if self._slot_fd is not None:
-            with suppress(OSError):
-                os.write(self._slot_fd, os.fsencode(name))
-                self._slot_is_lent = True
+        self._slot_is_lent, self._slot_is_asked_for = self._tell(name), False
+
+    def _tell(self, message: str) -> bool:
+        with suppress(OSError):
+            return self._slot_fd is not None and bool(os.write(self._slot_fd, os.fsencode(message)))
+        return False
 
     def _drain(self, fd: int) -> None:
         message = b""

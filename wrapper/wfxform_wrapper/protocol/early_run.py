@@ -83,17 +83,23 @@ def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> tuple[En
         spool, job.workdir, job.inputs, ready, options.timeout_s, options.slot_fd, on_blocked
     )
     neighbours = list(canonical(job.workdir, options.neighbours))
-    if job.stdin:
+    named = zip(canonical(job.workdir, options.growing), options.growing.values())
+    growing = {name: sources for name, sources in named if name in arrivals.names}
+    if job.stdin and job.stdin not in growing:
         arrivals.await_one(job.stdin)
-    gate = "fuse" if options.gate == "fuse" else "ptrace"
+    gate = "fuse" if options.gate == "fuse" and not growing else "ptrace"
     why = "as asked" if options.gate == gate else "the fastest gate"
+    why = "the gate for growing inputs" if growing else why
     began = time.monotonic()
     lead_s = 0.0 if arrivals.are_all_released() else _LEAD_S + options.expected_wait_s
     with decoys(sandbox.decoy, job.command):
         while True:
             sandbox.note_gate(name=gate, why=why)
             try:
-                return _attempt(View(job, sandbox, arrivals, neighbours, Clock(lead_s)), gate)
+                view = View(job, sandbox, arrivals, neighbours, Clock(lead_s))
+                if growing and not arrivals.are_all_released():
+                    return _attempt(view, "streams", growing, options.as_pipes)
+                return _attempt(view, gate)
             except Outdated:
                 waited_s = time.monotonic() - began
                 lead_s = 1.0 if arrivals.are_all_released() else _LEAD_S + 2 * waited_s
@@ -108,12 +114,10 @@ def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> tuple[En
             sandbox.clear()
 
 
-def _attempt(view: View, gate: str) -> tuple[Ending, Usage]:
+def _attempt(view: View, gate: str, *settings: object) -> tuple[Ending, Usage]:
     """One run of the tool, from its start to a result that finish can check."""
     job, sandbox = view.job, view.sandbox
     view.kinds.update(dict.fromkeys(job.compared_by_text, "f"))
-    if job.stdin:
-        view.kind(job.stdin)
     for candidate in job.candidates():
         for name in {view.name_of(candidate), view.name_of(os.path.realpath(candidate))}:
             if name.startswith("/") and not view.is_input(name):
@@ -121,7 +125,7 @@ def _attempt(view: View, gate: str) -> tuple[Ending, Usage]:
     # importlib would cost some milliseconds more.
     run = __import__(f"wfxform_wrapper.gates.{gate}", fromlist=["run"]).run
     began, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
-    ending: Ending = run(view)
+    ending: Ending = run(view, *settings)
     usage = _usage_since(began, before, view.arrivals)
     if ending.status:
         raise Discard(f"the tool ended with status {ending.status}")

@@ -23,6 +23,8 @@ class Sandbox:
         """Has the tool's own files, under their names in the working directory."""
         self.listings = f"{path}/listings"
         """Has an empty stand-in for each name in a directory that the tool lists."""
+        self.stand_ins = f"{path}/stand-ins"
+        """Has an empty file for each time that the tool opens a growing input."""
         self.overlay = f"{path}/overlay"
         self.decoy = f"{path}/decoy"
         self.stdout = f"{path}/stdout"
@@ -59,7 +61,7 @@ class Sandbox:
 
     def clear(self) -> None:
         """Remove all that a run of the tool has made."""
-        for path in (self.work, self.listings, self.overlay):
+        for path in (self.work, self.listings, self.stand_ins, self.overlay):
             remove_tree(path)
         for path in (self.stdout, self.stderr, self.observations):
             remove_tree(path)

@@ -20,10 +20,14 @@ from wfxform_wrapper.sandbox.programs import Programs
 from wfxform_wrapper.sandbox.status import RESULT_AT, Statuses
 from wfxform_wrapper.sandbox.time.link_times import TimeAskers
 from wfxform_wrapper.sandbox.view import ABSENT, DIRECTORY, LINK, View
-from wfxform_wrapper.sandbox.walk import Place, Walker
+from wfxform_wrapper.sandbox.walk import GROWING, Place, Walker
 from wfxform_wrapper.tracer import syscalls
 from wfxform_wrapper.tracer.operands import Operand, open_flags, open_how, operands
 from wfxform_wrapper.tracer.tracee import Tracee
+
+TYPE_CHECKING = False  # Importing `typing` takes some milliseconds.
+if TYPE_CHECKING:
+    from wfxform_wrapper.sandbox.streams.reads import Streams
 
 _NO_REPLACE = 1
 _NOWHERE = "/proc/0/nowhere"
@@ -46,6 +50,7 @@ class Files:
         self.statuses = Statuses(view, self.listings)
         self.open_files = OpenFiles(view, self.walker, self.listings)
         self.programs = Programs(view, self.walker)
+        self.streams: Streams | None = None
         self.looked_for_gpus = False
 
     def on_exec(self, tracee: Tracee) -> None:
@@ -62,6 +67,9 @@ class Files:
                 changed += self._on_open_file(tracee, call, operand)
                 continue
             place = self._find(tracee, call, operand)
+            if self.streams and place.kind == GROWING:
+                self.streams.on_path(tracee, call, operand, place.name)
+                return
             if operand.use in syscalls.CHANGES:
                 target = self._to_change(tracee, operand, place, call in syscalls.OPENS)
                 changed += [place.name] * view.is_own(place.name)
@@ -93,8 +101,12 @@ class Files:
             operand.use = syscalls.CREATE  # So mv finds out that its target is a directory.
         flags = open_flags(tracee, call)
         makes = operand.use == syscalls.OVERWRITE and bool(flags & os.O_CREAT)
+        streams = self.streams
+        takes = streams.takes if streams and streams.can_answer(tracee, call, operand) else None
         try:
-            place = self.walker.walk(tracee.tid, operand.base, operand.path, operand.follows, makes)
+            place = self.walker.walk(
+                tracee.tid, operand.base, operand.path, operand.follows, makes, takes
+            )
         except Pending as pending:
             if operand.use in syscalls.CHANGES:
                 pending.entry = None

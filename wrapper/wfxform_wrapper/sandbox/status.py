@@ -75,6 +75,10 @@ class Statuses:
             result = self._ask(tracee, call, f"/proc/{tracee.tid}/{link}", follows=True)
         self._answer(tracee, call, result, is_own)
 
+    def as_for(self, tracee: Tracee, call: str, path: str, is_own: bool) -> None:
+        """Answer as if the call had named this file."""
+        self._answer(tracee, call, self._ask(tracee, call, path, follows=True), is_own)
+
     def _is_shared(self, directory: str) -> bool:
         """Whether both the tool and other tasks may make files in it."""
         return not directory.startswith("/") and self._view.may_hold_own(directory)

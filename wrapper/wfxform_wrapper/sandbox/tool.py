@@ -33,11 +33,11 @@ def refuse_containers(words: Iterable[str]) -> None:
                 raise Discard(f"the task launches a container ({part}), where it cannot be paused")
 
 
-def launcher(view: View) -> Callable[[], int]:
+def launcher(view: View, stdin: str) -> Callable[[], int]:
     """What a forked child calls to become the tool."""
     job, captured = view.job, (view.sandbox.stdout, view.sandbox.stderr)
     # Opened here, since a traced child that opened them would be looking into the spool.
-    fds = [os.open(view.path_of(job.stdin) if job.stdin else os.devnull, os.O_RDONLY)]
+    fds = [os.open(stdin, os.O_RDONLY)]
     fds += [os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600) for path in captured]
 
     def become_tool() -> int:

@@ -25,7 +25,7 @@ from wfxform_wrapper.sandbox.directory import TEMPORARIES, Sandbox, remove_tree
 from wfxform_wrapper.sandbox.temporaries import Temporaries
 from wfxform_wrapper.sandbox.time.clock import Clock
 from wfxform_wrapper.sandbox.time.file_times import ACCESSED, MODIFIED, FileTimes
-from wfxform_wrapper.tracer.syscalls import OVERWRITE, REMOVE, WRITE
+from wfxform_wrapper.tracer.syscalls import OVERWRITE, WRITE
 
 ABSENT, DIRECTORY, LINK = "a", "d", "l"
 _DEFAULT_ACL = "system.posix_acl_default"
@@ -59,6 +59,8 @@ class View:
         """The kind of each real entry that has been looked at."""
         self.folders: dict[str, str] = {}
         """The directory that each folder of stand-ins is listed for."""
+        self.stand_ins: dict[str, str] = {}
+        """The growing input that each empty file is open for."""
         self.pretended: set[str] = set()
         """Other tasks' files that a listing has shown before they exist."""
         self.overwritten: dict[str, int | None] = {}
@@ -104,6 +106,8 @@ class View:
         """The path by which the tool knows a file that the kernel has in the sandbox."""
         if path in self.folders:
             return self.path_of(self.folders[path])
+        if path in self.stand_ins:
+            return self.path_of(self.stand_ins[path])
         if f"{path}/".startswith(f"{self.sandbox.work}/"):
             path = self.workdir + path[len(self.sandbox.work) :]
         _, is_temporary, rest = path.partition(f"{self._prefix}{TEMPORARIES}/")
@@ -134,6 +138,16 @@ class View:
             if known == DIRECTORY and self.is_overlaid and self._is_writable(name):
                 self.mirror(name)
         return known
+
+    def note_input(self, name: str) -> str:
+        """Its fingerprint, which finish will compare. Raises Pending until it is released."""
+        seen = self.arrivals.require(name)
+        if seen[0] == LINK and self.job.links_may_differ:
+            self._followed.add(name)
+            self.observations.note("target", name, fingerprint.behind_link(seen))
+        else:
+            self.observations.note("input", name, seen)
+        return seen
 
     def overwrite(self, name: str) -> None:
         """The tool makes a temporary file anew, so it cannot matter what others keep there."""
@@ -245,13 +259,8 @@ class View:
     def _first_look(self, name: str) -> str:
         real = self.path_of(name)
         if name in self.arrivals.names:
-            seen = self.arrivals.require(name)
+            seen = self.note_input(name)
             self.times.check_input(name, real)
-            if seen[0] == LINK and self.job.links_may_differ:
-                self._followed.add(name)
-                self.observations.note("target", name, fingerprint.behind_link(seen))
-            else:
-                self.observations.note("input", name, seen)
             if seen[0] == DIRECTORY:
                 self._input_directories.add(name)
             return seen
@@ -278,8 +287,8 @@ class View:
         return self.may_hold_own(directory) and os.access(real, os.W_OK | os.X_OK)
 
     def _check_replaceable(self, name: str, use: str) -> None:
-        """Only an output is written in a copy. Another task may have any other file open."""
-        if not self.is_output(name) and not (use == REMOVE and self.kinds[name] == "f"):
+        """Other tasks may be appending to a file that is no output, and a copy would lose that."""
+        if not self.is_output(name) and (use == WRITE or self.kinds[name] != "f"):
             raise Discard(
                 f'the tool would change "{name or "."}", which is no declared output; declare it'
             )

@@ -7,11 +7,13 @@ Going one component at a time is what lets `../work/in`, a symbolic link and
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from wfxform_wrapper.errors import Discard, Pending
 from wfxform_wrapper.protocol import fingerprint
 from wfxform_wrapper.sandbox.view import DIRECTORY, LINK, View
 
+GROWING = "g"
 _MAX_LINKS = 40
 _KERNEL_TREES = ("/proc/", "/sys/", "/dev/")
 
@@ -47,7 +49,15 @@ class Walker:
             view.is_own(name) or view.is_input(name) or view.is_output(name)
         )
 
-    def walk(self, tid: int, base: str, path: str, follows: bool, makes: bool = False) -> Place:
+    def walk(
+        self,
+        tid: int,
+        base: str,
+        path: str,
+        follows: bool,
+        makes: bool = False,
+        is_growing: Callable[[str], bool] | None = None,
+    ) -> Place:
         """`makes` says that the call creates the file, or empties it if it exists."""
         view = self._view
         at = view.as_seen(base)
@@ -68,6 +78,8 @@ class Walker:
             name = view.name_of(at)
             if makes and not todo:
                 view.overwrite(name)
+            if is_growing and not todo and is_growing(name):
+                return Place(name, GROWING, detoured, "", True)
             try:
                 kind = self._kind(name)
             except Pending as pending:

@@ -46,6 +46,16 @@ def argument_in(index: int, values: Iterable[int], mask: int = _WORD) -> Exempti
     return [[argument_is(index, value, mask)] for value in values]
 
 
+def is_exempt(exemptions: Exemptions, arguments: Sequence[int]) -> bool:
+    """What a filter with these exemptions would have decided."""
+
+    def holds(offset: int, mask: int, value: int, equal: bool) -> bool:
+        index, byte = divmod(offset - _ARGUMENTS_OFFSET, 8)
+        return (arguments[index] >> 8 * byte & mask == value) == equal
+
+    return any(all(holds(*test) for test in tests) for tests in exemptions)
+
+
 def build(
     exemptions: Mapping[str, Exemptions], absent: Collection[str], machine: str = MACHINE
 ) -> bytes:

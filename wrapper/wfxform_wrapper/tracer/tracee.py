@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ctypes
+import errno
 import os
 import struct
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from wfxform_wrapper import linux
 from wfxform_wrapper.tracer.numbers import MACHINE, NUMBERS
@@ -72,6 +73,15 @@ class Tracee:
     def stack_pointer(self) -> int:
         return self.registers[_STACK]
 
+    @property
+    def counter(self) -> int:
+        return self.registers[_COUNTER]
+
+    @property
+    def return_address(self) -> int:
+        """Right only in a function that calls no other, and so has no frame."""
+        return self.registers[30] if _IS_ARM else self.unpack("q", self.stack_pointer)[0]
+
     def set_result(self, value: int) -> None:
         self.registers[_RESULT] = value
         self.store()
@@ -117,6 +127,19 @@ class Tracee:
     def write(self, address: int, content: bytes) -> None:
         if os.pwrite(self._memory(), content, address & (1 << 56) - 1) != len(content):
             raise Gone
+
+    def scatter(self, content: bytes, buffers: Sequence[tuple[int, int]]) -> bool:
+        """Fill these addresses and lengths as `readv` would. Much faster than `write`."""
+        source = ctypes.cast(ctypes.c_char_p(content), ctypes.c_void_p).value
+        vectors = [source or 0, len(content), *(word for buffer in buffers for word in buffer)]
+        packed = (ctypes.c_long * len(vectors))(*vectors)
+        at = ctypes.addressof(packed)
+        written = linux.syscall(
+            NUMBERS["process_vm_writev"], self.tid, at, 1, at + 16, len(buffers), 0
+        )
+        if written == -errno.ESRCH:
+            raise Gone
+        return written == len(content)
 
     def answer(self, result: int) -> None:
         """Skip the call, and make it return this: a value, or minus an errno."""

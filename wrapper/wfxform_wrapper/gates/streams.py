@@ -1,0 +1,54 @@
+"""The ptrace gate for a tool with growing inputs. It also stops the tool at every read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from wfxform_wrapper.errors import Pending
+from wfxform_wrapper.gates.ptrace import Gate
+from wfxform_wrapper.sandbox import tool
+from wfxform_wrapper.sandbox.rules import Rules
+from wfxform_wrapper.sandbox.streams import reads
+from wfxform_wrapper.sandbox.view import View
+from wfxform_wrapper.tracer.seccomp import is_exempt
+from wfxform_wrapper.tracer.tracee import Tracee
+
+
+def run(view: View, growing: Mapping[str, Sequence[str]], as_pipes: bool) -> tool.Ending:
+    rules = _StreamRules(view, growing, as_pipes)
+    ending = _StreamGate(rules).run()
+    while not ending.status:
+        try:
+            rules.streams.conclude()
+            break
+        except Pending as pending:
+            while not view.arrivals.wait(pending):
+                pass
+    return ending
+
+
+class _StreamRules(Rules):
+    exemptions = {**Rules.exemptions, **reads.EXEMPTIONS}  # noqa: RUF012
+
+    def __init__(self, view: View, growing: Mapping[str, Sequence[str]], as_pipes: bool) -> None:
+        super().__init__(view)
+        self.streams = reads.Streams(view, self.files.statuses, growing, as_pipes)
+        self.files.streams = self.streams
+
+    def on_call(self, tracee: Tracee, name: str | None) -> bool:
+        try:
+            if self.streams.on_call(tracee, name):
+                return True
+        except Pending as pending:
+            self.held = tracee, pending
+            return False
+        usual = Rules.exemptions.get(name or "", ())
+        return is_exempt(usual, tracee.arguments) or super().on_call(tracee, name)
+
+
+class _StreamGate(Gate):
+    rules: _StreamRules
+
+    def stdin(self) -> str:
+        name, streams = self.view.job.stdin, self.rules.streams
+        return streams.stand_in(name) if name and streams.takes(name) else super().stdin()

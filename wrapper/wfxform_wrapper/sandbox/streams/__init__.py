@@ -1,0 +1,1 @@
+"""Inputs that the tool reads while their producers write them."""
