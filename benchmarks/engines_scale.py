@@ -39,11 +39,13 @@ from wfxform_wrapper.protocol.arrivals import _POLL_S
 POLLER = """
 import os, sys
 from wfxform_wrapper.protocol.arrivals import Arrivals
-from wfxform_wrapper.engines.kickstart import UNAIDED_VARIABLE, Lookout
+from wfxform_wrapper.engines.kickstart import UNAIDED_VARIABLE, HeartbeatMonitor
+from wfxform_wrapper.errors import Pending
 from wfxform_wrapper.protocol.spool import Spool
 spool = Spool("spool")
 spool.release(".", ["other"])
-look = Lookout(spool, os.getcwd(), {UNAIDED_VARIABLE: ""}).look if sys.argv[2] == "held" else None
+monitor = HeartbeatMonitor(spool, os.getcwd(), {UNAIDED_VARIABLE: ""})
+look = monitor.look if sys.argv[2] == "held" else None
 arrivals = Arrivals(spool, os.getcwd(), ["late"], [], 60, None, look)
 for _ in range(int(sys.argv[1])):
     arrivals.wait(Pending("late"))

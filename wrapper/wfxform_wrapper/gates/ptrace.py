@@ -55,10 +55,10 @@ class Gate:
 
     def prepare(self) -> None:
         """Runs in the process that becomes the tool."""
-        trap_cycle_counter()
         # If memory runs out, the kernel is to end an early run before any real task.
-        with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
-            score.write("1000")
+        with suppress(OSError), open("/proc/self/oom_score_adj", "wb", buffering=0) as score:
+            score.write(b"1000")
+        trap_cycle_counter()
 
     def hold(self, tracee: Tracee, pending: Pending) -> None:
         self.await_release(pending)
