@@ -7,6 +7,7 @@ from hypothesis import settings
 from tests.cluster.support import PRIVATE_TMP, started
 from tests.support import SHARED
 
+pytest.register_assert_rewrite("tests.wrapper.support")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -504,3 +504,20 @@ def test_result_that_was_changed_in_the_spool_is_not_committed(tmp_path):
     Path(reducer.spool.sandbox(0).work, "out").write_text("damaged")
     reducer.finish()
     assert reducer.read() == BOTH
+
+
+@pytest.mark.parametrize(
+    ("script", "then"), [("grep absent a b >> out; true", "finish"), ("cat a b >> out", "cancel")]
+)
+def test_killed_commit_loses_no_output_of_an_earlier_attempt(tmp_path, script, then):
+    for step in range(1, 14):
+        (root := tmp_path / str(step)).mkdir()
+        reducer = Reducer(root, script)
+        (reducer.work / "out").write_text("old\n")
+        reducer.early()
+        usual, reducer.program = reducer.program, crashing_at(step, signal.SIGKILL)
+        reducer.finish()
+        assert reducer.read().startswith("old\n"), step
+        reducer.program = usual
+        reducer.finish() if then == "finish" else reducer.spool.cancel()
+        assert reducer.read() == "old\n" + BOTH * (then == "cancel" and reducer.outcome.adopted)

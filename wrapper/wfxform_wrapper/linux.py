@@ -37,3 +37,10 @@ def syscall(number: int, *arguments: int) -> int:
     """Its result, or minus its errno."""
     result: int = libc.syscall(*map(ctypes.c_long, (number, *arguments)))
     return -ctypes.get_errno() if result == -1 else result
+
+
+def filesystem_of(path: str) -> int:
+    """The number by which statfs(2) names its type."""
+    answer = (ctypes.c_long * 16)()
+    checked(libc.statfs(os.fsencode(path), answer), "statfs")
+    return int(answer[0])

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.engines.local.invariants import violations
-from wfxform.engines.local.events import Blocked, Cancel, Ended, Grant, Launch, Publish
+from wfxform.engines.local.events import Blocked, Cancel, Ended, Grant, Grown, Launch, Publish
 from wfxform.engines.local.state import Phase, RunState
 from wfxform.model.workflow import Task, Workflow
 
@@ -53,6 +53,16 @@ def test_a_start_stays_blocked_when_another_input_is_released():
     state.step()
     state.step([Blocked("R.start", "b")])
     assert state.step([Ended("a", True)]) == [Publish("R.a"), Launch("b")]
+
+
+def test_a_reader_of_a_growing_input_gets_only_a_slot_that_no_ready_task_wants():
+    state = machine({"a": "", "x": "", "y": "", "R": "a"}, 2, {"R": "a"})
+    assert state.step() == [Launch("R.start"), Launch("a")]
+    assert state.step([Blocked("R.start", "a"), Grown("R.start")]) == [Launch("x")]
+    assert state.step([Ended("x", True)]) == [Launch("y")]
+    assert state.step([Ended("y", True)]) == [Grant("R.start", "a")]
+    assert state.step([Blocked("R.start", "a")]) == []
+    assert state.step([Grown("R.start")]) == [Grant("R.start", "a")]
 
 
 def test_a_start_that_has_not_begun_when_its_finish_is_ready_is_skipped():

@@ -10,6 +10,7 @@ import time
 from contextlib import suppress
 
 from wfxform_wrapper.errors import Discard, Outdated, Pending
+from wfxform_wrapper.gates.progress import Progress
 from wfxform_wrapper.processes import has_unreaped_children
 from wfxform_wrapper.sandbox import tool
 from wfxform_wrapper.sandbox.rules import Rules
@@ -30,6 +31,7 @@ class Gate:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.view = rules.view
+        self.progress = Progress(rules.view, rules.files)
 
     def run(self) -> tool.Ending:
         rules = self.rules
@@ -43,8 +45,13 @@ class Gate:
                 raise Discard("the tool left processes running; let it wait for them")
             self._step(0.01)
         rules.files.listings.close()
-        files = rules.files
-        return tool.Ending(tracer.status, files.open_files.need_files, files.looked_for_gpus)
+        ending, files = tool.Ending(tracer.status), rules.files
+        ending.need_files, ending.looked_for_gpus = (
+            files.open_files.need_files,
+            files.looked_for_gpus,
+        )
+        ending.archived_ns = files.statuses.archived_ns
+        return ending
 
     def stdin(self) -> str:
         if not (name := self.view.job.stdin):
@@ -89,5 +96,7 @@ class Gate:
             self.rules.held = None
             self.hold(*held)
             return
-        due_s = self.rules.timers.fire(self.tracer.tracees)
-        self.tracer.step(due_s if limit_s is None else limit_s)
+        if pending := self.progress.check():
+            self.await_release(pending)
+        limits_s = (limit_s, self.rules.timers.fire(self.tracer.tracees), self.progress.due_s)
+        self.tracer.step(min((each for each in limits_s if each is not None), default=None))

@@ -16,7 +16,9 @@ from wfxform_wrapper.tracer.tracee import Tracee
 
 def run(view: View, growing: Mapping[str, Sequence[str]], as_pipes: bool) -> tool.Ending:
     rules = _StreamRules(view, growing, as_pipes)
-    ending = _StreamGate(rules).run()
+    gate = _StreamGate(rules)
+    gate.progress.growing = growing
+    ending = gate.run()
     while not ending.status:
         try:
             rules.streams.conclude()

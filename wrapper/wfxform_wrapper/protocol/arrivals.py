@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import select
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 
 from wfxform_wrapper.errors import Discard, Pending
@@ -70,8 +70,12 @@ class Arrivals:
         return found
 
     def are_all_released(self) -> bool:
+        return next(self.to_come(), None) is None
+
+    def to_come(self) -> Iterator[str]:
         self._read_spool()
-        return self._all_released or None not in self._released.values()
+        unreleased = (name for name, stamps in self._released.items() if stamps is None)
+        return iter(()) if self._all_released else unreleased
 
     def wait(self, pending: Pending) -> bool:
         """True when the input is released, or has grown enough, and the slot is ours again.
@@ -100,8 +104,7 @@ class Arrivals:
                     f'"{name}" was not released within {self._timeout_s:g} s; raise --timeout'
                 )
             if self._on_blocked and not is_ready:
-                to_come = (each for each, stamps in self._released.items() if stamps is None)
-                self._on_blocked(name, waited_s, to_come)
+                self._on_blocked(name, waited_s, self.to_come())
             pause_s = max(min(waited_s / 20, _POLL_S[1]), pending.pause_s or _POLL_S[0])
             woken = select.select(self._wakers, [], [], pause_s)[0]
             for fd in woken:

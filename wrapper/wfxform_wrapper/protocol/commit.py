@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import errno
 import os
+import stat
 from collections.abc import Iterable, Iterator
 
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol import fingerprint, records
 from wfxform_wrapper.protocol.observations import Places
-from wfxform_wrapper.sandbox.directory import Sandbox, remove_tree
+from wfxform_wrapper.sandbox.directory import Sandbox, copy_file, remove_tree
 
 _STEP_NS = 1000
 
@@ -47,7 +48,8 @@ def commit(sandbox: Sandbox, places: Places) -> None:
         if os.path.lexists(real):
             if name not in replaceable:
                 raise Discard(f'another program made "{name}" during the commit')
-            if not _put(real, _replaced(sandbox, number), {}):
+            _keep(real, _replaced(sandbox, number))
+            if fingerprint.kind_at(sandbox.place_of(name)) in "ad":  # No rename replaces it.
                 os.unlink(real)
         if signature != fingerprint.ABSENT:
             _put(sandbox.place_of(name), real, copies)
@@ -56,17 +58,19 @@ def commit(sandbox: Sandbox, places: Places) -> None:
 def roll_back(sandbox: Sandbox) -> None:
     if not (journal := records.read(sandbox.journal)):
         return
-    places = Places(**journal)
+    places, replaceable = Places(**journal), records.read(sandbox.replaceable)
     for number, (name, signature) in enumerate(records.pairs(sandbox.manifest)):
         early, real = sandbox.place_of(name), places.of(name)
+        old = _replaced(sandbox, number)
         remove_tree(_landing(real))
         # A file that somebody has written since is theirs, and stays.
-        if signature != fingerprint.ABSENT and _signature(real) == signature:
+        is_ours = signature != fingerprint.ABSENT and _signature(real) == signature
+        if is_ours and (name not in replaceable or fingerprint.kind_at(real) == "d"):
             os.rename(real, _landing(real) if os.path.lexists(early) else early)
             remove_tree(_landing(real))
-        if os.path.lexists(_replaced(sandbox, number)) and not os.path.lexists(real):
-            _put(_replaced(sandbox, number), real, {})
-            remove_tree(_replaced(sandbox, number))
+        if os.path.lexists(old) and (is_ours or not os.path.lexists(real)):
+            _put(old, real, {})
+        remove_tree(old)
     os.unlink(sandbox.journal)
 
 
@@ -86,34 +90,42 @@ def _stamp(sandbox: Sandbox) -> None:
         os.utime(place, ns=(accessed, modified), follow_symlinks=False)
 
 
-def _put(source: str, target: str, copies: dict[int, int]) -> bool:
-    """Rename, or else copy from another filesystem and return False. The target appears whole.
+def _keep(real: str, place: str) -> None:
+    """The file keeps its name until another takes it, so that no kill can leave it missing."""
+    try:
+        os.link(real, place)
+    except OSError:
+        copy_file(real, _landing(place))
+        os.rename(_landing(place), place)
+
+
+def _put(source: str, target: str, copies: dict[int, int]) -> None:
+    """Rename, or else copy from another filesystem. The target appears whole.
 
     `copies` has a descriptor of the copy of each inode that has further hard links.
     """
     try:
         os.rename(source, target)
-        return True
+        return
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-    import shutil
 
     def copy(source: str, target: str) -> None:
         status = os.lstat(source)
         if (fd := copies.get(status.st_ino)) is not None:
             os.link(f"/proc/self/fd/{fd}", target, src_dir_fd=fd, follow_symlinks=True)
             return
-        shutil.copy2(source, target, follow_symlinks=False)
-        if status.st_nlink > 1:
+        if stat.S_ISDIR(status.st_mode):
+            os.mkdir(target, 0o700)
+            for name in os.listdir(source):
+                copy(f"{source}/{name}", f"{target}/{name}")
+        copy_file(source, target)
+        if status.st_nlink > 1 and not stat.S_ISDIR(status.st_mode):
             copies[status.st_ino] = os.open(target, os.O_PATH | os.O_NOFOLLOW)
 
-    if fingerprint.kind_at(source) == "d":
-        shutil.copytree(source, _landing(target), symlinks=True, copy_function=copy)
-    else:
-        copy(source, _landing(target))
+    copy(source, _landing(target))
     os.rename(_landing(target), target)
-    return False
 
 
 def _landing(target: str) -> str:

@@ -52,6 +52,7 @@ def early_run(
             signal.pthread_sigmask(signal.SIG_BLOCK, stop_signals)
         sandbox.publish(
             need_files=" ".join(map(os.path.basename, ending.need_files)),
+            archived_ns=str(ending.archived_ns),
             tmpdir=temporaries.of_the_job(job.environment),
             minds_gpus="yes" * (ending.looked_for_gpus or job.names_a_gpu_variable()),
             usage=usage.as_text(),

@@ -128,6 +128,8 @@ def _validate(
     _check_streams(sandbox, result["need_files"].split())
     if differing and result["minds_gpus"]:
         raise Discard(f"the early run had another {GPU_PART}, and the tool may depend on it")
+    if usage := Usage.of_text(result["usage"]):
+        _await_date(int(result["archived_ns"]), usage.busy_s)
     places = Places(job.workdir, result["tmpdir"], temporaries.of_the_job(job.environment))
     if difference := first_difference(sandbox.observations, places, same_node):
         raise Discard(difference)
@@ -154,6 +156,13 @@ def _await_result(
         if now - began > max_wait_s:
             raise Discard(f"the early run was not done after another {max_wait_s:g} s")
         time.sleep(min(0.002 + (now - began) / 100, 0.1))
+
+
+def _await_date(date_ns: int, plain_run_s: float) -> None:
+    """The tool's clock was ahead, and no later task may unpack files from the future."""
+    if (ahead_s := (date_ns - time.time_ns()) / 1e9) > plain_run_s:
+        raise Discard("the tool packed new files into an archive, with dates that are yet to come")
+    time.sleep(max(ahead_s, 0))
 
 
 def _check_stdin(job: Job) -> None:

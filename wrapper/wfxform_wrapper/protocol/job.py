@@ -21,7 +21,11 @@ _PER_JOB_PREFIXES = tuple(
     b"_CONDOR_ CONDOR_ PEGASUS_ KICKSTART_ SLURM_ SLURMD_ PBS_ LSB_ NXF_ SSH_ XDG_SESSION_".split()
 )
 # Tools size their thread pools by these, and some results depend on that.
-_RESOURCES = frozenset(b"SLURM_CPUS_PER_TASK SLURM_NTASKS PEGASUS_CORES PEGASUS_MEMORY".split())
+_RESOURCES = frozenset(
+    b"SLURM_CPUS_PER_TASK SLURM_NTASKS SLURM_CPUS_ON_NODE SLURM_JOB_CPUS_PER_NODE "
+    b"SLURM_MEM_PER_NODE SLURM_MEM_PER_CPU PBS_NP PBS_NUM_PPN LSB_DJOB_NUMPROC "
+    b"PEGASUS_CORES PEGASUS_MEMORY".split()
+)
 
 # These count only for a tool that looks for a GPU, or names one of them.
 GPU_PART = "choice of GPUs"
@@ -69,6 +73,7 @@ class Job:
                 name in _PER_JOB or name in _GPU_VARIABLES or name.startswith(_PER_JOB_PREFIXES)
             )
         )
+        cores = len(os.sched_getaffinity(0))
         parts = {
             "command": self.command,
             "working directory": [self.workdir],
@@ -76,6 +81,8 @@ class Job:
             "set of outputs": _distinct(self.outputs),
             "standard input": [self.stdin or ""],
             "environment": variables,
+            # A job that may use its whole node could have had any node's number.
+            "number of cores": [str(cores * (cores != os.cpu_count()))],
             GPU_PART: [repr(self.environment.get(name)) for name in _GPU_VARIABLES],
             "umask, group or file size limit": map(
                 str, (umask, os.getegid(), resource.getrlimit(resource.RLIMIT_FSIZE)[0])

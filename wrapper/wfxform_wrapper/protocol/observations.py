@@ -15,6 +15,7 @@ from wfxform_wrapper.protocol import fingerprint, records
 
 # Each node has its own, and the engine could have run the task on either node.
 _NODE_LOCAL = tuple(f"/{top}/" for top in "bin etc lib lib64 run sbin usr var".split())
+INCOMPLETE = "the record of what the early run saw is incomplete"
 _SUBJECTS = {
     "program": "program",
     "entry": "undeclared file",
@@ -37,6 +38,9 @@ class Observations:
         self, name: str, seen: str, ordered: bool, ignored: Collection[str] = ()
     ) -> None:
         self.note("sequence" if ordered else "listing", name, "/".join([seen, *ignored]))
+
+    def flush(self) -> None:
+        self._stream.flush()
 
     def close(self) -> None:
         self.note("end", "", "")
@@ -67,7 +71,8 @@ def is_replaceable(path: str, mode: int | None = None) -> bool:
     except OSError as error:
         return isinstance(error, FileNotFoundError)
     is_plain = stat.S_ISREG(status.st_mode) and status.st_nlink == 1
-    return is_plain and status.st_uid == os.geteuid() and mode in (None, status.st_mode)
+    is_alike = mode is None or (status.st_mode, status.st_gid) == (mode, os.getegid())
+    return is_plain and status.st_uid == os.geteuid() and is_alike
 
 
 def of_other_file(path: str, workdir: str) -> str:
@@ -113,7 +118,7 @@ def first_difference(path: str, places: Places, same_node: bool) -> str | None:
         if not holds:
             what = _SUBJECTS.get(kind, "directory")
             return f'the {what} "{name or "."}" changed since the early run'
-    return "the record of what the early run saw is incomplete"
+    return INCOMPLETE
 
 
 def _is_the_nodes_own(path: str) -> bool:

@@ -130,7 +130,7 @@ class Spool:
         try:
             records.write(self._tombstone, record.items())
         except OSError:
-            self.sweep()  # On a full disk, this makes the room.
+            self.sweep(outcome)  # On a full disk, this makes the room.
             records.write(self._tombstone, record.items())
         self.sweep()
 
@@ -146,8 +146,13 @@ class Spool:
             with suppress(OSError):
                 os.rmdir(self.path)
 
-    def sweep(self) -> None:
+    def sweep(self, outcome: Outcome | None = None) -> None:
+        outcome = outcome or self.outcome()
         for number in {*self._numbers("lease"), *self._numbers("run")}:
+            if not (outcome and outcome.adopted) and os.path.exists(self.sandbox(number).journal):
+                from wfxform_wrapper.protocol.commit import roll_back
+
+                roll_back(self.sandbox(number))
             self.revoke(number)
         self._remove(("released", "signs", "bell", "draft.", "lease."))
 

@@ -99,6 +99,21 @@ class Sandbox:
             processes.end(gate["process"])
 
 
+def copy_file(source: str, target: str, with_content: bool = True) -> None:
+    """With its owner, mode, times and attributes. A directory must be there already."""
+    import shutil
+
+    status = os.lstat(source)
+    if not with_content:
+        open(target, "wb").close()
+    elif not stat.S_ISDIR(status.st_mode):
+        shutil.copyfile(source, target, follow_symlinks=False)
+    copied = os.lstat(target)
+    if (copied.st_uid, copied.st_gid) != (status.st_uid, status.st_gid):
+        os.lchown(target, status.st_uid, status.st_gid)
+    shutil.copystat(source, target, follow_symlinks=False)
+
+
 def remove_tree(path: str) -> None:
     """As much as can be removed, read-only directories included; links are not followed."""
     with suppress(OSError):

@@ -29,12 +29,13 @@ TYPE_CHECKING = False  # Importing `typing` takes some milliseconds.
 if TYPE_CHECKING:
     from wfxform_wrapper.sandbox.streams.reads import Streams
 
-_NO_REPLACE = 1
+_NO_REPLACE, _NAME_MAX = 1, 255
 _NOWHERE = "/proc/0/nowhere"
 # null, zero, full, random and urandom; tty, which fails for want of a terminal; and ptmx.
 _PRIVATE_DEVICES = {(1, 3), (1, 5), (1, 7), (1, 8), (1, 9), (5, 0), (5, 2)}
 _GPU_FILES = ("/dev/nvidia", "/dev/kfd", "/dev/dri", "/libcuda.so", "/libnvidia-ml.so")
 _CLOCK_FILES = ("/proc/uptime", "/proc/timer_list", "/proc/driver/rtc", "/rtc/rtc")
+_MOUNT_TABLES = ("/mounts", "/mountinfo")
 _SETTING_TIMES = {"utime": 1, "utimes": 1, "futimesat": 2, "utimensat": 2}
 _UTIME_NOW, _UTIME_OMIT = (1 << 30) - 1, (1 << 30) - 2
 
@@ -52,6 +53,7 @@ class Files:
         self.programs = Programs(view, self.walker)
         self.streams: Streams | None = None
         self.looked_for_gpus = False
+        self.looks_at_real_files = 0
 
     def on_exec(self, tracee: Tracee) -> None:
         self.programs.on_exec(tracee)
@@ -69,6 +71,16 @@ class Files:
             place = self._find(tracee, call, operand)
             if self.streams and place.kind == GROWING:
                 self.streams.on_path(tracee, call, operand, place.name)
+                return
+            is_real = not view.is_own(place.name)
+            self.looks_at_real_files += is_real
+            if (
+                operand.use == syscalls.CREATE
+                and is_real
+                and place.is_reached
+                and place.kind in "fdl"
+            ):
+                tracee.answer(-errno.EEXIST)  # The real name may be gone by now.
                 return
             if operand.use in syscalls.CHANGES:
                 target = self._to_change(tracee, operand, place, call in syscalls.OPENS)
@@ -149,6 +161,10 @@ class Files:
             if not (os.path.isdir(target) or view.is_own(name) or self.walker.is_unwatched(name)):
                 view.observations.note("entry", name, fingerprint.ABSENT)
             return self.open_files.reach_directory(tracee.tid, operand, name) or target
+        if view.is_overlaid and name.startswith("/proc/") and name.endswith(_MOUNT_TABLES):
+            return f"/proc/{os.getpid()}/{os.path.basename(name)}"  # The gate's has no overlay.
+        if use == syscalls.READ and place.kind == "f" and view.is_own(name):
+            self.listings.on_read(name)
         if use == syscalls.READ_LINK and name.startswith("/proc/"):
             with suppress(OSError):
                 self.open_files.correct_path(tracee, os.readlink(name), operand.index + 1, b"")
@@ -158,6 +174,8 @@ class Files:
         view, name, use = self._view, place.name, operand.use
         real = view.path_of(name)
         if view.is_own(name):
+            if use == syscalls.REMOVE:
+                self.listings.on_remove(name, tracee.tid)
             if (
                 place.kind == "f"
                 and use != syscalls.CREATE
@@ -170,8 +188,7 @@ class Files:
         if not place.is_reached or (use == syscalls.REMOVE and place.kind == ABSENT):
             return _NOWHERE if place.kind == ABSENT else real
         if use == syscalls.CREATE and place.kind != ABSENT:
-            # The real name may be gone by now, and one that always exists gives the same error.
-            return "/dev/null"
+            return real if len(os.path.basename(real)) > _NAME_MAX else "/dev/null"
         if use == syscalls.UNNAMED:
             is_mirrored = place.kind == DIRECTORY and view.may_hold_own(name)
             return view.mirror(name) if is_mirrored and os.access(real, os.W_OK) else real

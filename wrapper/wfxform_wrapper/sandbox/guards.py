@@ -57,7 +57,7 @@ _IOCTLS = (
 # No terminal but its own can be open in the tool, so these reach only its own pipes and files.
 _TERMINAL_IOCTLS = argument_in(1, [0x5400], mask=0xFF00)
 # Descriptors, their flags, the size of a pipe, and seals. Locks are checked.
-_FCNTLS = (0, 1, 2, 3, 4, 9, 11, 16, 1025, 1027, 1028, 1030, 1031, 1032, 1033, 1034)
+FCNTLS = (0, 1, 2, 3, 4, 9, 11, 16, 1025, 1027, 1028, 1030, 1031, 1032, 1033, 1034)
 # All that only read or set a property of the caller. Missing are those that change how it is
 # traced or timed: PR_SET_SECCOMP, PR_SET_TSC, PR_SET_MM and PR_SET_SYSCALL_USER_DISPATCH.
 _PRCTLS = (
@@ -86,7 +86,7 @@ EXEMPTIONS: dict[str, Exemptions] = {
     **dict.fromkeys(_ON_A_PROCESS, argument_in(0, [0])),
     **sockets.EXEMPTIONS,
     "ioctl": [*_TERMINAL_IOCTLS, *argument_in(1, _IOCTLS)],
-    "fcntl": argument_in(1, _FCNTLS),
+    "fcntl": argument_in(1, FCNTLS),
     "prctl": argument_in(0, _PRCTLS),
     "clone": [[argument_is(0, 0, mask=_CLONE_UNTRACED | _CLONE_NAMESPACES)]],
 }

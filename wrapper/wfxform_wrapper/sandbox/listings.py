@@ -9,13 +9,15 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from wfxform_wrapper import processes
+from wfxform_wrapper import linux, processes
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol import fingerprint
 from wfxform_wrapper.sandbox.directory import remove_tree
 from wfxform_wrapper.sandbox.view import ABSENT, DIRECTORY, LINK, View
 
 SHELLS = ("sh", "dash", "bash", "ksh", "zsh", "mksh")
+# tmpfs, XFS and Btrfs. Others list by a hash, which differs from one node or disk to the next.
+_IN_ORDER_OF_CREATION = (0x01021994, 0x58465342, 0x9123683E)
 
 
 class Listings:
@@ -25,6 +27,10 @@ class Listings:
         """For each folder that is filled, the kinds of the tool's own entries in it."""
         self._listed: dict[str, bool] = {}
         """Whether the order of each listing can have mattered."""
+        self._guessed: dict[str, set[str]] = {}
+        self._imported_from: set[str] = set()
+        self._misordered: dict[str, int] = {}
+        """Own directories that were listed in another filesystem's order, and by which thread."""
         self._noted: set[tuple[str, str, bool]] = set()
         self._statuses: dict[str, os.stat_result] = {}
         self._described_exactly: set[str] = set()
@@ -59,10 +65,14 @@ class Listings:
     def list(self, name: str, tid: int, to_import: bool = False) -> None:
         """Get a directory ready to be listed from its start, and note what that will show."""
         view = self._view
-        if view.is_own(name) or view.is_input(name):
+        if view.is_input(name):
             return
         # Shells sort what a glob matches, and nodes may have Python installed in another order.
         program = processes.program_of(tid)
+        if view.is_own(name):
+            if program not in SHELLS and not to_import:
+                self._list_own(name, tid)
+            return
         to_import = to_import or (name.startswith("/") and program.startswith("python"))
         ordered = not (to_import or program in SHELLS)
         if name.startswith("/"):
@@ -74,8 +84,17 @@ class Listings:
                 self._fill(name, listed)
             own = self._show_own(name, listed)
             if ordered and own and not self._lists_by_name(name):
-                raise Discard(f'a listing of "{name or "."}" would show new files out of order')
+                raise _out_of_order(name)
             ignored = own | self._of_other_tasks(name)
+            if to_import and name not in self._listed:
+                # It keeps only names, and asks about one before it uses it. So it does not
+                # matter what an input that is still to come turns out to be.
+                ignored |= self._guessed[name]
+                if name not in self._imported_from:
+                    seen = fingerprint.of_listing(listed, False, ignored)
+                    view.observations.note_listing(name, seen, False, ignored)
+                    self._imported_from.add(name)
+                return
         # A folder of stand-ins stays as it is, but a real directory may change and change back.
         if listed == name or name not in self._listed or self._listed[name] < ordered:
             seen = fingerprint.of_listing(listed, ordered, ignored)
@@ -84,20 +103,45 @@ class Listings:
                 view.observations.note_listing(name, seen, ordered, ignored)
             self._listed[name] = ordered or self._listed.get(name, False)
 
+    def on_read(self, name: str) -> None:
+        if (directory := name.rpartition("/")[0]) in self._misordered:
+            raise _out_of_order(directory)
+
+    def on_remove(self, name: str, tid: int) -> None:
+        """The order cannot have mattered to a thread that has only emptied the directory."""
+        if self._misordered.get(name) == tid:
+            del self._misordered[name]
+
     def close(self) -> None:
+        if self._misordered:
+            raise _out_of_order(next(iter(self._misordered)))
         for name, status in self._statuses.items():
             if name and (self._listed.get(name) or name in self._described_exactly):
                 self._view.observations.note("status", name, fingerprint.of_status(status))
+
+    def _list_own(self, name: str, tid: int) -> None:
+        """It lies on the spool's filesystem, and would plainly lie on its real parent's."""
+        view, top = self._view, name
+        while top not in view.own:
+            top = top.rpartition("/")[0]
+        kinds = map(linux.filesystem_of, (os.path.dirname(view.path_of(top)), view.sandbox.path))
+        real, spool = kinds
+        if real != spool and real in _IN_ORDER_OF_CREATION and os.listdir(view.place_of(name))[1:]:
+            if name in self._misordered:
+                raise _out_of_order(name)
+            self._misordered[name] = tid
 
     def _fill(self, directory: str, folder: str) -> None:
         view, prefix = self._view, directory + "/" if directory else ""
         with os.scandir(view.path_of(directory)) as entries:
             kinds = {entry.name: fingerprint.kind_of(entry) for entry in entries}
+        guessed = self._guessed[directory] = set()
         for name in (*view.job.inputs, *view.neighbours):
             if name.startswith(prefix) and not name.startswith("/"):
                 base, deeper, _ = name[len(prefix) :].partition("/")
                 if base not in kinds and view.kinds.get(prefix + base) != ABSENT:
                     kinds[base] = DIRECTORY if deeper else "f"
+                    guessed.add(base)
                     if not view.is_input(prefix + base) and prefix + base not in view.awaited:
                         view.pretended.add(prefix + base)
         for base, kind in kinds.items():
@@ -136,6 +180,10 @@ class Listings:
             remove_tree(probe)
         devices = {os.stat(path).st_dev for path in (sandbox.path, self._view.path_of(directory))}
         return listings[0] == listings[1] and len(devices) == 1
+
+
+def _out_of_order(name: str) -> Discard:
+    return Discard(f'a listing of "{name or "."}" would show new files out of order')
 
 
 def _stand_in(path: str, kind: str) -> None:

@@ -7,9 +7,10 @@ import fcntl
 import os
 from contextlib import suppress
 
+from wfxform_wrapper import processes
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol import fingerprint
-from wfxform_wrapper.sandbox.listings import Listings
+from wfxform_wrapper.sandbox.listings import SHELLS, Listings
 from wfxform_wrapper.sandbox.python_importer import Importers
 from wfxform_wrapper.sandbox.view import View
 from wfxform_wrapper.sandbox.walk import Walker
@@ -32,13 +33,15 @@ _GET_LOCKS, _SET_LOCKS = (5, 36), (6, 7, 37, 38)
 _SMALL_BYTES = 1 << 16
 
 CALLS = frozenset(
-    (*_CHANGES, *_POSITIONED, "getdents", "getdents64", "getcwd", "fchdir", "flock", "ftruncate")
+    (*_CHANGES, *_POSITIONED, *"getdents getdents64 getcwd fchdir flock ftruncate dup".split())
 )
+DUPLICATING = (fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC)
 LOCK_COMMANDS = (*_GET_LOCKS, *_SET_LOCKS)
 _NO_STREAM = [argument_is_not(0, 1), argument_is_not(0, 2)]
 EXEMPTIONS: dict[str, Exemptions] = {
     **{name: [_NO_STREAM] for name in _POSITIONED},
     "lseek": [_NO_STREAM, [*argument_is_zero(1), argument_is(2, os.SEEK_CUR)]],
+    "dup": [[argument_is_not(0, 1)]],
     "flock": argument_in(1, [fcntl.LOCK_UN], fcntl.LOCK_UN),
 }
 
@@ -51,7 +54,13 @@ class OpenFiles:
         self._streams = (view.sandbox.stdout, view.sandbox.stderr)
         self._importers = Importers()
         self._opened_to_import: dict[str, bool] = {}
-        self.need_files: set[str] = set()
+        self._need_files: set[str] = set()
+        self._duplicated: set[str] = set()
+        """A seek through another descriptor than 1 and 2 is not seen."""
+
+    @property
+    def need_files(self) -> set[str]:
+        return self._need_files.union(filter(os.path.getsize, self._duplicated))
 
     def on_call(self, tracee: Tracee, call: str) -> None:
         if call == "getcwd":
@@ -62,10 +71,15 @@ class OpenFiles:
         path = tracee.link(link)
         if not path or not path.startswith("/"):
             return
+        if call == "fcntl" and tracee.descriptor(1) in DUPLICATING:
+            call = "dup"
         if call in _POSITIONED or call == "ftruncate":
             self.use_as_file(path)
             if call == "ftruncate":
                 self.before_shrinking(f"/proc/{tracee.tid}/{link}")
+        elif call == "dup":
+            if path in self._streams and processes.program_of(tracee.tid) not in SHELLS:
+                self._duplicated.add(path)
         elif call in _CHANGES:
             self.change(path)
         elif not path.endswith(" (deleted)"):
@@ -99,7 +113,7 @@ class OpenFiles:
 
     def use_as_file(self, path: str) -> None:
         if path in self._streams:
-            self.need_files.add(path)
+            self._need_files.add(path)
 
     def before_shrinking(self, path: str) -> None:
         """Once the file is gone, nothing shows that a write had failed for want of room."""

@@ -13,10 +13,17 @@ from wfxform_wrapper.sandbox.time import clock, timed_waits, timers
 from wfxform_wrapper.sandbox.view import View
 from wfxform_wrapper.tracer import syscalls
 from wfxform_wrapper.tracer.loop import Handler
+from wfxform_wrapper.tracer.seccomp import argument_in, argument_is, argument_is_not
 from wfxform_wrapper.tracer.tracee import Tracee
 
 _SI_USER, _SI_QUEUE, _SI_TKILL = 0, -1, -6
+_ENDING_SIGNALS = (signal.SIGALRM, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+_FEW_STOPS, _MAX_SHARE_OF_STOPS = 2000, 0.2
 _CHECKING = (open_files, clock, timed_waits, timers)
+_FCNTL_EXEMPTIONS = [
+    *argument_in(1, (each for each in guards.FCNTLS if each not in open_files.DUPLICATING)),
+    *([argument_is(1, each), argument_is_not(0, 1)] for each in open_files.DUPLICATING),
+]
 
 CALLS = frozenset((*syscalls.PATH_CALLS, "fstat", *socket_files.CALLS)).union(
     *(module.CALLS for module in _CHECKING)
@@ -25,13 +32,16 @@ CALLS = frozenset((*syscalls.PATH_CALLS, "fstat", *socket_files.CALLS)).union(
 
 
 def is_checked(tracee: Tracee, name: str | None) -> bool:
-    return name in CALLS or (name == "fcntl" and tracee.descriptor(1) in open_files.LOCK_COMMANDS)
+    commands = (*open_files.LOCK_COMMANDS, *open_files.DUPLICATING)
+    return name in CALLS or (name == "fcntl" and tracee.descriptor(1) in commands)
 
 
 class Rules(Handler):
-    exemptions = guards.EXEMPTIONS | {
-        name: tests for module in _CHECKING for name, tests in module.EXEMPTIONS.items()
-    }
+    exemptions = (
+        guards.EXEMPTIONS
+        | {name: tests for module in _CHECKING for name, tests in module.EXEMPTIONS.items()}
+        | {"fcntl": _FCNTL_EXEMPTIONS}
+    )
     absent = guards.ABSENT
 
     def __init__(self, view: View) -> None:
@@ -71,6 +81,8 @@ class Rules(Handler):
     def on_signal(self, tracee: Tracee, number: int) -> bool:
         if number == signal.SIGSEGV and self.view.clock.reads_cycles(tracee):
             return False
+        if number in _ENDING_SIGNALS:
+            self._check_time_limit()
         code, sender = tracee.signal_origin()
         is_sent = code in (_SI_USER, _SI_QUEUE, _SI_TKILL) and number != signal.SIGCONT
         if is_sent and sender not in self.threads and sender != os.getpid():
@@ -98,9 +110,16 @@ class Rules(Handler):
         else:
             self.files.open_files.on_call(tracee, name)
 
+    def _check_time_limit(self) -> None:
+        """The tool's clock runs during a stop, so a tool with many may meet a limit too soon."""
+        stops_s = 2 * self.stops_s  # Switching between the processes costs as much again.
+        if self.stops > _FEW_STOPS and stops_s > _MAX_SHARE_OF_STOPS * self.view.clock.ran_s:
+            raise Discard("the tool met a time limit of its own, and tracing had slowed it down")
+
     def _note_signal(self, tracee: Tracee, name: str) -> None:
         number = tracee.descriptor(guards.SIGNALLING[name])
         self._sent.add(number)
         if number == signal.SIGKILL:
+            self._check_time_limit()
             for target in guards.targets(tracee, name):
                 self._killed.update(processes.threads_of(target))

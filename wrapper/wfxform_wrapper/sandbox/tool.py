@@ -18,11 +18,13 @@ STRAGGLER_GRACE_S = 0.5
 
 
 class Ending:
-    def __init__(self, status: int, need_files: Iterable[str], looked_for_gpus: bool) -> None:
+    def __init__(self, status: int) -> None:
         self.status = status
-        self.need_files = need_files
+        self.need_files: Iterable[str] = ()
         """The captured streams that the tool used in ways that a pipe does not allow."""
-        self.looked_for_gpus = looked_for_gpus
+        self.looked_for_gpus = False
+        self.archived_ns = 0
+        """The latest date that its result may hand on to the files of a later task."""
 
 
 def refuse_containers(words: Iterable[str]) -> None:

@@ -21,7 +21,7 @@ from wfxform_wrapper.protocol import fingerprint
 from wfxform_wrapper.protocol.arrivals import Arrivals
 from wfxform_wrapper.protocol.job import Job
 from wfxform_wrapper.protocol.observations import Observations, is_replaceable, of_other_file
-from wfxform_wrapper.sandbox.directory import TEMPORARIES, Sandbox, remove_tree
+from wfxform_wrapper.sandbox.directory import TEMPORARIES, Sandbox, copy_file, remove_tree
 from wfxform_wrapper.sandbox.temporaries import Temporaries
 from wfxform_wrapper.sandbox.time.clock import Clock
 from wfxform_wrapper.sandbox.time.file_times import ACCESSED, MODIFIED, FileTimes
@@ -171,14 +171,8 @@ class View:
             raise Discard(f'the directory of "{name}" is not writable')
         self.mirror(parent)
         if kind != ABSENT:
-            import shutil
-
             self._check_replaceable(name, use)
-            if use != OVERWRITE:
-                shutil.copyfile(self.path_of(name), early)
-            else:
-                open(early, "wb").close()
-            shutil.copystat(self.path_of(name), early)
+            copy_file(self.path_of(name), early, with_content=use != OVERWRITE)
             self.times.note_chosen(os.lstat(early), (ACCESSED, MODIFIED))
         self.own[name] = None
         self.changed_directories.add(parent)

@@ -6,6 +6,7 @@ import ctypes
 import errno
 import os
 import signal
+import time
 from collections import deque
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -33,6 +34,9 @@ class Handler:
     """Which calls go on without a stop."""
     absent: Collection[str] = ()
     sees_exits = False
+    stops = 0
+    stops_s = 0.0
+    """The tracer counts the events here, and the time that it has spent on them."""
 
     def on_call(self, tracee: Tracee, name: str | None) -> bool:
         """Before the call takes effect; `name` is None for a foreign one. False holds it."""
@@ -75,6 +79,7 @@ class Tracer:
         self._message_address = ctypes.addressof(self._message)
         self._stopped: deque[tuple[int, int]] = deque()
         """Stops that were collected while the command stood still."""
+        self._awaits_signals = False
         self._interrupted: set[int] = set()
         self.tracees: dict[int, Tracee] = {}
         self.status: int | None = None
@@ -85,7 +90,10 @@ class Tracer:
         """Handle one event. False if there is none within the limit, or nothing left to trace."""
         tid, status = self._stopped.popleft() if self._stopped else self._next_event(limit_s)
         if tid:
+            began = time.monotonic()
             self._on_event(tid, status)
+            self._handler.stops += 1
+            self._handler.stops_s += time.monotonic() - began
         return bool(tid)
 
     def offer(self, tracee: Tracee) -> None:
@@ -132,13 +140,12 @@ class Tracer:
 
     def _next_event(self, limit_s: float | None) -> tuple[int, int]:
         if limit_s:
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
-            try:
-                if (event := self._next_event(0))[0]:
-                    return event
-                signal.sigtimedwait([signal.SIGCHLD], limit_s)
-            finally:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            if not self._awaits_signals:  # From now on: the change costs as much as a stop.
+                signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
+                self._awaits_signals = True
+            if (event := self._next_event(0))[0]:
+                return event
+            signal.sigtimedwait([signal.SIGCHLD], limit_s)
         try:
             return os.waitpid(-1, _ALL_THREADS if limit_s is None else _ALL_THREADS | os.WNOHANG)
         except ChildProcessError:
@@ -199,6 +206,7 @@ class Tracer:
             status = 127
             try:
                 os.close(tell_seized)
+                signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
                 if os.read(seized, 1):
                     try:
                         if prepare:

@@ -46,6 +46,7 @@ class Clock:
         self.began_ns = (now // SECOND + int(lead_s) + 1) * SECOND if lead_s else now
         self.lead_ns = self.began_ns - now
         self._held_ns = 0
+        self._first_ns = time.monotonic_ns()
         self._holds: list[tuple[int, int, int]] = []
         """When each began and ended on the real wall clock, and the time held before it."""
         self._paused_at = (0, 0)
@@ -53,6 +54,10 @@ class Clock:
         self._unstoppable = ""
         self._cycle_reads = 0
         self._cycles_per_ns = 0.0
+
+    @property
+    def ran_s(self) -> float:
+        return (self.now_ns() - self._first_ns) / SECOND
 
     def goes_by_itself(self, clock: int) -> bool:
         return clock in _READ_AS
