@@ -57,6 +57,7 @@ def profile(
     _check_destination(Path(output_dir))
     with TemporaryDirectory(prefix="wfxform-profile-") as scratch:
         chosen = _representatives(workflow)
+        late_of = {task.id: _late_inputs(task, workflow) for task in chosen}
         recordings = {task_id: Path(scratch, str(n)) for n, task_id in enumerate(workflow.tasks)}
         expand = Variables(os.environ).in_text
         options = RunOptions(
@@ -64,7 +65,9 @@ def profile(
             input_dir=None if input_dir is None else Path(input_dir),
             split_arguments=split_arguments,
             prefix=lambda task: command_prefix(
-                recordings[task.id], (expand(use.name) for use in task.inputs)
+                recordings[task.id],
+                (expand(use.name) for use in task.inputs),
+                as_pipes=map(expand, late_of.get(task.id, ())),
             ),
         )
         result = run_in_detail(
@@ -76,7 +79,7 @@ def profile(
         profiles = []
         for task in chosen:
             recording = read_recording(recordings[task.id])
-            setting = survey(task, _late_inputs(task, workflow), recording, os.environ, expand)
+            setting = survey(task, late_of[task.id], recording, os.environ, expand)
             profiles.append(analyse(task, recording, setting))
     for found in profiles:
         write_profile(found, Path(output_dir))
@@ -121,7 +124,9 @@ def profile_command(
     _check_destination(Path(output_dir))
     with TemporaryDirectory(prefix="wfxform-profile-") as scratch:
         stored, kept = Path(scratch, "recording"), Path(cwd, stdout or f"{scratch}/stdout")
-        prefix = command_prefix(stored, (use.name for use in task.inputs))
+        prefix = command_prefix(
+            stored, (use.name for use in task.inputs), as_pipes=(use.name for use in late)
+        )
         with ExitStack() as stack:
             source = stack.enter_context(open(Path(cwd, stdin or os.devnull), "rb"))
             draft = stack.enter_context(superseding(kept) if stdout else kept.open("wb"))

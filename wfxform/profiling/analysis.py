@@ -15,6 +15,7 @@ from wfxform.profiling.breaches import Breach, breaches
 from wfxform.profiling.order import find_rule
 from wfxform.profiling.privacy import Censor
 from wfxform.profiling.recording import FileEvents, Recording, lineage
+from wfxform.profiling.streaming import judge
 from wfxform.profiling.verdict import ELIGIBLE_SHARE, early_share, explain, manner_of
 
 MOST_FILES_SHOWN = 1000
@@ -61,6 +62,9 @@ def analyse(task: Task, recording: Recording, setting: RunContext) -> Profile:
         and not (events.removed or events.is_directory)
         and workdir in lineage(path)
     }
+    outputs = [recording.files.get(path) for path in setting.others_allowed]
+    written = [events for events in outputs if events and events.written_bytes] or writes.values()
+    streaming = judge(late, list(written), runtime_s, recording.agrees_as_pipe)
     return Profile(
         name=task.name,
         tool=tool_of(task),
@@ -71,6 +75,7 @@ def analyse(task: Task, recording: Recording, setting: RunContext) -> Profile:
         read_order=order,
         costs=_costs(late, runtime_s),
         lists_directory=lists_directory,
+        streaming=replace(streaming, verdict="no", reason=refusal) if breach else streaming,
         usage=recording.usage,
         reads=_evidence(reads, setting.censor),
         writes=_evidence(writes, setting.censor),
@@ -106,6 +111,7 @@ def _summed(parts: Sequence[FileEvents]) -> FileEvents:
         size_bytes=sum(events.size_bytes for events in files),
         read_bytes=sum(events.read_bytes for events in files),
         sequential=all(events.sequential for events in files),
+        size_was_asked=any(events.size_was_asked or events.is_directory for events in parts),
     )
 
 

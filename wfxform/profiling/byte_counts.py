@@ -63,7 +63,7 @@ class Openings:
         if process.newest_fd in process.by_fd and process.newest_fd != fd:
             self.look(tid, process.newest_fd, now_s)
         status = os.stat(f"/proc/{tid}/fd/{fd}")
-        position, flags = _position_and_flags(tid, fd)
+        position, flags = position_and_flags(tid, fd)
         inode = status.st_dev, status.st_ino
         opening = Opening(events, inode, flags, position, status.st_size, status.st_mtime_ns)
         process.by_fd[fd] = self._latest[inode] = opening
@@ -81,7 +81,7 @@ class Openings:
             opening = self._find(tid, fd, (status.st_dev, status.st_ino))
             if opening is None or not stat.S_ISREG(status.st_mode):
                 return opening
-            position, _ = _position_and_flags(tid, fd)
+            position, _ = position_and_flags(tid, fd)
         except (FileNotFoundError, ProcessLookupError):
             return None
         start, access = opening.position, opening.flags & os.O_ACCMODE
@@ -145,7 +145,7 @@ class Openings:
         return self._processes[tid]
 
 
-def _position_and_flags(tid: int, fd: int) -> tuple[int, int]:
+def position_and_flags(tid: int, fd: int) -> tuple[int, int]:
     facts = os.open(f"/proc/{tid}/fdinfo/{fd}", os.O_RDONLY)
     try:
         _, position, _, flags, *_ = os.read(facts, 64).split()

@@ -89,6 +89,9 @@ class Confinement:
         self.has_denied = True
         self._skip(tracee, -errno.EPERM)
 
+    def is_input(self, path: str) -> bool:
+        return path in self._inputs
+
     def may_change(self, path: str) -> bool:
         above = lineage(path)
         if not self._inputs.isdisjoint(above):

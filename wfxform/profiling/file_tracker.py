@@ -15,11 +15,13 @@ from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol.observations import is_replaceable
 from wfxform_wrapper.sandbox import guards, rules, sockets
 from wfxform_wrapper.sandbox.open_files import LOCK_COMMANDS
+from wfxform_wrapper.sandbox.status import RESULT_AT
+from wfxform_wrapper.sandbox.streams.c_library import chooses_a_buffer
 from wfxform_wrapper.sandbox.tool import refuse_containers
 from wfxform_wrapper.tracer import seccomp, syscalls
 from wfxform_wrapper.tracer.loop import Handler
 from wfxform_wrapper.tracer.operands import Operand, operands
-from wfxform_wrapper.tracer.seccomp import argument_is, argument_is_not, argument_is_zero
+from wfxform_wrapper.tracer.seccomp import argument_is, argument_is_zero
 from wfxform_wrapper.tracer.tracee import Tracee
 
 _ON_METADATA = ("fchmod", "fchown", "fsetxattr", "fremovexattr")
@@ -42,11 +44,7 @@ class FileTracker(Handler):
         **guards.EXEMPTIONS,
         **dict.fromkeys(rules.CALLS - sockets.CALLS - syscalls.PATH_CALLS.keys(), seccomp.ALWAYS),
         "fcntl": [*guards.EXEMPTIONS["fcntl"], *seccomp.argument_in(1, LOCK_COMMANDS)],
-        # glibc's fstat, which names no file.
-        "newfstatat": [
-            [argument_is(3, syscalls.AT_EMPTY_PATH), argument_is_not(0, syscalls.AT_FDCWD)]
-        ],
-        **dict.fromkeys((*_ON_DESCRIPTORS, *_POSITIONED, *_ON_METADATA), ()),
+        **dict.fromkeys(("fstat", *_ON_DESCRIPTORS, *_POSITIONED, *_ON_METADATA), ()),
         **{
             name: [[test for _, offset, _ in ends for test in argument_is_zero(offset)]]
             for name, ends in _COPIES.items()
@@ -72,6 +70,9 @@ class FileTracker(Handler):
     def on_call(self, tracee: Tracee, name: str | None) -> bool:
         self._off_the_clock(lambda: self._call(tracee, name))
         return True
+
+    def clock_s(self) -> float:
+        return 0.0 if self._origin is None else perf_counter() - self._origin
 
     def on_exec(self, tracee: Tracee) -> None:
         if self._origin is None:
@@ -109,7 +110,12 @@ class FileTracker(Handler):
 
     def _call(self, tracee: Tracee, name: str | None) -> None:
         tid, now_s = tracee.tid, self.now_s
-        if name in syscalls.PATH_CALLS:
+        if name == "fstat" or (name in RESULT_AT and _names_no_path(tracee, name)):
+            if self._confinement.is_input(tracee.link(f"fd/{tracee.descriptor(0)}") or ""):
+                opening = self._openings.look(tid, tracee.descriptor(0), now_s)
+                if opening and not chooses_a_buffer(tracee, tracee.arguments[RESULT_AT[name]]):
+                    _note_size_asked(opening.events)
+        elif name in syscalls.PATH_CALLS:
             self._by_path(tracee, name)
         elif name in _ON_METADATA:
             self._on_metadata(tracee, _path_of(tid, tracee.descriptor(0)))
@@ -150,6 +156,8 @@ class FileTracker(Handler):
 
     def _on_open_file(self, tracee: Tracee, name: str, opening: Opening) -> None:
         arguments = tracee.arguments
+        if name == "mmap" or (name == "lseek" and arguments[2] > os.SEEK_CUR):
+            _note_size_asked(opening.events)
         if opening.events.is_directory:
             opening.events.listed |= name.startswith("getdents")
         elif name == "mmap":
@@ -178,7 +186,7 @@ class FileTracker(Handler):
             return
         shadowed = self._confinement.on_paths(tracee, name, given)
         named = [(operand, self._named(operand, shadowed.get(operand.index))) for operand in given]
-        if name.startswith("execve"):
+        if name.startswith(("execve", "rename")):
             self._openings.look_at_all(tracee.tid, self.now_s)
         changed = [events for operand, events in named if events and _changes(operand)]
 
@@ -211,6 +219,8 @@ class FileTracker(Handler):
         events = self._touch(path)
         if replaces and self._confinement.temporaries.holds(path) and is_replaceable(path):
             events.existed = False  # What others left under a fixed name does not matter.
+        if operand.use == syscalls.STAT:
+            _note_size_asked(events)
         events.executed |= operand.use == syscalls.EXECUTE
         if path != spelled and not events.alias:
             plain = os.path.normpath(spelled)
@@ -235,6 +245,17 @@ class FileTracker(Handler):
         self._openings.open(tid, fd, events, events.last_use_s)
 
 
+def _names_no_path(tracee: Tracee, call: str) -> bool:
+    """As in glibc's fstat."""
+    if call not in ("newfstatat", "statx") or tracee.descriptor(0) == syscalls.AT_FDCWD:
+        return False
+    return not tracee.read(tracee.arguments[1], 1).strip(b"\0")
+
+
+def _note_size_asked(events: FileEvents) -> None:
+    events.size_was_asked |= 2 * events.read_bytes < events.size_bytes
+
+
 def _changes(operand: Operand) -> bool:
     return operand.use in syscalls.CHANGES and operand.use != syscalls.UNNAMED
 
@@ -250,6 +271,7 @@ def _move(source: FileEvents, target: FileEvents) -> None:
     """Many tools write under a temporary name first."""
     target.written_bytes += source.written_bytes
     target.sequential = source.sequential
+    target.first_open_s, target.positions = source.first_open_s, source.positions
     source.written_bytes, source.removed = 0, True
 
 

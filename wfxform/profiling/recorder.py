@@ -12,10 +12,14 @@ import sys
 import time
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from wfxform.profiling.confinement import Confinement
 from wfxform.profiling.file_tracker import FileTracker
+from wfxform.profiling.positions import PositionSampler
 from wfxform.profiling.private_copies import PrivateCopies
 from wfxform.profiling.recording import SHADOW_FOLDER, Recording
+from wfxform.profiling.streaming import needs_a_trial
 from wfxform.profiling.usage import UsageMeter
 from wfxform_wrapper import linux
 from wfxform_wrapper.errors import Unavailable
@@ -32,8 +36,10 @@ def record(command: list[str], confinement: Confinement) -> Recording:
     began = time.perf_counter()
     tracer = Tracer(tracker, lambda: execute(command, environment))
     meter.watch(tracer.pid, lambda: list(tracer.tracees))
+    sampler = PositionSampler(tracker.files, lambda: list(tracer.tracees), tracker.clock_s)
     while tracer.status is None:
         tracer.step()
+    sampler.stop()
     left_running = not _await_stragglers(tracer)
     traced_s = time.perf_counter() - began
     usage = meter.total(tracker.now_s)
@@ -72,12 +78,20 @@ def main(output: str, *command: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     linux.signal_when_orphaned(signal.SIGKILL, os.getppid())
     with open(f"{output}.limits", "rb") as limits:
-        inputs, is_rerun = pickle.load(limits)
+        inputs, is_rerun, as_pipes = pickle.load(limits)
     shadow = PrivateCopies(os.path.join(os.path.realpath(os.path.dirname(output)), SHADOW_FOLDER))
     try:
         recording = record(list(command), Confinement(shadow, inputs, is_rerun))
     except Unavailable as reason:
         sys.exit(f"wfxform cannot trace commands on this machine: {reason}")
+    late = [recording.files.get(os.path.realpath(name)) for name in as_pipes]
+    is_plain = not (recording.status or recording.reaches_out or shadow.paths)
+    if is_plain and needs_a_trial([*filter(None, late)], recording.usage.runtime_s):
+        from wfxform.profiling.pipe_trial import agrees_as_pipe
+
+        scratch, environment = os.path.dirname(output), inherited_environment()
+        agrees = agrees_as_pipe(command, environment, recording, inputs, as_pipes, scratch)
+        recording = replace(recording, agrees_as_pipe=agrees)
     with open(output, "wb") as stream:
         pickle.dump(recording, stream)
     os._exit(recording.status if recording.status >= 0 else 128 - recording.status)

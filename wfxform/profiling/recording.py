@@ -30,6 +30,10 @@ class FileEvents(Struct):
     removed: bool = False
     executed: bool = False
     listed: bool = False
+    size_was_asked: bool = False
+    """Before most of it was read, and in a way that a growing file could not answer."""
+    positions: list[tuple[float, int]] = []
+    """Samples of the time, and of how far it had been read or written."""
 
 
 class Recording(Struct, frozen=True):
@@ -45,6 +49,8 @@ class Recording(Struct, frozen=True):
     """The first thing that it did and no early run may do, such as a network connection."""
     was_denied: bool = False
     """Whether the profiler made a call fail, which may be why the command failed."""
+    agrees_as_pipe: bool | None = None
+    """Whether it gave the same bytes with pipes for its late inputs, if that was tried."""
 
 
 def lineage(path: str) -> list[str]:
