@@ -1,11 +1,14 @@
 """Drive start, release and finish in seeded random orders, and kill them at random steps.
 
-    python benchmarks/schedules.py [--count 1200] [--first SEED]
+    python benchmarks/schedules.py [--count 1200] [--first SEED] [--streams]
 
 A schedule has real processes and real gates. Producers write in two halves, are retried with
 other bytes, and rewrite files that they have released. Any of the three verbs may come twice,
 at once or not at all, and may get KILL or TERM, at one of its own file operations or after a
 random time. The target is no wrong byte, no hang and nothing left behind.
+
+With `--streams` the tool reads its inputs as they grow, and producers also go back to mend bytes,
+truncate, rename another file into place, and stall.
 """
 
 import argparse
@@ -29,6 +32,8 @@ from wfxform_wrapper.protocol.spool import Spool
 
 INPUTS = ("a", "b", "c")
 TOOL = "cat a b c > out && mkdir -p d && LC_ALL=C sort a b c > d/sorted && cat c"
+# cat would ask for each size, and so wait for the release.
+STREAMING_TOOL = TOOL.replace("cat a b c", "cut -b 1- a b c")
 HANG_S = 60
 SIGNALS = (signal.SIGKILL, signal.SIGTERM)
 
@@ -75,7 +80,8 @@ class Played(NamedTuple):
 
 
 class Schedule:
-    def __init__(self, root, seed):
+    def __init__(self, root, seed, streams):
+        self.streams = streams
         self.random = random.Random(seed)
         self.work = root / f"work-{os.urandom(6).hex()}"
         self.work.mkdir()
@@ -91,7 +97,8 @@ class Schedule:
             program = crashing_at(step, self.random.choice(SIGNALS))
             self.signals += 1
         if verb != "release":
-            options = (*options, "--input", *INPUTS, "--output", "out", "d", "--", "sh", "-c", TOOL)
+            tool = STREAMING_TOOL if self.streams else TOOL
+            options = (*options, "--input", *INPUTS, "--output", "out", "d", "--", "sh", "-c", tool)
         return subprocess.Popen(
             [*program, verb, "--spool", self.spool, *options],
             cwd=self.work,
@@ -102,7 +109,8 @@ class Schedule:
         )
 
     def start(self):
-        self.added.append(self.launch("start", "--gate", self.gate))
+        growing = [f"--growing={name}" for name in INPUTS if self.streams]
+        self.added.append(self.launch("start", "--gate", self.gate, *growing))
 
     def release(self, name=None):
         self.added.append(self.launch("release", "--input", name or self.random.choice(INPUTS)))
@@ -116,8 +124,28 @@ class Schedule:
             file.write(content[:999])
             self.pause()
             file.write(content[999:])
+        if self.streams:
+            self.write_on(self.work / name)
         for _ in range(self.random.choice([0, 1, 1, 1, 2])):
             self.release(name)
+
+    def write_on(self, path):
+        """Enough to fill several of the tool's buffers, and now and then a change of mind."""
+        with open(path, "r+b", buffering=0) as file:
+            for _ in range(3):
+                file.seek(0, os.SEEK_END)
+                file.write(self.random.randbytes(4000).hex("\n", 8).encode() + b"\n")
+                time.sleep(self.random.choice([0.02, 0.06, 0.06, 0.3]))
+            fault = self.random.choice(["mend", "truncate", "rename", "stall", *[""] * 12])
+            if fault == "mend":
+                file.seek(self.random.choice([0, 9000]))
+                file.write(b"mended")
+            elif fault == "truncate":
+                file.truncate(17)
+            elif fault == "rename":
+                path.with_name("other").write_bytes(path.read_bytes().upper())
+                path.with_name("other").rename(path)
+            time.sleep(fault == "stall")
 
     def strike(self):
         targets = self.added + self.finishes
@@ -148,6 +176,8 @@ class Schedule:
         retried = self.random.sample(INPUTS, self.random.choice([0, 0, 1, 2]))
         steps = [lambda name=name: self.produce(name) for name in (*INPUTS, *retried)]
         steps += self.some(self.start, 0, 1, 1, 1, 2) + self.some(self.strike, 0, 0, 1, 2)
+        if self.streams:
+            self.start()
         self.perform(steps + self.some(self.release, 0, 0, 1))
         if {"out", "d"} & set(os.listdir(self.work)):
             self.faults.append("an output appeared before any finish")
@@ -202,8 +232,8 @@ class Schedule:
         self.faults += found
 
 
-def play(root, seed):
-    return Schedule(root, seed).play()
+def play(root, seed, streams=False):
+    return Schedule(root, seed, streams).play()
 
 
 def main():
@@ -211,11 +241,12 @@ def main():
     parser.add_argument("--count", type=int, default=1200)
     parser.add_argument("--first", type=int, default=1000)
     parser.add_argument("--parallel", type=int, default=3)
+    parser.add_argument("--streams", action="store_true")
     options = parser.parse_args()
 
     def one(seed):
         with tempfile.TemporaryDirectory() as root:
-            played = play(Path(root), seed)
+            played = play(Path(root), seed, options.streams)
         for fault in played.faults:
             print(f"seed {seed}: {fault}", flush=True)
         return played

@@ -6,7 +6,8 @@
 
 The targets are no difference, and that 90% of the private programs are adopted: those that use
 no network, foreign signal or shared lock, and write only in their working and temporary
-directories.
+directories. With `--gate streams` every late input is a growing one, and some are served wrong
+bytes on purpose, so only the first target holds.
 """
 
 import argparse
@@ -27,7 +28,9 @@ def parse():
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--first", type=int, default=1000, help="the first seed")
     parser.add_argument("--each", metavar="REGEX", help="run the fragments so named, one by one")
-    parser.add_argument("--gate", choices=["ptrace", "fuse"], help="default: one by turns")
+    parser.add_argument(
+        "--gate", choices=["ptrace", "fuse", "streams"], help="default: the first two by turns"
+    )
     parser.add_argument("--checkout", type=Path, help="test the wrapper/ of this directory")
     parser.add_argument("--dir", type=Path, help="work below this directory, not in $TMPDIR")
     parser.add_argument("--parallel", type=int, default=10)
@@ -77,7 +80,7 @@ def report(gate, verdicts):
     )
     for reason, count in discards(verdicts):
         print(f"{count:6}  {reason}")
-    return not faulty and share >= ADOPTED_TARGET
+    return not faulty and (share >= ADOPTED_TARGET or gate == "streams")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ The wrapper is driven only through its command line.
 """
 
 import os
+import random
+import select
 import shutil
 import signal
 import socket
@@ -23,10 +25,12 @@ from typing import NamedTuple
 
 from benchmarks.differential.observations import differences, observe, summary
 from benchmarks.differential.programs import LIMIT_S
+from wfxform_wrapper.protocol.arrivals import COULD_GO_ON
 from wfxform_wrapper.protocol.spool import Spool
 
 COMMANDS = "cc dash bash busybox perl git make sqlite3 zip unzip xz bzip2 flock chattr".split()
 HANG_S = 90
+_GATE_OF = {"streams": "ptrace"}
 _BUILDS = {"timed": [], "timed-static": ["-static"], "timed-sanitized": ["-fsanitize=address"]}
 _OLD_FILES = {
     "work/reference": "k0\tzero\nk1\tone\nk3\tthree\n",
@@ -69,7 +73,7 @@ def judge(program, root, tools, wrapper, gate):
         faults += [f"the program itself is at fault: {line}" for line in plain.complaints]
     if not early.holds:
         faults.append("the tool was never held")
-    adopted = bool(outcome and outcome.adopted and outcome.gate == gate)
+    adopted = bool(outcome and outcome.adopted and outcome.gate == _GATE_OF.get(gate, gate))
     reason = outcome.reason if outcome else "no outcome"
     return Verdict(program, faults, early.holds, adopted, reason)
 
@@ -94,6 +98,7 @@ class Run:
             "LIMIT": str(LIMIT_S),
         }
         self.producers, self.order, self.looks, self.facts = {}, [], {}, {}
+        self.drafts = {}
         self.holds, self.complaints, self.bystander = 0, [], None
 
     def prepared(self):
@@ -185,7 +190,10 @@ class Run:
         slot, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with slot:
             with theirs:
-                options = ["--gate", gate, "--slot-fd", str(theirs.fileno())]
+                options = ["--gate", _GATE_OF.get(gate, gate), "--slot-fd", str(theirs.fileno())]
+                for name in self.producers if gate == "streams" else ():
+                    self.drafts[name] = self.root / f"draft-{len(self.drafts)}"
+                    options += [f"--growing={name}", f"--source={self.drafts[name]}"]
                 options += [f"--ready={name}" for name in ready]
                 start = self.launch(
                     [*wrapper, "start", *options, *task], pass_fds=[theirs.fileno()]
@@ -204,6 +212,8 @@ class Run:
         slot.settimeout(HANG_S)
         with suppress(ConnectionError):
             while name := slot.recv(4096).decode():
+                if name == COULD_GO_ON or (name in self.drafts and self.is_streamed(slot, name)):
+                    continue
                 if name in self.producers:
                     self.holds += 1
                     time.sleep(self.inputs[name].hold_s)
@@ -212,6 +222,19 @@ class Run:
                         return
                     self.launch([*release, name], stdout=PIPE).communicate(timeout=HANG_S)
                 slot.send(b"!")
+
+    def is_streamed(self, slot, name):
+        """Show a part of the input where no task looks. One in ten has a wrong byte."""
+        content = self.inputs[name].content
+        chance = random.Random(content)
+        part = bytearray(content[: chance.choice([len(content), chance.randrange(len(content))])])
+        if part and chance.random() < 0.1:
+            part[chance.randrange(len(part))] = 0
+        self.drafts.pop(name).write_bytes(part)
+        if is_read := bool(select.select([slot], [], [], 0.5)[0] and slot.recv(4096)):
+            self.holds += 1
+            slot.send(b"!")
+        return is_read
 
     def conclude(self, task):
         stdout, stderr = task.communicate(timeout=HANG_S)

@@ -6,6 +6,11 @@ import time
 
 import pytest
 
+from benchmarks.differential.programs import compose
+from benchmarks.differential.suite import adopted_share, judge_all
+from benchmarks.differential.trial import COMMANDS
+from benchmarks.schedules import play
+from tests.support import require
 from tests.wrapper.support import (
     LIMIT_S,
     Reducer,
@@ -250,3 +255,16 @@ def test_time_limit_does_not_count_the_wait_for_more_bytes(tmp_path):
     stream.append(LINES[HALF:])
     assert stream.complete().compare_with_plain("ptrace").stdout == b"0\n"
     assert_adopted(stream)
+
+
+def test_random_reducers_give_a_plain_runs_result_from_growing_inputs(tmp_path):
+    require(*COMMANDS)
+    verdicts = list(judge_all([(compose(seed), "streams") for seed in range(120, 150)], tmp_path))
+    faults = [f"{each.program.label}: {fault}" for each in verdicts for fault in each.faults]
+    assert not faults, "\n".join(faults)
+    assert adopted_share(verdicts) > 0.5
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_schedule_of_producers_that_change_their_minds(tmp_path, seed):
+    assert play(tmp_path, seed, streams=True).faults == []
