@@ -21,6 +21,7 @@ from wfxform_wrapper.protocol.usage import Usage
 from wfxform_wrapper.sandbox import temporaries
 from wfxform_wrapper.sandbox.directory import Sandbox
 from wfxform_wrapper.sandbox.inherited_descriptors import decoys
+from wfxform_wrapper.sandbox.time.archives import has_archive
 from wfxform_wrapper.sandbox.time.clock import Clock
 from wfxform_wrapper.sandbox.tool import Ending, refuse_containers
 from wfxform_wrapper.sandbox.view import ABSENT, View
@@ -134,7 +135,10 @@ def _attempt(view: View, gate: str, *settings: object) -> tuple[Ending, Usage]:
     results = list(view.results())
     existing = (name for name in results if view.kinds.get(name, ABSENT) != ABSENT)
     records.write(sandbox.replaceable, ((name, "") for name in existing))
-    ranks = view.times.ranks(dict(files_below(sandbox, results)))
+    files = dict(files_below(sandbox, results))
+    if ending.archived_ns and not has_archive([sandbox.stdout, *map(sandbox.place_of, files)]):
+        ending.archived_ns = 0
+    ranks = view.times.ranks(files)
     records.write(sandbox.times, ((name, f"{steps[0]} {steps[1]}") for name, steps in ranks))
     job.check_result(sandbox.work, (sandbox.stdout, sandbox.stderr))
     view.close()

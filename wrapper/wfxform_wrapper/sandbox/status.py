@@ -12,6 +12,7 @@ import struct
 
 from wfxform_wrapper import linux, processes
 from wfxform_wrapper.sandbox.listings import Listings
+from wfxform_wrapper.sandbox.time.archives import ARCHIVERS
 from wfxform_wrapper.sandbox.time.clock import SECOND, WALL
 from wfxform_wrapper.sandbox.time.file_times import ACCESSED, CHANGED, MODIFIED
 from wfxform_wrapper.sandbox.view import DIRECTORY, View
@@ -22,7 +23,6 @@ from wfxform_wrapper.tracer.tracee import Tracee
 
 RESULT_AT = {"stat": 1, "lstat": 1, "fstat": 1, "newfstatat": 2, "statx": 4, "statfs": 1}
 """The position of the answer's address among each call's arguments."""
-_ARCHIVERS = ("tar", "gtar", "bsdtar", "pax", "cpio", "zip", "7z", "7za", "7zz", "jar")
 _DELETED = " (deleted)"
 _STATFS_BYTES = 120
 
@@ -57,7 +57,7 @@ class Statuses:
             self._of_directory(tracee, call, name, exactly=not follows)
         elif view.is_overlaid or place.detoured or path != view.path_of(name):
             is_own = call != "statfs" and view.is_own(name)
-            if is_own and processes.program_of(tracee.tid) in _ARCHIVERS:
+            if is_own and place.kind == "f" and processes.program_of(tracee.tid) in ARCHIVERS:
                 self.archived_ns = view.clock.now_ns(WALL)
             self._answer(tracee, call, self._ask(tracee, call, path + place.rest, follows), is_own)
 
