@@ -50,7 +50,7 @@ class Gate:
             files.open_files.need_files,
             files.looked_for_gpus,
         )
-        ending.archived_ns = files.statuses.archived_ns
+        ending.archived_ns = files.archived_ns
         return ending
 
     def stdin(self) -> str:

@@ -152,7 +152,8 @@ class Spool:
             if not (outcome and outcome.adopted) and os.path.exists(self.sandbox(number).journal):
                 from wfxform_wrapper.protocol.commit import roll_back
 
-                roll_back(self.sandbox(number))
+                with suppress(FileNotFoundError):  # Another sweep has come first.
+                    roll_back(self.sandbox(number))
             self.revoke(number)
         self._remove(("released", "signs", "bell", "draft.", "lease."))
 
@@ -165,6 +166,7 @@ class Spool:
             if not is_mine and not sandbox.result():
                 processes.end(lease["process"])
             sandbox.end_gate()
+        remove_tree(sandbox.journal)  # First, since half a sandbox can undo no commit.
         remove_tree(sandbox.path)
 
     def _numbers(self, role: str) -> list[int]:

@@ -12,12 +12,15 @@ import stat
 from collections.abc import Container
 from contextlib import suppress
 
+from wfxform_wrapper import processes
 from wfxform_wrapper.errors import Discard, Pending
 from wfxform_wrapper.protocol import fingerprint
 from wfxform_wrapper.sandbox.listings import Listings
 from wfxform_wrapper.sandbox.open_files import OpenFiles
 from wfxform_wrapper.sandbox.programs import Programs
 from wfxform_wrapper.sandbox.status import RESULT_AT, Statuses
+from wfxform_wrapper.sandbox.time.archives import ARCHIVERS
+from wfxform_wrapper.sandbox.time.clock import WALL
 from wfxform_wrapper.sandbox.time.link_times import TimeAskers
 from wfxform_wrapper.sandbox.view import ABSENT, DIRECTORY, LINK, View
 from wfxform_wrapper.sandbox.walk import GROWING, Place, Walker
@@ -54,6 +57,8 @@ class Files:
         self.streams: Streams | None = None
         self.looked_for_gpus = False
         self.looks_at_real_files = 0
+        self.archived_ns = 0
+        """When, on its clock, the tool last gave a file of its own to an archiver."""
 
     def on_exec(self, tracee: Tracee) -> None:
         self.programs.on_exec(tracee)
@@ -165,6 +170,8 @@ class Files:
             return f"/proc/{os.getpid()}/{os.path.basename(name)}"  # The gate's has no overlay.
         if use == syscalls.READ and place.kind == "f" and view.is_own(name):
             self.listings.on_read(name)
+            if processes.program_of(tracee.tid) in ARCHIVERS:
+                self.archived_ns = view.clock.now_ns(WALL)
         if use == syscalls.READ_LINK and name.startswith("/proc/"):
             with suppress(OSError):
                 self.open_files.correct_path(tracee, os.readlink(name), operand.index + 1, b"")

@@ -70,7 +70,7 @@ class Listings:
         # Shells sort what a glob matches, and nodes may have Python installed in another order.
         program = processes.program_of(tid)
         if view.is_own(name):
-            if program not in SHELLS and not to_import:
+            if program not in (*SHELLS, "rm") and not to_import:
                 self._list_own(name, tid)
             return
         to_import = to_import or (name.startswith("/") and program.startswith("python"))

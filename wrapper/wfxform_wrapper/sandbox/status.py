@@ -10,10 +10,9 @@ import ctypes
 import os
 import struct
 
-from wfxform_wrapper import linux, processes
+from wfxform_wrapper import linux
 from wfxform_wrapper.sandbox.listings import Listings
-from wfxform_wrapper.sandbox.time.archives import ARCHIVERS
-from wfxform_wrapper.sandbox.time.clock import SECOND, WALL
+from wfxform_wrapper.sandbox.time.clock import SECOND
 from wfxform_wrapper.sandbox.time.file_times import ACCESSED, CHANGED, MODIFIED
 from wfxform_wrapper.sandbox.view import DIRECTORY, View
 from wfxform_wrapper.sandbox.walk import Place
@@ -46,8 +45,6 @@ class Statuses:
     def __init__(self, view: View, listings: Listings) -> None:
         self._view = view
         self._listings = listings
-        self.archived_ns = 0
-        """When, on its clock, the tool last put the date of a file of its own into an archive."""
         self._buffer = ctypes.create_string_buffer(_STATX.size)
 
     def by_path(self, tracee: Tracee, call: str, place: Place, follows: bool) -> None:
@@ -57,8 +54,6 @@ class Statuses:
             self._of_directory(tracee, call, name, exactly=not follows)
         elif view.is_overlaid or place.detoured or path != view.path_of(name):
             is_own = call != "statfs" and view.is_own(name)
-            if is_own and place.kind == "f" and processes.program_of(tracee.tid) in ARCHIVERS:
-                self.archived_ns = view.clock.now_ns(WALL)
             self._answer(tracee, call, self._ask(tracee, call, path + place.rest, follows), is_own)
 
     def by_descriptor(self, tracee: Tracee, call: str, link: str) -> None:
