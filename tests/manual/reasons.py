@@ -22,6 +22,8 @@ _NOT_PROSE = {"compile", "split", "_plain", "namedtuple", "UsageError", "print"}
 """The wrapper's calls whose strings are patterns, lists of names, or errors of usage."""
 _NOT_REASONS = {
     "the fastest gate",
+    "the gate for growing inputs",
+    "number of cores",
     "wfxform-wrap: … steps aside: …",
     "wfxform-wrap: …; trying the ptrace gate\n",
     "wfxform-wrap: cannot run …: …\n",

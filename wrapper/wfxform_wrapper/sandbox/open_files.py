@@ -57,6 +57,8 @@ class OpenFiles:
         self._need_files: set[str] = set()
         self._duplicated: set[str] = set()
         """A seek through another descriptor than 1 and 2 is not seen."""
+        self.new_copies: dict[int, int] = {}
+        """By thread, such a descriptor that it has made since its last call."""
 
     @property
     def need_files(self) -> set[str]:
@@ -79,7 +81,7 @@ class OpenFiles:
                 self.before_shrinking(f"/proc/{tracee.tid}/{link}")
         elif call == "dup":
             if path in self._streams and processes.program_of(tracee.tid) not in SHELLS:
-                self._duplicated.add(path)
+                tracee.on_return.append(lambda: self.new_copies.update({tracee.tid: tracee.result}))
         elif call in _CHANGES:
             self.change(path)
         elif not path.endswith(" (deleted)"):
@@ -90,6 +92,11 @@ class OpenFiles:
                 self._list(tracee, name)
             elif path in self._view.folders:  # find and Java return to their directory this way.
                 tracee.replace({0: os.fsencode(self._view.path_of(name)) + b"\0"}, call="chdir")
+
+    def note_copy(self, tracee: Tracee) -> None:
+        """Python and util-linux have closed theirs by now: they only test the descriptor."""
+        if (path := tracee.link(f"fd/{self.new_copies.pop(tracee.tid)}")) in self._streams:
+            self._duplicated.add(str(path))
 
     def reach_directory(self, tid: int, operand: Operand, name: str) -> str | None:
         """The folder of stand-ins, if the call opens a directory that needs one to be listed."""

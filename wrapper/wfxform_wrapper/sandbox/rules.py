@@ -57,6 +57,8 @@ class Rules(Handler):
         self._killed: set[int] = set()
 
     def on_call(self, tracee: Tracee, name: str | None) -> bool:
+        if tracee.tid in self.files.open_files.new_copies:
+            self.files.open_files.note_copy(tracee)
         try:
             if name and is_checked(tracee, name):
                 self._check(tracee, name)
