@@ -228,3 +228,19 @@ def test_a_run_that_took_no_time_is_drawn(show):
     page = show(a=original(spans=(Span("a0", "a", 0, 0),), parents={"a0": ()}))
     assert page.inner_text("h1") == "The workflow took 0 s"
     assert tip(page, place(page, 0, "a", 0.002))[0] == "a0"
+
+
+def test_a_reducers_cpu_time_and_memory_are_shown_where_they_were_measured(show, tmp_path):
+    rows = [
+        "task_id,name,status,submit,duration,realtime,%cpu,peak_rss",
+        "1,PART (1),COMPLETED,2026-01-01 10:00:00.000,1s,1s,100%,1 MB",
+        "2,PART (2),COMPLETED,2026-01-01 10:00:00.000,2s,2s,100%,1 MB",
+        "3,MERGE,COMPLETED,2026-01-01 10:00:02.000,4s,4s,150%,2 GB",
+    ]
+    (tmp_path / "trace.csv").write_text("\n".join(rows))
+    (tmp_path / "dag.dot").write_text(
+        'digraph "dag" {\nv0 [label="PART"];\nv1 [shape=circle,label="",xlabel="collect"];\n'
+        'v2 [label="MERGE"];\nv0 -> v1;\nv1 -> v2;\n}\n'
+    )
+    (row,) = cells(show([tmp_path / "trace.csv"]), "#reducer-table tbody tr")
+    assert row[-3:] == ["6.00 s", "2,048 MiB", "4.00 s"]

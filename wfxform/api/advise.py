@@ -127,7 +127,8 @@ def _with_default_size(choice: ClusterChoice, record: Record, notes: list[str]) 
 
 
 def _most_cores_at_once(trace: Trace) -> int:
-    steps = [(s.start_s, s.cores) for s in trace.spans] + [(s.end_s, -s.cores) for s in trace.spans]
+    held = [span for span in trace.spans if span.role != "start"]
+    steps = [(s.start_s, s.cores) for s in held] + [(s.end_s, -s.cores) for s in held]
     most = used = 0
     for _, change in sorted(steps):
         used += change

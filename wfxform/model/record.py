@@ -32,6 +32,8 @@ class Record(Struct, frozen=True, kw_only=True):
     makespan_s: float | None = None
     """As recorded, never computed from the graph."""
     started_at: str | None = None
+    is_cut_short: bool = False
+    """The run failed, was stopped or is still under way, so tasks may be missing."""
     has_edges: bool = True
     """False when the source says nothing of dependencies. The tasks are then not independent."""
     edges_remedy: str = "Give the whole submit directory, with its .dag file."

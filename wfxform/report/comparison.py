@@ -87,10 +87,15 @@ def _original_of(at: int, runs: Sequence[Run]) -> int | None:
         if not other.is_split
         and (other.trace.simulated, other.trace.strategy)
         == (run.trace.simulated, run.trace.strategy)
-        and (other.ran == run.ran or _cut_short(other, run) or _cut_short(run, other))
+        and (_same_tasks(other, run) or _cut_short(other, run) or _cut_short(run, other))
     )
     best = min(candidates, default=None)
     return best[-1] if best else None
+
+
+def _same_tasks(one: Run, other: Run) -> bool:
+    """Nextflow gives the same tasks new ids in every run."""
+    return one.ran == other.ran or one.types == other.types
 
 
 def _cut_short(run: Run, other: Run) -> bool:

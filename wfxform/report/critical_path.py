@@ -109,10 +109,10 @@ class _Causes:
     def _arrival(self, reducer: TaskId, since_s: float, until_s: float) -> list[int]:
         """The last release in the interval. The finish's last parent releases all that is left."""
         if reducer not in self.arrivals:
-            last = sorted(self.run.parents_of(reducer), key=self._end_s)[-1:]
-            self.arrivals[reducer] = sorted(
-                (*last, *self.run.releases.get(reducer, ())), key=self._end_s
-            )
+            parents = sorted(self.run.parents_of(reducer), key=self._end_s)
+            # Where the engine needs no jobs for it, each producer's end is a release.
+            releases = self.run.releases.get(reducer, parents[:-1])
+            self.arrivals[reducer] = sorted((*parents[-1:], *releases), key=self._end_s)
         arrivals = self.arrivals[reducer]
         count = bisect_right(arrivals, until_s, key=self._end_s)
         return [at for at in arrivals[max(0, count - 1) : count] if self._end_s(at) >= since_s]

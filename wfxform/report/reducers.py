@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from wfxform.model.resources import Consumption
 from wfxform.model.trace import EarlyRun
 from wfxform.model.workflow import TaskId
 from wfxform.report.runs import Run, working
@@ -30,6 +31,8 @@ class ReducerTimeline(Struct, frozen=True):
     tail_s: float | None
     """From the end of the last producer to its own."""
     original_tail_s: float | None
+    cpu_s: float | None
+    peak_memory_bytes: float | None
 
 
 class Refusal(Struct, frozen=True):
@@ -80,6 +83,7 @@ def _reducer(
             before = (min(until, ready_s[-1]) - since for since, until in working(spans[start]))
             early_share = min(1.0, sum(max(0.0, part) for part in before) / work_s)
     known = own if own is not None else start
+    used = run.consumption.get(task, Consumption())
     return ReducerTimeline(
         task,
         task if known is None else run.type_of(spans[known]),
@@ -93,6 +97,8 @@ def _reducer(
         early_share,
         _tail_s(run, task),
         _tail_s(original, task) if original else None,
+        used.cpu_s,
+        used.peak_memory_bytes,
     )
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from wfxform.model.resources import Consumption
 from wfxform.model.trace import Span, Trace
 from wfxform.model.workflow import TaskId
 
@@ -19,6 +20,8 @@ class Run(Struct, frozen=True, dict=True):
     notes: tuple[str, ...] = ()
     is_cut_short: bool = False
     """Known to have ended with tasks still to run."""
+    consumption: Mapping[TaskId, Consumption] = {}
+    """As measured. For an adopted task it is that of its early run."""
 
     @cached_property
     def makespan_s(self) -> float:

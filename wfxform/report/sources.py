@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from wfxform.engines.pegasus.submit_directory import find_dag
-from wfxform.formats.records import read_record
+from wfxform.formats.records import launched_by, read_record
 from wfxform.formats.trace import TRACE_FILE
 from wfxform.model.errors import BadInput
 from wfxform.model.record import Record
@@ -42,12 +42,15 @@ def _within(directory: Path) -> list[Path]:
         return own
     if dag := find_dag(directory):
         return [dag]
+    if launched_by(directory):
+        return [directory]
     entries = sorted(directory.iterdir())
     found = [*filter(_is_trace, entries), *(trace for e in entries for trace in _trace_in(e))]
+    found += filter(launched_by, entries)
     if not found:
         raise BadInput(
             "holds no trace. Give the --dir of `wfxform run`, the --trace of "
-            "`wfxform simulate dag`, or a record's file.",
+            "`wfxform simulate dag`, a launch directory, or a record's file.",
             directory,
         )
     return found
@@ -68,10 +71,8 @@ def _is_trace(path: Path) -> bool:
 def _labels(paths: Sequence[Path]) -> list[str]:
     """The file's stem or its directory's name; where two agree, the directory above as well."""
     places = [Path(os.path.abspath(path)) for path in paths]
-    places = [
-        place.parent if place.name in _TRACE_NAMES else place.with_name(_stem(place))
-        for place in places
-    ]
+    places = [p.parent if p.name in _TRACE_NAMES else p for p in places]
+    places = [place if place.is_dir() else place.with_name(_stem(place)) for place in places]
     names = Counter(place.name for place in places)
     labels = [p.name if names[p.name] == 1 else f"{p.parent.name}/{p.name}" for p in places]
     counts = Counter(labels)
@@ -102,7 +103,10 @@ def _run(label: str, record: Record, path: Path) -> Run:
             f"The record states a makespan of {duration(record.makespan_s)}; "
             f"its tasks span {duration(trace.makespan_s)}."
         )
-    return Run(label, trace, record.has_edges, tuple(notes))
+    used = {
+        id_: task.consumption for id_, task in record.workflow.tasks.items() if task.consumption
+    }
+    return Run(label, trace, record.has_edges, tuple(notes), record.is_cut_short, used)
 
 
 def _left_tasks(trace: Trace) -> bool:

@@ -83,6 +83,7 @@ def assert_like_its_trace(launch, records):
 def test_the_log_gives_the_tasks_failures_edges_and_times_of_the_trace(runs, name):
     record = assert_like_its_trace(runs / name, runs / f"{name}-records")
     assert record.notes[0].startswith(f"Read the run {name}")
+    assert record.is_cut_short == (name == "failed")
     failures = {key: count for key, count in record.skipped.items() if key.endswith(" row")}
     assert failures == {
         "resumed": {"failed row": 1},

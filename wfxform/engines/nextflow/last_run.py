@@ -38,6 +38,7 @@ _LISTED = 3
 
 class LastRun(Struct, frozen=True, kw_only=True):
     rows: list[TraceRow]
+    name: str | None = None
     log: RunLog | None = None
     trace: Path | None = None
     is_stub: bool = False
@@ -134,7 +135,7 @@ def _read(launch: _Launch, directory: Path) -> LastRun | None:
             directory,
         )
     files = " and ".join(path.name for path in (log and log.path, run.trace) if path)
-    return replace(run, notes=(f"Read the run {launch}, from {files}.",))
+    return replace(run, name=launch.name, notes=(f"Read the run {launch}, from {files}.",))
 
 
 def _log_of(launch: _Launch, directory: Path) -> RunLog | None:

@@ -14,6 +14,7 @@ from statistics import median
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wfxform.engines.nextflow.adoptions import read_adoptions, with_early_runs, with_usage
 from wfxform.engines.nextflow.last_run import LastRun, find_last_run
 from wfxform.engines.nextflow.log_events import directory_of
 from wfxform.engines.nextflow.run_log import read_run_log
@@ -62,11 +63,13 @@ def read_launch_directory(launch: Path, dag: Path | None = None) -> Record:
         assembly.skipped["task whose outputs storeDir already held"] = run.log.stored
     if run.log and not run.log.is_over:
         assembly.notes.append("The log shows no end of the run. This is the part that is done.")
+    adoptions = read_adoptions(launch, run)
     if run.is_stub:
         assembly.notes.append("The times of stubs are left out.")
         rows = [_without_times(row) for row in run.rows]
     else:
-        rows = _with_times(run.rows, tasks, launch)
+        timed = _with_times(run.rows, tasks, launch)
+        rows = [with_usage(row, adoptions.get(row.short_hash)) for row in timed]
     # A line break in a tag takes the name out of the log's line.
     rows = [
         replace(r, process=tasks[r.short_hash].files.process) if r.short_hash in tasks else r
@@ -88,6 +91,8 @@ def read_launch_directory(launch: Path, dag: Path | None = None) -> Record:
             "collectFile and `exec` tasks."
         )
     record = record_of_rows(KIND, launch.resolve().name, rows, done, assembly)
+    is_cut_short = bool(run.log and run.log.is_cut_short)
+    record = replace(with_early_runs(record, done, adoptions), is_cut_short=is_cut_short)
     cpus_here = run.log.local_cpus if run.log else None
     if cpus_here and all(task.files.is_local for task in tasks.values()):
         name = record.machines[0].name if record.machines else "unknown"

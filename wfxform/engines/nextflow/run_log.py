@@ -51,6 +51,11 @@ class RunLog(Struct, frozen=True):
     def is_over(self) -> bool:
         return " - Workflow completed > " in self.text
 
+    @property
+    def is_cut_short(self) -> bool:
+        stops = (" - Session aborted -- ", " - Execution cancelled -- ")
+        return not self.is_over or any(stop in self.text for stop in stops)
+
     def rows(self, began: date | None) -> list[TraceRow]:
         """`began` is the run's first day, if known. A cached task takes no time here."""
         rows: dict[str, TraceRow] = {}

@@ -18,10 +18,12 @@ class Reducers {
     const more = listed.length - this.shown;
     if (!listed.includes(this.chosen)) this.chosen = listed[0];
     const isPlain = this.run.reducers.every((one) => one.outcome === "not split");
+    this.isMeasured = this.run.reducers.some((one) => one.cpu_s !== null || one.peak_memory_bytes !== null);
     const table = html("table", { class: isPlain ? "unsplit" : "" },
       html("thead", {}, html("tr", {},
         html("th", {}, "Reducer"), html("th", { class: "split" }, "Early run"), number("Producers", "wide"),
         number("Waits", "split wide"), number("Blocked", "split wide"), number("Done early", "split"),
+        this.isMeasured && number("CPU time", "wide"), this.isMeasured && number("Peak memory", "wide"),
         this.original && number("Original tail", "wide"), number("Tail"))),
       html("tbody", {}, ...listed.slice(0, this.shown).map((reducer) => this.row(reducer))));
     const showMore = () => { this.shown += 100; this.draw(); };
@@ -51,6 +53,8 @@ class Reducers {
       cell(early ? count(early.blocked.length) : "–", "split wide"),
       cell(early ? duration(blockedTime(early)) : "–", "split wide"),
       cell(reducer.early_share === null ? "–" : `${Math.round(reducer.early_share * 100)}%`, "split"),
+      this.isMeasured && cell(time(reducer.cpu_s), "wide"),
+      this.isMeasured && cell(reducer.peak_memory_bytes === null ? "–" : `${count(Math.round(reducer.peak_memory_bytes / 2 ** 20))} MiB`, "wide"),
       this.original && cell(time(reducer.original_tail_s), "wide"),
       cell(time(reducer.tail_s)));
     return row;
