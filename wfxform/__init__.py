@@ -25,6 +25,7 @@ _PUBLIC = {
     "run_status": "api.status:status",
     "cancel_run": "api.cancel:cancel",
     "verify_workflow": "api.verify:verify",
+    "verify_pipeline": "api.verify:verify_pipeline",
     "verify_command": "api.verify:verify_command",
     "VerifyOptions": "checks.options:VerifyOptions",
     "inspect_record": "api.inspect:inspect",

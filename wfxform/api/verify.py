@@ -1,16 +1,18 @@
-"""Check that starting early changes no output of a workflow, or of one command."""
+"""Check that starting early changes no output of a workflow, a pipeline or one command."""
 
 import os
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from wfxform.api.transform import transform
+from wfxform.api.transform import transform, transform_pipeline
 from wfxform.checks.isolated_task import of_command
 from wfxform.checks.options import VerifyOptions
-from wfxform.checks.scratch import scratch_in
+from wfxform.checks.pipeline_check import check_pipeline
+from wfxform.checks.scratch import Scratch, scratch_in
 from wfxform.checks.task_check import check_task
 from wfxform.checks.verdicts import Verification
 from wfxform.checks.workflow_check import check_reducers, check_workflow
+from wfxform.engines.nextflow.verification import PipelineRunner
 from wfxform.engines.pegasus.api_object import planned_file_kept
 from wfxform.engines.pegasus.document import PegasusSource, read_pegasus
 from wfxform.engines.runs.options import RunOptions
@@ -23,7 +25,7 @@ from wfxform.model.profile import Profile
 from wfxform.model.workflow import TaskId, Workflow
 from wfxform.planner.recover import recover_plan
 
-__all__ = ["Verification", "VerifyOptions", "verify", "verify_command"]
+__all__ = ["Verification", "VerifyOptions", "verify", "verify_command", "verify_pipeline"]
 
 
 _DEFAULTS = VerifyOptions()
@@ -86,6 +88,40 @@ def verify(
     return Verification(tuple(checks), options.by_content)
 
 
+@writes_files
+def verify_pipeline(
+    pipeline: PathLike,
+    arguments: Sequence[PathLike] = (),
+    options: VerifyOptions = _DEFAULTS,
+    *,
+    inputs: Files = (),
+    profiles: PathLike | Iterable[Profile] | None = None,
+    split: str | Iterable[str] = (),
+    slots: int | None = None,
+) -> Verification:
+    """Compare a Nextflow pipeline's runs with and without early start, and each adopted task's.
+
+    `arguments` follow the pipeline in `nextflow run`. `inputs` are the files that it reads by a
+    relative path which no argument names. Raises TaskFailed if a plain run fails.
+    """
+    if not Path(pipeline).exists():
+        raise BadInput("does not exist. Give a pipeline's script or its folder.", pipeline)
+    if options.gate not in (None, "auto", "ptrace"):
+        raise BadInput("under Nextflow the only gate is ptrace. Drop --gate.")
+    if slots is not None and slots < 1:
+        raise BadInput("slots must be at least 1.")
+    words = command_words(arguments) if arguments else ()
+    runner = PipelineRunner(Path(pipeline), words, file_names(inputs), Path.cwd(), slots or 1)
+    with scratch_in(options.directory) as scratch:
+        _check_outside(scratch, runner.copied, Path.cwd())
+        early = []
+        if (forced := names_of(split)) or profiles:
+            overlay = transform_pipeline(pipeline, scratch.inputs, profiles=profiles, split=forced)
+            early = ["-c", str(overlay.config)]
+        checks = check_pipeline(os.fspath(pipeline), runner, early, scratch, options)
+    return Verification(tuple(checks), options.by_content)
+
+
 def verify_command(
     command: Sequence[PathLike],
     options: VerifyOptions = _DEFAULTS,
@@ -107,12 +143,14 @@ def verify_command(
         Path(cwd).resolve(),
     )
     with scratch_in(options.directory) as scratch:
-        for name in subject.late:
-            if scratch.root.is_relative_to((subject.source / name).resolve()):
-                raise BadInput(
-                    f"holds {scratch.root}, where verify works. Pass another --dir.", name
-                )
+        _check_outside(scratch, subject.late, subject.source)
         return Verification((check_task(subject, scratch, options),), options.by_content)
+
+
+def _check_outside(scratch: Scratch, copied: Iterable[PathLike], source: Path) -> None:
+    for name in copied:
+        if scratch.root.is_relative_to((source / name).resolve()):
+            raise BadInput(f"holds {scratch.root}, where verify works. Pass another --dir.", name)
 
 
 def _splits_to_check(

@@ -43,12 +43,15 @@ class Scratch:
             remove_tree(str(folder))
 
     def clear_run(self, check: str, label: str, is_evidence: bool) -> None:
-        if is_evidence and self.is_kept:
+        if is_evidence:
+            self.keep(self.run, check, label)
+        remove_tree(str(self.run))
+
+    def keep(self, directory: Path, check: str, label: str) -> None:
+        if self.is_kept:
             shelf = self.root / "kept" / quote(check, safe="")[:200].lstrip(".")
             shelf.mkdir(parents=True, exist_ok=True)
-            self.run.rename(shelf / label.replace(",", "").replace(" ", "-"))
-        else:
-            remove_tree(str(self.run))
+            directory.rename(shelf / label.replace(",", "").replace(" ", "-"))
 
     @property
     def hint(self) -> str:

@@ -71,6 +71,8 @@ def _conclusion(result: Verification) -> Iterator[str]:
         )
     else:
         yield "Every output is identical."
+    if all(check.task is None and not check.adopted for check in result.checks):
+        yield "No early run was adopted, so this shows only that falling back to plain runs works."
     if never := [check.task for check in result.checks if check.task and not check.adopted]:
         names = ", ".join(never[:_MOST_LISTED])
         yield f"No early run of {names} was adopted: it gains nothing, and ran plainly each time."
