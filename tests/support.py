@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -35,3 +36,21 @@ def wfxform_json(command, *arguments, status=0, **options):
     done = wfxform(*command.split(), "--json", *arguments, **options)
     assert done.returncode == status, done.stderr
     return json.loads(done.stdout)
+
+
+def bare_image(image, *guests):
+    """The files of a container that has BusyBox and Bash, and no Python.
+
+    It also has the libraries of the programs `guests`.
+    """
+    for folder in "bin etc tmp proc dev sys var/tmp".split():
+        (image / folder).mkdir(parents=True)
+    listed = subprocess.check_output(["ldd", "/bin/bash", *guests], text=True)
+    needed = re.findall(r"(/\S+) \(", listed)
+    for path in ("/bin/bash", "/bin/busybox", *needed):
+        (image / path[1:]).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, image / path[1:])
+    for applet in set(subprocess.check_output(["busybox", "--list"], text=True).split()):
+        if applet != "busybox":
+            (image / "bin" / applet).symlink_to("busybox")
+    return image

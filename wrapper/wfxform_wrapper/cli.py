@@ -41,12 +41,21 @@ def _dispatch(options: Options) -> int:
     from wfxform_wrapper.protocol.job import Job
     from wfxform_wrapper.protocol.spool import Outcome, Spool
 
-    spool = Spool(options.spool)
+    staging, job_type = "", Job
+    if "PEGASUS_WF_UUID" in os.environ:
+        from wfxform_wrapper.engines.pegasus_isolation import staging_directory
+
+        if staging := staging_directory():
+            from wfxform_wrapper.engines.pegasus_lite import StagedJob
+
+            job_type = StagedJob
+            options.neighbours.clear()  # No other task's file comes into this directory.
+    spool = Spool(os.path.join(staging, options.spool))
     inputs = options.inputs + options.ready if options.ready else options.inputs
     if options.verb == "finish":
         from wfxform_wrapper.protocol.finish import finish
 
-        job = Job(options.command, inputs, options.outputs, options.stdin, options.variables)
+        job = job_type(options.command, inputs, options.outputs, options.stdin, options.variables)
 
         def report(outcome: Outcome) -> None:
             if options.as_json:
@@ -62,11 +71,14 @@ def _dispatch(options: Options) -> int:
         if options.verb == "start":
             from wfxform_wrapper.protocol.start import start
 
-            job = Job(options.command, inputs, options.outputs, options.stdin, options.variables)
+            job = job_type(
+                options.command, inputs, options.outputs, options.stdin, options.variables
+            )
             inputs.clear()  # The job has its own list, and the gate runs for long.
             problem = start(spool, job, options)
         elif options.verb == "release":
-            spool.release(".", inputs)
+            if not staging:  # Or these are copies that the start will never see.
+                spool.release(".", inputs)
         else:
             spool.cancel()
     except OSError as error:

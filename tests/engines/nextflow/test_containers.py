@@ -4,7 +4,6 @@ The image has BusyBox and Bash, and no Python. Docker's client talks to Podman's
 """
 
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -14,7 +13,7 @@ import pytest
 
 from tests.cluster.support import eventually
 from tests.engines.nextflow.support import PIPELINES
-from tests.support import require
+from tests.support import bare_image, require
 from tests.wrapper.support import need_root
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.engines.nextflow.commands import hook
@@ -62,15 +61,7 @@ class Site:
     def publish_image(self, edition):
         image = self.root / "image"
         if not image.exists():
-            for folder in "bin etc tmp proc dev sys var/tmp".split():
-                (image / folder).mkdir(parents=True)
-            needed = re.findall(r"/\S+", self.call("ldd", "/bin/bash").stdout.decode())
-            for path in ("/bin/bash", "/bin/busybox", *needed):
-                (image / path[1:]).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(path, image / path[1:])
-            for applet in self.call("busybox", "--list").stdout.decode().split():
-                if applet != "busybox":
-                    (image / "bin" / applet).symlink_to("busybox")
+            bare_image(image)
         (image / "etc/edition").write_text(f"{edition}\n")
         os.utime(image / "etc/edition", (0, 0))  # As in an image that is built reproducibly.
         if self.engine != "apptainer":

@@ -32,7 +32,9 @@ class Project:
             {"name": "local", "directories": local},
             {
                 "name": "pool",
-                "directories": [self._directory("sharedScratch", "scratch")],
+                "directories": [
+                    self._directory("sharedScratch", "scratch") | {"sharedFileSystem": True}
+                ],
                 "profiles": pool,
             },
         ]
@@ -50,6 +52,12 @@ class Project:
         path = self.folder / name
         servers = [{"url": f"file://{path}", "operation": "all"}]
         return {"type": kind, "path": str(path), "fileServers": servers}
+
+    def set_variables(self, **values):
+        catalog = load(self.folder / "sites.yml")
+        profiles = catalog["sites"][1]["profiles"]
+        profiles["env"] = {k: v for k, v in (profiles["env"] | values).items() if v is not None}
+        save(self.folder / "sites.yml", catalog)
 
     def save_sites_as_xml(self):
         root = Element("sitecatalog", xmlns="http://pegasus.isi.edu/schema/sitecatalog")

@@ -280,7 +280,7 @@ def test_a_workflow_planned_without_the_shared_filesystem_that_it_stated_still_e
     assert plan.run() == 0
     assert plan.outputs() == WHOLE
     [output] = plan.submit.rglob("*all-start.out.*")
-    assert "early start needs sharedfs" in output.read_text()
+    assert "a directory of its own" in output.read_text()
 
 
 @pytest.mark.parametrize("obstacle", ["shared filesystem", "container", "cluster"])

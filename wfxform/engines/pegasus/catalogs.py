@@ -54,6 +54,12 @@ class Transformation(Struct, frozen=True):
     node: Node
 
 
+class Container(NamedTuple):
+    type: str
+    profiles: Profiles
+    node: Node
+
+
 class CatalogFile(NamedTuple):
     source: YamlSource
     content: bytes
@@ -75,6 +81,16 @@ class Catalogs:
         self.sites = {
             at.required(fields, "name", node, "a site"): read_profiles(at, fields.get("profiles"))
             for at, node, fields in self._entries(SITES)
+        }
+        self.shared_scratch = dict(self._shared_scratch())
+        """By site, its scratch directory if the workers see it."""
+        self.containers = {
+            at.required(fields, "name", node, "a container"): Container(
+                (at.optional(fields, "type") or "").lower(),
+                read_profiles(at, fields.get("profiles")),
+                node,
+            )
+            for at, node, fields in self._entries(TRANSFORMATIONS, "containers")
         }
         for name, value in self.properties.items():
             if (match := _SITE_PROFILE.fullmatch(name)) and match[1] in self.sites:
@@ -131,11 +147,20 @@ class Catalogs:
                 root = read_older_catalog(kind, path, content, implementation)
             self.files[kind] = CatalogFile(YamlSource(path), content, root, is_yaml)
 
-    def _entries(self, kind: Kind) -> Iterator[tuple[YamlSource, Node, Fields]]:
+    def _shared_scratch(self) -> Iterator[tuple[str, str]]:
+        for at, node, site in self._entries(SITES):
+            for item in at.items(site.get("directories"), "directories"):
+                fields = at.fields(item, "a directory")
+                is_scratch = at.optional(fields, "type") == "sharedScratch"
+                if is_scratch and at.flag(fields, "sharedFileSystem", False):
+                    name = at.required(site, "name", node, "a site")
+                    yield name, at.required(fields, "path", item, "a directory")
+
+    def _entries(self, kind: Kind, key: str = "") -> Iterator[tuple[YamlSource, Node, Fields]]:
         """The file's entries, then the inline ones."""
         inline = self._source, self._workflow.get(kind.inline_key)
         file = self.files.get(kind)
-        key = kind.lists[0]
+        key = key or kind.lists[0]
         for at, root in [(file.source, file.root), inline] if file else [inline]:
             catalog = at.fields(root, "a catalog")
             if kind == SITES and "$ref" in catalog:

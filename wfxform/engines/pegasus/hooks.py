@@ -12,14 +12,17 @@ from collections.abc import Callable, Iterable, Mapping
 from hashlib import sha256
 from itertools import takewhile
 from math import ceil, inf
+from os.path import splitext
 from typing import Literal
 from urllib.parse import quote
 
 from msgspec import Struct
 
+from wfxform.engines.pegasus.bundle import is_staged
 from wfxform.model.workflow import Task, TaskId, Workflow
-from wfxform_wrapper.engines.kickstart import BEAT_S, LEASE_VARIABLE, UNAIDED_VARIABLE
-from wfxform_wrapper.engines.pegasus_isolation import TIE_VARIABLE
+from wfxform_wrapper.engines.kickstart import BEAT_S, HOOK_LIMIT_S, LEASE_VARIABLE, UNAIDED_VARIABLE
+from wfxform_wrapper.engines.pegasus_isolation import SCRATCH_VARIABLE, TIE_VARIABLE
+from wfxform_wrapper.engines.pegasus_lite import LINKS_VARIABLE
 
 Reach = Literal["nothing", "beat", "release"]
 """What hooks can do in a job. One that may be clustered shares its hooks with other tasks."""
@@ -37,13 +40,13 @@ _MESSAGES = (
 # or PBS, HTCondor's blahp puts a backslash before an ampersand.
 _HEAD = "/usr/bin/env -u LC_ALL /bin/sh -c 'exec </dev/null >/dev/null 2>/dev/null; "
 _TAIL = "; exit 0'"
-_OURS = re.compile(r"(?:/usr/bin/env .*)?/bin/sh -c '.* kickstart (?:begin|done) .*; exit 0'")
-_LIMIT_S = 30
+_OURS = re.compile(r"(?:(?:/usr/bin/)?env .*)?/bin/sh -c '.* kickstart (?:begin|done) .*; exit 0'")
+_LIMIT_S = HOOK_LIMIT_S
 _LONGEST_SILENCE_S = 300
 _LONGEST_HOOK = 16_000
 # A hook passes through Pegasus, HTCondor, kickstart and a shell. None of them reads these.
 _PLAIN = re.compile(r"(?:[\w./+=,:@%~-]|\$\{[\w.]+\})+")
-_ZIPAPP = re.compile(r"wfxform-wrap-[0-9a-f]{8}\.pyz")
+_ZIPAPP = re.compile(r"wfxform-wrap-[0-9a-f]{8}\.(?:pyz|sh)")
 
 
 class Hooks(Struct, frozen=True):
@@ -59,11 +62,17 @@ class Hooks(Struct, frozen=True):
 def is_ours(variable: str, value: str) -> bool:
     if variable in (_BEGIN, _DONE):
         return bool(_OURS.fullmatch(value))
-    return variable in (TIE_VARIABLE, LEASE_VARIABLE, UNAIDED_VARIABLE)
+    return variable in (
+        TIE_VARIABLE,
+        LEASE_VARIABLE,
+        UNAIDED_VARIABLE,
+        SCRATCH_VARIABLE,
+        LINKS_VARIABLE,
+    )
 
 
 def is_zipapp_input(name: str) -> bool:
-    return name.endswith(".pyz") and bool(_ZIPAPP.fullmatch(name))
+    return name.startswith("wfxform-wrap-") and bool(_ZIPAPP.fullmatch(name))
 
 
 def are_free(profiles: Mapping[tuple[str, str], str]) -> bool:
@@ -75,14 +84,24 @@ def are_free(profiles: Mapping[tuple[str, str], str]) -> bool:
 
 
 def plan_hooks(
-    workflow: Workflow, added: Iterable[Task], reach: Callable[[TaskId], Reach], latency_s: float
+    workflow: Workflow,
+    added: Iterable[Task],
+    reach: Callable[[TaskId], Reach],
+    staging: Callable[[TaskId], Mapping[str, str]],
+    latency_s: float,
 ) -> Hooks:
-    """`added` are the starts and releases that are new in `workflow`."""
+    """`added` are the starts and releases that are new in `workflow`.
+
+    `staging` gives the variables of a job under nonsharedfs. There a start fetches its inputs
+    itself, so that it never needs a release job.
+    """
     starts = {task.reducer: task for task in added if task.role == "start" and task.executable}
     releases = [task for task in added if task.role == "release" and task.reducer in starts]
     written: defaultdict[TaskId, dict[TaskId | None, list[str]]] = defaultdict(dict)
     producers: defaultdict[TaskId | None, set[TaskId]] = defaultdict(set)
+    releases_of: defaultdict[TaskId | None, list[Task]] = defaultdict(list)
     for release in releases:
+        releases_of[release.reducer].append(release)
         for producer in workflow.parents[release.id]:
             written[producer].setdefault(release.reducer, [])
             producers[release.reducer].add(producer)
@@ -93,6 +112,7 @@ def plan_hooks(
         return Hooks({}, {}, frozenset())
     spools = {release.reducer: _spool(release) for release in releases}
     wrapper, zipapp = _wrapper(releases[0])
+    staged = {reducer: staging(reducer or "") for reducer in producers}
 
     def words(producer: TaskId, named: Callable[[TaskId | None], bool]) -> list[str]:
         return [
@@ -104,16 +124,19 @@ def plan_hooks(
         places = [wrapper, *(spools[reducer] for reducer in written[producer])]
         if not all(map(_PLAIN.fullmatch, places)) or sum(map(len, places)) > _LONGEST_HOOK:
             return "nothing"
+        if any(staging(producer) != staged[reducer] for reducer in written[producer]):
+            return "nothing"
         has_variable = any("${" in name for names in written[producer].values() for name in names)
         is_unfit = has_variable or sum(map(len, words(producer, bool))) > _LONGEST_HOOK
         return "beat" if (found := reach(producer)) == "release" and is_unfit else found
 
     reaches = {producer: reach_of(producer) for producer in written}
     unaided = {r for r, some in producers.items() if all(reaches[p] == "release" for p in some)}
+    unaided |= {reducer for reducer in producers if staged[reducer]}
     variables: dict[TaskId, dict[str, str]] = {}
     for producer in (producer for producer in written if reaches[producer] != "nothing"):
-        every = words(producer, unaided.__contains__)
-        variables[producer] = {_BEGIN: _hook(wrapper, "begin", every)}
+        every = words(producer, (unaided if reaches[producer] == "release" else ()).__contains__)
+        variables[producer] = {_BEGIN: _hook(wrapper, "begin", every), **staging(producer)}
         if with_files := [word for word in every if "," in word]:
             variables[producer][_DONE] = _hook(wrapper, "done", with_files)
     zipapps = dict.fromkeys(variables, zipapp) if zipapp else {}
@@ -125,7 +148,13 @@ def plan_hooks(
         if lease_s > longest_s and not any(w.startswith("--timeout=") for w in words_of_start):
             cut_short.add(workflow.tasks[reducer or ""].name)
             lease_s = longest_s
-        lease = {LEASE_VARIABLE: str(ceil(lease_s))} if lease_s < inf else {}
+        if staged[reducer]:  # A producer shows no life while its inputs are staged in.
+            lease_s = max(lease_s, longest_s)
+            for task in (reducer or "", *(r.id for r in releases_of[reducer])):
+                variables.setdefault(task, {}).update(staged[reducer])
+        lease = {**staged[reducer]} | (
+            {LEASE_VARIABLE: str(ceil(lease_s))} if lease_s < inf else {}
+        )
         variables[starts[reducer].id] = lease | (
             {UNAIDED_VARIABLE: "1"} if reducer in unaided else {}
         )
@@ -153,9 +182,11 @@ def _wrapper(release: Task) -> tuple[str, tuple[str, str] | None]:
     """How a hook names it, and what must be staged for that."""
     assert release.executable, "a release runs the wrapper"
     path = release.executable.path
-    if not path.endswith(".pyz"):
+    if not is_staged(path):
         return path, None
-    name = f"wfxform-wrap-{sha256(path.encode(errors='replace')).hexdigest()[:8]}.pyz"
+    name = (
+        f"wfxform-wrap-{sha256(path.encode(errors='replace')).hexdigest()[:8]}{splitext(path)[1]}"
+    )
     return name, (name, path)
 
 
@@ -163,6 +194,10 @@ def _hook(wrapper: str, verb: str, words: list[str]) -> str:
     # The job's PATH is the tool's. Kickstart -t waits only for its own process group.
     limited = f"/usr/bin/timeout --foreground -s KILL {_LIMIT_S}"
     program = f"{limited} {wrapper}"
-    if is_zipapp_input(wrapper):  # Pegasus does not make an input executable.
+    head = _HEAD
+    if is_zipapp_input(wrapper) and wrapper.endswith(".sh"):
+        # An image need have no /usr/bin, but Pegasus's own script there calls env by its name.
+        head, program = _HEAD.removeprefix("/usr/bin/"), f"/bin/sh ./{wrapper}"
+    elif is_zipapp_input(wrapper):  # Pegasus does not make an input executable.
         program = f"/bin/chmod +x {wrapper}; {limited} ./{wrapper}"
-    return f"{_HEAD}{program} kickstart {verb} {' '.join(words)}{_TAIL}"
+    return f"{head}{program} kickstart {verb} {' '.join(words)}{_TAIL}"

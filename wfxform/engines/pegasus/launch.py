@@ -30,6 +30,8 @@ class LaunchSettings(Struct, frozen=True):
     reach: hooks.Reach
     data_configuration: str
     """Empty if nothing states one."""
+    scratch: str
+    """Under nonsharedfs, the directory through which its files are staged."""
 
 
 class Launches:
@@ -63,7 +65,10 @@ class Launches:
 
         configuration = profiles.get(_DATA_CONFIGURATION, "").lower()
         executable = self._executable(tool, entry) if entry else None
-        obstacle = _program_obstacle(entries) or says.launch_obstacle(profiles)
+        is_staged = configuration == "nonsharedfs"
+        scratch = catalogs.shared_scratch.get(site, "") if is_staged else ""
+        boxed = self._container_obstacle(entries, scratch)
+        obstacle = boxed or _program_obstacle(entries) or says.launch_obstacle(profiles)
         if hint := own.get(("selector", "pfn")) or own.get(("hints", "pfn")):
             executable = Executable(locate(hint, self._source.directory))
             obstacle = "a pfn profile chooses its program; list it in a catalog instead"
@@ -73,14 +78,22 @@ class Launches:
             obstacle = _staging_obstacle(executable, sites)
         if not shared:
             chosen = configuration or "condorio by default"
+            chosen += ", and no sharedScratch directory has sharedFileSystem: true" * is_staged
             obstacle = (
                 f"early start is unavailable: jobs on {', '.join(sites)} have no shared "
                 f"filesystem (pegasus.data.configuration is {chosen})"
             )
         reach: hooks.Reach = "beat" if says.clustering_obstacle(profiles) else "release"
-        is_apart = says.placement_obstacle(profiles) or any(e.container for e in entries)
+        is_apart = says.placement_obstacle(profiles) or (
+            any(e.container for e in entries) and obstacle
+        )
         # The planner chooses the site, and reads catalogs that we do not.
         layers = (own, *(catalogs.sites.get(s, {}) for s in sites), *(e.profiles for e in entries))
+        layers += tuple(
+            catalogs.containers[e.container].profiles
+            for e in entries
+            if e.container in catalogs.containers
+        )
         is_unknown = SITES in catalogs.unread or (not entry and TRANSFORMATIONS in catalogs.unread)
         if is_apart or is_unknown or not shared or not all(map(hooks.are_free, layers)):
             reach = "nothing"
@@ -97,6 +110,7 @@ class Launches:
             obstacle=obstacle,
             reach=reach,
             data_configuration=configuration,
+            scratch=scratch,
         )
 
     def _shares_files(self, site: str, own: Profiles, entries: list[Installation]) -> bool:
@@ -104,8 +118,23 @@ class Launches:
         entry = next((e for e in entries if e.site == site), entries[0] if entries else None)
         profiles = {**own, **sites.get(site, {}), **(entry.profiles if entry else {})}
         stated = profiles.get(_DATA_CONFIGURATION)
+        if stated and stated.lower() == "nonsharedfs":
+            return site in self._catalogs.shared_scratch
         # The planner's default for a site is condorio, which copies files to each job.
         return stated.lower() == "sharedfs" if stated else site == "local" or not sites
+
+    def _container_obstacle(self, entries: list[Installation], scratch: str) -> str | None:
+        """Only into Apptainer's containers does Pegasus pass a job's environment."""
+        for name in (entry.container for entry in entries if entry.container):
+            container = self._catalogs.containers.get(name)
+            if not (
+                scratch and container and container.type == "singularity" and len(entries) == 1
+            ):
+                return (
+                    f"it runs in the container {name}, and an early run there needs the type "
+                    "singularity, nonsharedfs and one site"
+                )
+        return None
 
     def _executable(self, tool: ToolName, entry: Installation) -> Executable:
         if not entry.stageable:
@@ -145,8 +174,6 @@ def _staging_obstacle(executable: Executable, sites: list[str]) -> str | None:
 
 def _program_obstacle(entries: list[Installation]) -> str | None:
     for entry in entries:
-        if entry.container:
-            return f"it runs in the container {entry.container}, where the wrapper is not installed"
         if basename(entry.path) in _MPI_LAUNCHERS:
             return "it is an MPI job"
     if len({(entry.path, entry.stageable) for entry in entries}) > 1:

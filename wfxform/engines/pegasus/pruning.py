@@ -7,6 +7,9 @@ one whose outputs are not staged out, once all its children are gone. So each ad
 an optional output that the finish reads. The price is that Pegasus begins the finish only after
 them. A release whose work a hook does has such an output too, which nobody reads, so that
 data reuse always drops it. Ties are for the planner alone: the reader leaves them out of the model.
+
+Under nonsharedfs even an optional input must be there, and a killed start leaves none. So there
+the finish has only the edge, and one of those releases reads the start's tie.
 """
 
 from collections.abc import Mapping

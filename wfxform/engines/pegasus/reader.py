@@ -183,7 +183,8 @@ def _stated_parents(
             if child not in tasks:
                 raise unknown(child_node, child)
             # An added job's edge to its finish is a tie, which is for the planner alone.
-            if not (tasks[parent].is_added and tasks[parent].reducer == child):
+            reducer = tasks[parent].reducer if tasks[parent].is_added else None
+            if not reducer or reducer not in (child, tasks[child].reducer):
                 parents[child][parent] = None
     return parents
 

@@ -3,11 +3,13 @@
 import os
 import shutil
 import sysconfig
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
 from wfxform.engines.pegasus.api_object import plan_from
+from wfxform.engines.pegasus.bundle import make_bundle
 from wfxform.engines.pegasus.document import PegasusSource, read_pegasus
 from wfxform.engines.pegasus.labels import Labeller
 from wfxform.engines.steering import steering_of
@@ -17,7 +19,7 @@ from wfxform.model.advice import Forecast
 from wfxform.model.arguments import PathLike, refuse_options
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import SplitPlan
-from wfxform.model.workflow import Workflow
+from wfxform.model.workflow import Task, TaskId, Workflow
 from wfxform.planner.apply import Wrapper, apply_plan
 from wfxform.planner.options import TransformOptions
 from wfxform.planner.plan import make_plan, target_of
@@ -51,15 +53,21 @@ def write_transformed(
         document = read_pegasus(source)
         workflow = document.workflow
         plan, forecast, notes = make_plan(workflow, profiles, target, options)
-        option_files: dict[str, bytes] = {}
+        beside: dict[str, bytes] = {}
         if plan.splits:
             document.latency_s = target.cluster.latency_s
-            wrapper = Wrapper(_wrapper_path(options.wrapper), options.gate, options.timeout_s)
-            workflow = apply_plan(workflow, plan, wrapper)
+            if any(_is_in_container(workflow.tasks[job]) for job in _jobs_of(plan)):
+                name, beside[name] = make_bundle()
+                program = str(path.parent.resolve() / name)
+                notes = [*notes, f"A container is used, so the wrapper is staged: {program}"]
+            else:
+                program = _wrapper_path(options.wrapper)
+            workflow = apply_plan(workflow, plan, Wrapper(program, options.gate, options.timeout_s))
             workflow, option_files = move_long_options(workflow, path.parent.resolve())
+            beside |= option_files
         if labeller:
             document.last_edit = labeller
-        document.write(workflow, path, option_files)
+        document.write(workflow, path, beside)
         notes = [*notes, *document.split_notes, *(labeller.notes() if labeller else ())]
         changes = document.diff(workflow, str(path)) if options.diff else None
         del document  # Or the collector would wake up to scan its tree.
@@ -67,6 +75,16 @@ def write_transformed(
     if not profiles and isinstance(options.profiles, str | os.PathLike | list):
         notes = ["No profile of yours was found, so only the catalogue's were used.", *notes]
     return TransformResult(plan, workflow, path, changes, forecast, tuple(notes))
+
+
+def _is_in_container(task: Task) -> bool:
+    return bool(task.executable and task.executable.container and not task.unsplittable)
+
+
+def _jobs_of(plan: SplitPlan) -> Iterator[TaskId]:
+    for split in plan.splits:
+        yield split.reducer
+        yield from (producer for release in split.releases for producer in release.producers)
 
 
 def _wrapper_path(given: PathLike | None) -> str:

@@ -4,6 +4,7 @@ Catalog profiles override a job's own, so each tool gets entries of its own, whi
 what the tool's entry said: its sites, and the profiles that the job's role calls for.
 """
 
+from wfxform.engines.pegasus.bundle import is_staged
 from wfxform.engines.pegasus.catalogs import Catalogs, Installation, ToolName
 from wfxform.engines.pegasus.hooks import is_ours
 from wfxform.engines.pegasus.launch import execution_sites
@@ -50,13 +51,11 @@ def carried_profiles(source: YamlSource, role: Role, *layers: Node | None) -> No
     return mapping({name: mapping(values) for name, values in kept.items()}) if kept else None
 
 
-def _is_zipapp(wrapper: str) -> bool:
-    return wrapper.endswith(".pyz")
-
-
 class WrapperEntries:
     def __init__(self, catalogs: Catalogs) -> None:
         self.nodes: list[Node] = []
+        self.containers: set[str] = set()
+        """Those that the entries name."""
         self._catalogs = catalogs
         self._names: dict[tuple[ToolName, Role, str], ToolName] = {}
         self._taken = set(catalogs.transformations)
@@ -78,7 +77,7 @@ class WrapperEntries:
     def only_site(self, task: Task, tool: ToolName) -> str | None:
         """A staged wrapper lets the planner choose any site, even one that lacks the tool."""
         original = self._catalogs.transformations.get(tool)
-        if not (original and task.executable and _is_zipapp(task.executable.path)):
+        if not (original and task.executable and is_staged(task.executable.path)):
             return None
         first, *others = original.installations
         if first.stageable:
@@ -95,14 +94,15 @@ class WrapperEntries:
         fields: dict[str, Node | str | None] = dict(name._asdict())
         original = self._catalogs.transformations.get(tool)
         if original is None:
-            names = ["local"] if _is_zipapp(wrapper) else execution_sites([], self._catalogs)
+            names = ["local"] if is_staged(wrapper) else execution_sites([], self._catalogs)
             sites = (mapping({"name": n, "type": "installed", **_place(wrapper)}) for n in names)
             return mapping({**fields, "sites": sequence(sites)})
         at = original.source
         stated = at.fields(original.node, "a transformation")
         if original.installations[0].stageable and role != "release":
             fields["requires"] = sequence(text(str(need)) for need in (tool, *original.requires))
-        entries = original.installations[: 1 if _is_zipapp(wrapper) else None]
+        entries = original.installations[: 1 if is_staged(wrapper) else None]
+        self.containers.update(entry.container for entry in entries if entry.container)
         fields["sites"] = sequence(_site(at, entry, role, wrapper) for entry in entries)
         if role == "finish":
             fields |= {key: stated[key] for key in ("hooks", "metadata") if key in stated}
@@ -111,7 +111,7 @@ class WrapperEntries:
 
 def _place(wrapper: str) -> dict[str, str]:
     """A zipapp is staged from the submit host."""
-    staged = {"name": "local", "type": "stageable"} if _is_zipapp(wrapper) else {}
+    staged = {"name": "local", "type": "stageable"} if is_staged(wrapper) else {}
     return {"pfn": wrapper, **staged}
 
 

@@ -1,5 +1,7 @@
 """Carry the changes of a transformed workflow over to the document's node tree."""
 
+from urllib.parse import quote
+
 from msgspec.structs import replace
 
 from wfxform.engines.pegasus import pruning
@@ -15,6 +17,8 @@ from wfxform.engines.pegasus.reader import FORMAT, FORMAT_KEY, REDUCER_KEY, ROLE
 from wfxform.engines.pegasus.wrapper_transformations import WrapperEntries, carried_profiles
 from wfxform.formats.yaml_tree import Node
 from wfxform.model.workflow import Task, TaskId, Workflow
+from wfxform_wrapper.engines.pegasus_isolation import SCRATCH_VARIABLE
+from wfxform_wrapper.engines.pegasus_lite import LINKS_VARIABLE
 
 Changes = dict[str, Node | str | None]
 _CONDORIO = (
@@ -50,15 +54,29 @@ def edit(
     def reach(task_id: TaskId) -> Reach:
         return "nothing" if original.tasks[task_id].is_subworkflow else launch(task_id).reach
 
+    def staging(task_id: TaskId) -> dict[str, str]:
+        if original.tasks[task_id].is_subworkflow or not (scratch := launch(task_id).scratch):
+            return {}
+        has_links = catalogs.properties.get("pegasus.transfer.links", "").lower() == "true"
+        links = {LINKS_VARIABLE: "1"} if has_links else {}
+        return {SCRATCH_VARIABLE: quote(scratch, safe="/${}"), **links}
+
     new = [task for task in changed.tasks.values() if task.id not in nodes]
-    hooks = plan_hooks(changed, new, reach, latency_s)
+    hooks = plan_hooks(changed, new, reach, staging, latency_s)
+    starts = {task.reducer: task.id for task in new if task.role == "start"}
+    readers = {  # See `pruning`.
+        starts[task.reducer]: task.id
+        for task in new
+        if task.role == "release" and task.reducer and staging(task.reducer)
+    }
     tied: dict[TaskId | None, list[TaskId]] = {}
-    for task in new if pruning.are_needed(catalogs.properties) else ():
+    are_needed = pruning.are_needed(catalogs.properties)
+    for task in (task for task in new if are_needed or starts.get(task.reducer) in readers):
         added = tied.setdefault(task.reducer, [])
         if task.id not in hooks.replaced:
             added.append(task.id)
     defaults = {**profiles_in(catalogs.properties), **stated_profiles}
-    jobs = _Jobs(source, nodes, original, WrapperEntries(catalogs), tied, hooks, defaults)
+    jobs = _Jobs(source, nodes, original, WrapperEntries(catalogs), tied, readers, hooks, defaults)
     fields["jobs"] = sequence(map(jobs.node_for, changed.tasks.values()), like=fields["jobs"])
 
     children: dict[TaskId, list[Node]] = {}
@@ -69,6 +87,8 @@ def edit(
     for reducer, added in tied.items():
         for task_id in added:
             children.setdefault(task_id, []).append(text(reducer))
+    for start, release in readers.items():
+        children[start].append(text(release))
     if children:
         stated = fields.get("jobDependencies")
         fields["jobDependencies"] = _with_children(source, stated, children)
@@ -85,6 +105,11 @@ def edit(
     for kind, entries in ((REPLICAS, replicas), (TRANSFORMATIONS, jobs.wrappers.nodes)):
         if entries:
             fields = with_entries(source, fields, kind, kind.lists[0], entries)
+    # The planner looks for an inline transformation's container only in the inline catalog.
+    inline = source.fields(fields.get(TRANSFORMATIONS.inline_key), "a catalog").get("containers")
+    wanted = [catalogs.containers[name].node for name in sorted(jobs.wrappers.containers)]
+    if missing := [node for node in wanted if node not in source.items(inline, "containers")]:
+        fields = with_entries(source, fields, TRANSFORMATIONS, "containers", missing)
     notes = list(hooks.notes)
     if any(task.reducer and not launch(task.reducer).data_configuration for task in new):
         notes.append(_CONDORIO)
@@ -128,12 +153,15 @@ class _Jobs:
         original: Workflow,
         wrappers: WrapperEntries,
         tied: dict[TaskId | None, list[TaskId]],
+        readers: dict[TaskId, TaskId],
         hooks: Hooks,
         defaults: Profiles,
     ) -> None:
         self._source, self._nodes, self._original = source, nodes, original
         self._uses: dict[TaskId, dict[str, Node]] = {}
         self._tied, self._hooks, self._defaults = tied, hooks, defaults
+        self._read_by_release = {release: start for start, release in readers.items()}
+        self._readers = readers
         self.wrappers = wrappers
         self.staged: dict[str, str] = {}
 
@@ -172,6 +200,8 @@ class _Jobs:
         uses = [declared.get(use.name) or _input(use.name) for use in task.inputs]
         uses += self._staged_programs(task)
         profiles = carried_profiles(self._source, task.role, reducer.get("profiles"))
+        if task.id in self._read_by_release:
+            uses.append(pruning.as_input(self._read_by_release[task.id]))
         if task.reducer in self._tied:
             uses.append(pruning.as_output(task.id))
             profiles = pruning.announced(self._source, profiles, task.id)
@@ -189,7 +219,9 @@ class _Jobs:
         at, job = self._source, self._source.fields(self._nodes[task.id], "a job")
         further = [_input(use.name) for use in task.inputs[len(before.inputs) :]]
         further += self._staged_programs(task)
-        further += map(pruning.as_input, self._tied.get(task.id, ()))
+        further += (
+            pruning.as_input(a) for a in self._tied.get(task.id, ()) if a not in self._readers
+        )
         metadata = job.get("metadata")
         return {
             **job,
@@ -213,7 +245,8 @@ class _Jobs:
 
     def _profiles(self, task: Task, reducer: Fields, profiles: Node | None) -> Node | None:
         stated = reducer.get("profiles")
-        profiles = with_status(self._source, task.role, profiles, stated, self._defaults)
+        is_staged = SCRATCH_VARIABLE in self._hooks.variables.get(task.id, {})
+        profiles = with_status(self._source, task.role, profiles, stated, self._defaults, is_staged)
         tool = tool_name(self._source, reducer, reducer["id"], "a job")
         if site := self.wrappers.only_site(task, tool):
             return with_profile(self._source, profiles, "selector", "execution.site", text(site))

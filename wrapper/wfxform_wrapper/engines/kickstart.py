@@ -10,11 +10,13 @@ Pegasus tells a job nothing of the others, so these signs are all that a start h
 from __future__ import annotations
 
 import os
+import signal
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from wfxform_wrapper import processes
+from wfxform_wrapper.engines.pegasus_isolation import staging_directory
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.options import UsageError
 from wfxform_wrapper.protocol import fingerprint, records
@@ -26,6 +28,7 @@ LEASE_VARIABLE = "PEGASUS_WFXFORM_LEASE"
 UNAIDED_VARIABLE = "PEGASUS_WFXFORM_NO_RELEASE_JOBS"
 """For a start: nobody releases an input that Pegasus stages in instead of running its producer."""
 BEAT_S = 10.0
+HOOK_LIMIT_S = 30
 _LOOK_EVERY_S = 0.5
 # Kickstart creates a producer's stdout a moment before `begin` marks it.
 _SETTLE_S = 3.0
@@ -34,12 +37,15 @@ _SETTLE_S = 3.0
 def dispatch(words: list[str]) -> int:
     if words[:1] not in (["begin"], ["done"]):
         raise UsageError("kickstart must be followed by begin or done")
-    workdir, living = os.getcwd(), []
+    signal.alarm(HOOK_LIMIT_S)  # In a container there may be no `timeout`.
+    workdir, staging, living = os.getcwd(), staging_directory(), []
     for word in words[1:]:
-        path, *names = map(_decoded, word.split(","))
-        spool = Spool(path)
+        path, *names = map(decoded, word.split(","))
+        spool = Spool(os.path.join(staging, path))
         with suppress(OSError):  # Other spools may still be of use.
-            if words[0] == "done":
+            if words[0] == "done" and staging:
+                _note_sizes(spool, canonical(workdir, names))
+            elif words[0] == "done":
                 spool.release(workdir, names)
             elif _announce(spool, canonical(workdir, names)):
                 living.append(spool)
@@ -48,7 +54,7 @@ def dispatch(words: list[str]) -> int:
     return 0
 
 
-def _decoded(text: str) -> str:
+def decoded(text: str) -> str:
     if "%" not in text:
         return text
     from urllib.parse import unquote_to_bytes
@@ -61,10 +67,19 @@ def _announce(spool: Spool, names: Iterable[str]) -> bool:
     if spool.is_closed():
         return False
     os.makedirs(spool.signs, 0o700, exist_ok=True)
-    for path in (_pulse(spool), *(_mark(spool, name) for name in names)):
+    for path in (_pulse(spool), *(mark_of(spool, name) for name in names)):
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
     os.utime(_pulse(spool))
     return True
+
+
+def _note_sizes(spool: Spool, names: Iterable[str]) -> None:
+    """Pegasus has yet to stage these out. They are complete once they have these sizes there."""
+    for name in names:
+        if os.path.isfile(name):
+            records.write(mark_of(spool, name), [("size", str(os.path.getsize(name)))])
+        else:  # Like a file that no producer has begun, it is taken once it has settled.
+            os.unlink(mark_of(spool, name))
 
 
 def _kickstart() -> str:
@@ -91,7 +106,7 @@ def _pulse(spool: Spool) -> str:
     return f"{spool.signs}/pulse"
 
 
-def _mark(spool: Spool, name: str) -> str:
+def mark_of(spool: Spool, name: str) -> str:
     return f"{spool.signs}/{fingerprint.digest([name])}"
 
 
@@ -117,7 +132,7 @@ class HeartbeatMonitor:
         now = self._clock()
         records.refresh(self._spool.signs)
         # A producer without hooks shows life only by writing.
-        signs = _pulse(self._spool), os.path.join(self._workdir, name)
+        signs = _pulse(self._spool), self._place(name)
         if (pulse := " ".join(fingerprint.of_entry(sign, False) for sign in signs)) != self._pulse:
             self._pulse, self._pulsed = pulse, now
         if self._is_unaided and now >= self._next_survey and self._if_unowned(name):
@@ -125,14 +140,28 @@ class HeartbeatMonitor:
             before = self._unowned
             self._unowned = {n: stamps for n in unreleased if (stamps := self._if_unowned(n))}
             if settled := [n for n, stamps in self._unowned.items() if before.get(n) == stamps]:
-                self._spool.release(self._workdir, settled)
+                self._release(settled)
                 return
         if min(waited_s, now - self._pulsed) > self._lease_s:
             raise Discard(f'it waited for "{name}", and no producer ran for {self._lease_s:g} s')
 
+    def _place(self, name: str) -> str:
+        return os.path.join(self._workdir, name)
+
+    def _release(self, names: list[str]) -> None:
+        self._spool.release(self._workdir, names)
+
     def _if_unowned(self, name: str) -> str:
         """The stamps of a file that is there though no producer has begun to write it."""
-        if os.access(_mark(self._spool, name), os.F_OK):
+        if os.access(mark_of(self._spool, name), os.F_OK):
             return ""
-        stamps = fingerprint.of_entry(os.path.join(self._workdir, name), False)
+        stamps = fingerprint.of_entry(self._place(name), False)
         return "" if stamps == fingerprint.ABSENT else stamps
+
+
+def monitor_for(spool: Spool, workdir: str) -> HeartbeatMonitor:
+    if staging := staging_directory():
+        from wfxform_wrapper.engines.pegasus_lite import StagingMonitor
+
+        return StagingMonitor(spool, workdir, staging)
+    return HeartbeatMonitor(spool, workdir, os.environ)

@@ -10,21 +10,32 @@ import os
 from wfxform_wrapper import processes
 
 TIE_VARIABLE = "PEGASUS_WFXFORM_TIE"
+SCRATCH_VARIABLE = "PEGASUS_WFXFORM_SCRATCH"
+"""For the jobs of a split under `nonsharedfs`: the site's shared scratch, percent-encoded."""
 
 
-def _has_own_directory() -> bool:
+def has_own_directory() -> bool:
     return "pegasus_lite_start_dir" in os.environ
+
+
+def staging_directory() -> str:
+    """Where this job's files are staged from and to, if it can see that directory."""
+    if not (SCRATCH_VARIABLE in os.environ and has_own_directory()):
+        return ""
+    from wfxform_wrapper.engines.pegasus_lite import find_staging_directory
+
+    return find_staging_directory(os.environ[SCRATCH_VARIABLE])
 
 
 def leave_tie() -> None:
     """HTCondor holds a job that lacks an output to copy back, even an optional one."""
-    if _has_own_directory() and (tie := os.environ.get(TIE_VARIABLE)):
+    if has_own_directory() and (tie := os.environ.get(TIE_VARIABLE)):
         open(tie, "a").close()
 
 
 def why_isolated() -> str:
-    if _has_own_directory():
-        return "Pegasus gave this job a directory of its own; early start needs sharedfs"
+    if has_own_directory() and not staging_directory():
+        return "Pegasus gave this job a directory of its own, and no shared scratch"
     if "PEGASUS_WF_UUID" in os.environ and any(
         processes.program_of(pid) == "pegasus-cluster" for pid in processes.ancestors()
     ):

@@ -78,9 +78,9 @@ def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> tuple[En
     ready = canonical(job.workdir, options.ready)
     on_blocked = None
     if "PEGASUS_WF_UUID" in os.environ:
-        from wfxform_wrapper.engines.kickstart import HeartbeatMonitor
+        from wfxform_wrapper.engines.kickstart import monitor_for
 
-        on_blocked = HeartbeatMonitor(spool, job.workdir, os.environ).look
+        on_blocked = monitor_for(spool, job.workdir).look
     arrivals = Arrivals(
         spool, job.workdir, job.inputs, ready, options.timeout_s, options.slot_fd, on_blocked
     )

@@ -62,6 +62,19 @@ def of_input(path: str) -> str:
     return f"d {digest(_tree(path))}" if entry == "d" else entry
 
 
+def of_copy(path: str) -> str:
+    """What two copies of a file or a tree have in common. It reads them."""
+    kind = kind_at(path)
+    if kind not in "fd":
+        return of_input(path)
+    mode = f"{kind} {os.stat(path).st_mode:o}"
+    if kind == "d":  # In the order in which a tool would list them.
+        below = (name + "/" + of_copy(f"{path}/{name}") for name in os.listdir(path))
+        return f"{mode} {digest(below)}"
+    with open(path, "rb", buffering=0) as stream:
+        return f"{mode} {_content(stream.fileno())}"
+
+
 def behind_link(fingerprint: str) -> str:
     """The result of `of_input`, without the text of a link."""
     return f"l {fingerprint.rpartition(' ')[2]}" if fingerprint[0] == "l" else fingerprint

@@ -100,6 +100,10 @@ class Job:
                         texts.append(script.read())
         return any(name in text for text in texts for name in _GPU_VARIABLES)
 
+    def restate(self, kind: str, name: str, seen: str) -> tuple[str, str] | None:
+        """An observation as this kind of job has finish check it, or None if it need not."""
+        return kind, seen
+
     def note_path(self, tid: int, path: str, file: str) -> None:
         """A path that the tool names or is told, and any file behind it."""
 

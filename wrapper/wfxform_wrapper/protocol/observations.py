@@ -9,7 +9,7 @@ from __future__ import annotations
 import fcntl
 import os
 import stat
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from wfxform_wrapper.protocol import fingerprint, records
 
@@ -27,12 +27,15 @@ _SUBJECTS = {
 class Observations:
     """Written as they are made, so that memory does not grow with them."""
 
-    def __init__(self, path: str) -> None:
-        self._stream = records.create(path)
+    def __init__(
+        self, path: str, restate: Callable[[str, str, str], tuple[str, str] | None]
+    ) -> None:
+        self._stream, self._restate = records.create(path), restate
 
     def note(self, kind: str, name: str, seen: str) -> None:
         """`kind` says what was looked at, and so how `first_difference` looks again."""
-        self._stream.write(records.line(name, f"{kind} {seen}"))
+        if restated := self._restate(kind, name, seen):
+            self._stream.write(records.line(name, " ".join(restated)))
 
     def note_listing(
         self, name: str, seen: str, ordered: bool, ignored: Collection[str] = ()
@@ -94,6 +97,10 @@ def first_difference(path: str, places: Places, same_node: bool) -> str | None:
         if kind in ("input", "target"):
             now = fingerprint.of_input(real)
             if (now if kind == "input" else fingerprint.behind_link(now)) != seen:
+                return f'the input "{name}" changed after the early run had read it'
+            continue
+        if kind == "copy":
+            if fingerprint.of_copy(real) != seen:
                 return f'the input "{name}" changed after the early run had read it'
             continue
         on_other_node = not same_node and name.startswith("/")

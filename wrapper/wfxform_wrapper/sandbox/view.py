@@ -48,7 +48,7 @@ class View:
         self.clock = clock
         self.times = FileTimes(clock, sandbox.work)
         self.temporaries = Temporaries(job.environment)
-        self.observations = Observations(sandbox.observations)
+        self.observations = Observations(sandbox.observations, job.restate)
         self.workdir = job.workdir
         self.is_overlaid = False
         """Whether the kernel shows the tool its own files in the working directory itself."""
