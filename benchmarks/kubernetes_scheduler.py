@@ -82,26 +82,21 @@ def play(plane, server, flow, strategy, name):
     graph = {process: children for process, (_, children) in PROCESSES.items()}
     run, left, done = Plugin(server, plane, name, strategy, graph), dict(flow.tasks), set()
     run.scheduler = f"{name}-{name}"
-    version = plane.call("GET", f"{PODS}?limit=1")["metadata"]["resourceVersion"]
-    path = f"{PODS}?watch=1&resourceVersion={version}&labelSelector=run={name}"
-    path += "&fieldSelector=status.phase=Succeeded"
-    ends = plane.pool.request("GET", path, headers=plane.headers, preload_content=False)
-    lines = iter(ends)
-    while len(done) < len(flow.tasks):
-        if ready := [task for task in left.values() if done.issuperset(flow.parents[task.id])]:
-            with run.batch():
-                for task in ready:
-                    del left[task.id]
-                    run.submit(
-                        f"{name}-{task.id}",
-                        task.name,
-                        task.consumption.input_bytes,
-                        command=["work", str(task.runtime_s)],
-                        nodeSelector={"run": name},
-                        labels={"run": name},
-                    )
-        done.add(json.loads(next(lines))["object"]["metadata"]["name"].partition("-")[2])
-    ends.close()
+    with plane.watching(f"labelSelector=run={name}&fieldSelector=status.phase=Succeeded") as ends:
+        while len(done) < len(flow.tasks):
+            if ready := [task for task in left.values() if done.issuperset(flow.parents[task.id])]:
+                with run.batch():
+                    for task in ready:
+                        del left[task.id]
+                        run.submit(
+                            f"{name}-{task.id}",
+                            task.name,
+                            task.consumption.input_bytes,
+                            command=["work", str(task.runtime_s)],
+                            nodeSelector={"run": name},
+                            labels={"run": name},
+                        )
+            done.add(next(ends)["metadata"]["name"].partition("-")[2])
     return read_trace(run.close()).makespan_s
 
 

@@ -114,6 +114,31 @@ class ControlPlane:
         body = {"status": {"phase": phase, "containerStatuses": [container]}}
         self.call("PATCH", f"/api/v1/namespaces/{namespace}/pods/{name}/status", body, allow=[404])
 
+    @contextmanager
+    def watching(self, query=""):
+        """Yields an iterator of the pods that change from now on."""
+        version = self.call("GET", f"{PODS}?limit=1")["metadata"]["resourceVersion"]
+        is_over = False
+
+        def changes(version):
+            # Each watch is short, so that it ends with the block. A slow one is cut anyway.
+            while not is_over:
+                path = f"{PODS}?watch=1&timeoutSeconds=2&resourceVersion={version}&{query}"
+                path += "&allowWatchBookmarks=1"
+                reply = self.pool.request("GET", path, headers=self.headers, preload_content=False)
+                rest = b""
+                for chunk in reply.stream(None):
+                    *lines, rest = (rest + chunk).split(b"\n")
+                    for change in map(json.loads, lines):
+                        version = change["object"]["metadata"]["resourceVersion"]
+                        if change["type"] != "BOOKMARK":
+                            yield change["object"]
+
+        try:
+            yield changes(version)
+        finally:
+            is_over = True
+
     def nodes_of_pods(self):
         pods = self.call("GET", "/api/v1/pods")["items"]
         return {p["metadata"]["name"]: node for p in pods if (node := p["spec"].get("nodeName"))}

@@ -3,15 +3,12 @@
 A pod's `work SECONDS` takes that time divided by its node's speed.
 """
 
-import json
 import os
 import signal
 import subprocess
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime
-
-from tests.engines.kubernetes.control_plane import PODS
 
 WORK = """#!/bin/sh
 exec sleep "$(awk "BEGIN { print $1 / $NODE_SPEED }")"
@@ -49,28 +46,21 @@ def kubelet(plane, speeds):
         end = {"exitCode": status, "startedAt": began, "finishedAt": now()}
         plane.set_state(name, "Failed" if status else "Succeeded", {"terminated": end})
 
-    def follow():
-        with suppress(Exception):  # The watch is ended by cutting it.
-            for line in watch:
-                pod = json.loads(line)["object"]
-                name, node = pod["metadata"]["name"], pod["spec"].get("nodeName")
-                if node and name not in started and pod["status"]["phase"] == "Pending":
-                    started[name] = node
-                    container = pod["spec"]["containers"][0]
-                    threads.append(threading.Thread(target=run, args=(name, node, container)))
-                    threads[-1].start()
+    def follow(pods):
+        for pod in pods:
+            name, node = pod["metadata"]["name"], pod["spec"].get("nodeName")
+            if node and name not in started and pod["status"]["phase"] == "Pending":
+                started[name] = node
+                container = pod["spec"]["containers"][0]
+                threads.append(threading.Thread(target=run, args=(name, node, container)))
+                threads[-1].start()
 
-    version = plane.call("GET", PODS)["metadata"]["resourceVersion"]
-    path = f"{PODS}?watch=1&resourceVersion={version}"
-    watch = plane.pool.request(
-        "GET", path, headers=plane.headers, preload_content=False, timeout=600
-    )
-    follower = threading.Thread(target=follow, daemon=True)
-    follower.start()
     try:
-        yield started
+        with plane.watching("fieldSelector=status.phase=Pending") as pods:
+            follower = threading.Thread(target=follow, args=[pods], daemon=True)
+            follower.start()
+            yield started
     finally:
-        watch.shutdown()
         follower.join(30)
         for process in processes:
             if process.poll() is None:
