@@ -19,6 +19,7 @@ CONNECTIONS = 24
 WATCH_S = 30
 """The server ends each watch after this long, so a silence much longer means a dead connection."""
 _TIMEOUT_S = (5, 30)
+_TIMEOUT = urllib3.Timeout(connect=_TIMEOUT_S[0], read=_TIMEOUT_S[1])
 _PAGE = 2000
 
 Watched = TypeVar("Watched", Pod, Node)
@@ -120,13 +121,27 @@ class Client:
                 response.release_conn()
 
     def bind(self, pod: Pod, node: str) -> None:
-        """The uid keeps this from binding a later pod of the same name."""
-        name, namespace = pod.metadata.name, pod.metadata.namespace
-        body = {
-            "metadata": {"name": name, "uid": pod.metadata.uid},
-            "target": {"kind": "Node", "name": node},
-        }
-        _call(Fields, self._api.create_namespaced_pod_binding, name, namespace, body)
+        """The uid keeps this from binding a later pod of the same name.
+
+        The client's generated method would take as much CPU time as the API server does, so this
+        uses only the client's connections and credentials.
+        """
+        own, api = pod.metadata, self._api.api_client
+        url = f"{self.address}/api/v1/namespaces/{own.namespace}/pods/{own.name}/binding"
+        body = {"metadata": {"name": own.name, "uid": own.uid}, "target": {"name": node}}
+        with _failures():
+            headers = {"Content-Type": "application/json", **api.default_headers}
+            headers |= {a["key"]: a["value"] for a in api.configuration.auth_settings().values()}
+            reply = api.rest_client.pool_manager.urlopen(
+                "POST",
+                url,
+                False,
+                body=msgspec.json.encode(body),
+                headers=headers,
+                timeout=_TIMEOUT,
+            )
+        if reply.status >= 300:
+            raise _failure(reply.status, reply.data, reply.reason)
 
     def warn(self, pod: Pod, message: str, scheduler: str) -> None:
         own, now = pod.metadata, datetime.now(UTC).replace(microsecond=0)
@@ -190,16 +205,19 @@ def _call(shape: type[T], method: Callable[..., Any], *arguments: object, **opti
         return msgspec.json.decode(response.data, type=shape)
 
 
+def _failure(status: int, body: str | bytes, phrase: str | None) -> ApiFailure:
+    try:
+        return ApiFailure(status, msgspec.json.decode(body, type=_Status).message)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return ApiFailure(status, f"{status} {phrase}")
+
+
 @contextmanager
 def _failures() -> Iterator[None]:
     try:
         yield
     except client.ApiException as error:
-        try:
-            reason = msgspec.json.decode(error.body or "", type=_Status).message
-        except msgspec.DecodeError:
-            reason = str(error.reason)
-        raise ApiFailure(error.status or 0, reason) from None
+        raise _failure(error.status or 0, error.body or "", error.reason) from None
     except config.ConfigException:
         raise ApiFailure(401, "the credentials could not be renewed") from None
     except (urllib3.exceptions.HTTPError, OSError, msgspec.DecodeError) as error:
