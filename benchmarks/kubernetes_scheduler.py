@@ -40,10 +40,10 @@ from wfxform.sim.dag.simulation import Simulation
 
 STRATEGIES = "fifo-rr fifo-fair rank_min-rr rank_max-fair tarema online-tarema predictive".split()
 MACHINES = (
-    Machine("fast", 4, speed=2.0),
+    Machine("fast", 4, speed=1.5),
     Machine("middle-a", 3, speed=1.0),
     Machine("middle-b", 3, speed=1.0),
-    Machine("slow", 2, speed=0.5),
+    Machine("slow", 2, speed=0.75),
 )
 # Each process, with its seconds for an average sample and its children.
 PROCESSES = {
