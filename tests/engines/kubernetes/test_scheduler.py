@@ -2,6 +2,7 @@
 
 from collections import Counter
 from heapq import heappop, heappush
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -15,10 +16,13 @@ from wfxform.engines.kubernetes.process_graph import process_children
 from wfxform.engines.kubernetes.run import Run
 from wfxform.engines.kubernetes.scheduler import DOUBT_S, RECHECK_S
 from wfxform.engines.kubernetes.task_usage import ending_of
-from wfxform.model.labels import Knowledge, Observation
-from wfxform.model.resources import Speeds
+from wfxform.model.cluster import Cluster, Machine
+from wfxform.model.labels import Knowledge, Observation, observation
+from wfxform.model.resources import Consumption, Speeds
+from wfxform.model.workflow import Task, Workflow
 from wfxform.scheduling.queues import LOOKAHEAD
 from wfxform.scheduling.strategies import INFORMED
+from wfxform.sim.dag.simulation import simulate
 
 STRATEGIES = ["fifo", "rank-random", "rank_min-rr", "rank_max-fair", *INFORMED]
 SIZES = st.tuples(st.sampled_from([0, 0.5, 1, 2, 3]), st.sampled_from([0, 30, 80]))
@@ -110,6 +114,38 @@ def test_predictive_waits_for_a_fast_node_that_an_earlier_round_has_filled():
     submit(scheduler, pod("long"), "LONG", 1)
     assert placements(scheduler, 1) == {}
     assert placements(scheduler, 5000) == {"long": "slow"}  # The short one seems to hang.
+
+
+@pytest.mark.parametrize("strategy", ["tarema", "predictive"])
+def test_a_workflow_takes_exactly_as_long_as_in_the_simulator(strategy):
+    """Although the simulator's policy knows every task from the start, and lives on."""
+    speeds, chance, tasks, parents = {"fast": 2.0, "middle": 1.0, "slow": 0.5}, Random(0), {}, {}
+    sizes = [chance.uniform(1, 2) for _ in range(12)]
+    for process, seconds, earlier in (("A", 2, ""), ("B", 9, "A"), ("C", 4, "B")):
+        for sample, size in enumerate(sizes):
+            name, used = f"{process}{sample}", Consumption(input_bytes=int(size * 1e9))
+            tasks[name] = Task(name, process, runtime_s=seconds * size, consumption=used)
+            parents[name] = (f"{earlier}{sample}",) if earlier else ()
+    history = [observation(task, task.runtime_s, None) for task in tasks.values()]
+    known = Knowledge({name: Speeds(s, s, s) for name, s in speeds.items()}, history)
+    ends, running, now_s = [], [], 0.0
+    scheduler = scheduler_of([node(name, 2) for name in speeds], strategy, known, ends.append)
+    scheduler.runs["run"].record(chain(*"ABC"))
+    ready = [task for task in tasks.values() if not parents[task.id]]
+    for _ in tasks:
+        for task in ready:
+            size = task.consumption.input_bytes
+            submit(scheduler, pod(task.id), task.name, now_s, input_bytes=size)
+        for name, at in placements(scheduler, now_s).items():
+            scheduler.see_pod(on_node(pod(name), at), now_s)
+            heappush(running, (now_s + tasks[name].runtime_s / speeds[at], name, at))
+        now_s, name, at = heappop(running)
+        scheduler.see_pod(on_node(pod(name), at, "Succeeded"), now_s)
+        scheduler.runs["run"].record(ending_of(ends.pop(), []))
+        ready = [task for task in tasks.values() if name in parents[task.id]]
+    cluster = Cluster(tuple(Machine(name, 2, speed=speed) for name, speed in speeds.items()))
+    simulated = simulate(Workflow("samples", tasks, parents), cluster, strategy)
+    assert now_s == pytest.approx(simulated.makespan_s)
 
 
 def test_runs_share_the_cluster():

@@ -471,6 +471,7 @@ def test_real_nextflow_runs_its_pods_through_the_server(plane, server, tmp_path)
     shutil.copytree(Path(__file__).parent / "pipeline", launch)
     [config] = [b.text for b in blocks(DOCS / "guide/kubernetes.md") if b.file == "cws.config"]
     config = config.replace("/workspace", str(launch)).replace("'workflow-scheduler'", "'shared'")
+    config = config.replace("2.0.1", "2.0.0")
     if not plugins:
         config = config.partition("\n")[2] + "k8s.pod = [schedulerName: 'shared']\n"
     config += "process.container = 'none'\nexecutor.pollInterval = '200 ms'\n"

@@ -34,7 +34,7 @@ class Metadata(Fields, frozen=True):
     uid: str = ""
     resource_version: str = ""
     labels: dict[str, str] = {}
-    creation_timestamp: str = ""
+    creation_timestamp: str | None = None
     deletion_timestamp: str | None = None
 
 

@@ -109,7 +109,7 @@ class Scheduler:
             for uid in run.running.keys() - present:
                 del run.running[uid]
                 self._on_end(PodEnd(run, run.bound[uid], None, now_s))
-        for pod in sorted(pods, key=lambda pod: pod.metadata.creation_timestamp):
+        for pod in sorted(pods, key=lambda pod: pod.metadata.creation_timestamp or ""):
             self.see_pod(pod, now_s)
 
     def still_stands(self, binding: Binding) -> bool:

@@ -78,6 +78,8 @@ class Service:
         except ApiFailure as error:
             problem = f"cannot list the nodes and pods of {self._client.address}: {error}"
             raise BadInput(f"{problem.rstrip('.')}. Check the kubeconfig and its rights.") from None
+        for name in self.scheduler.runs:
+            log.info("Run %s goes on.", name)
         self.spawn(partial(self._follow, Node, nodes))
         self.spawn(partial(self._follow, Pod, pods))
         for _ in range(_BINDERS):
@@ -205,7 +207,7 @@ class Service:
                     log.warning("The watch of %ss broke: %s", kind.__name__.lower(), error)
                 self.problems[kind], version = str(error), ""
                 self.metrics.watch_failures.inc()
-                self._stopped.wait(RETRY_S)
+                self._stopped.wait(REFUSED_S if error.status == 403 else RETRY_S)
 
     def _see(self, seen: Pod | Node, is_deleted: bool) -> bool:
         scheduler = self.scheduler
@@ -265,6 +267,7 @@ class Service:
             reach = self._client.volume_reach(claim)
         except ApiFailure as error:
             if error.may_pass:
+                self.say(f"Pods wait, since their claim {claim[1]} cannot be read: {error}")
                 self._asked_s[claim] = time.time() - VOLUME_S + RETRY_S
                 return
             self.say(f"Any node is taken to reach the volume of claim {claim[1]}: {error}")

@@ -14,7 +14,7 @@ from pathlib import Path
 from wfxform.engines.kubernetes.journal import Journal, Registered
 from wfxform.engines.kubernetes.run import Run
 from wfxform.formats.file_scope import file_scope, note_inputs
-from wfxform.formats.history import LEARNED_FILE, MAX_KEPT, is_learned, read_history, write_learned
+from wfxform.formats.history import LEARNED_FILE, is_learned, read_history, write_learned
 from wfxform.formats.trace import TRACE_FILE, write_trace
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import Knowledge, Observation
@@ -35,12 +35,7 @@ class StateDirectory:
         self._saved: dict[Run, int] = {}
         if root.exists() and not root.is_dir():
             raise BadInput("is a file. Name a directory for the server's state.", root)
-        self._learned: list[Observation] = []
-        if self._learned_file.exists():
-            if not is_learned(self._learned_file):
-                problem = "was not written by wfxform. Move it, or name another --dir."
-                raise BadInput(problem, self._learned_file)
-            self._learned = read_history(self._learned_file)
+        self._learned()
         # These files tell of work directories that others may not be allowed to read.
         root.mkdir(0o700, parents=True, exist_ok=True)
         (root / "runs").mkdir(0o700, exist_ok=True)
@@ -80,23 +75,36 @@ class StateDirectory:
                 log.warning("%s", error)
 
     def end_run(self, run: Run) -> Path:
-        """Returns the run's folder."""
+        """Returns the run's folder. If what it learned cannot be saved, its journal stays."""
         self.save_trace(run)
         self._saved.pop(run, None)
         journal = self._journals.pop(run).path
-        self._learned = [*self._learned, *run.observations][-MAX_KEPT:]
         try:
             if run.observations:
                 with file_scope():
                     note_inputs(self.root / "runs")  # So that it is as private as they are.
-                    write_learned(self._learned, self._learned_file)
+                    write_learned([*self._learned(), *run.observations], self._learned_file)
             journal.unlink(missing_ok=True)
         except (BadInput, OSError) as error:
             log.warning("%s", error)
         return journal.parent
 
+    def _learned(self) -> list[Observation]:
+        """Read anew each time, so that the operator may edit or delete the file."""
+        if not self._learned_file.exists():
+            return []
+        if not is_learned(self._learned_file):
+            problem = "was not written by wfxform. Move it, or name another --dir."
+            raise BadInput(problem, self._learned_file)
+        return read_history(self._learned_file)
+
     def _run(self, registered: Registered, journal: Journal) -> Run:
-        history = [*self._learned, *(seen for run in self._journals for seen in run.observations)]
+        try:
+            history = self._learned()
+        except BadInput as error:
+            log.warning("%s", error)
+            history = []
+        history += (seen for run in self._journals for seen in run.observations)
         run = Run(registered, Knowledge(self._speeds, history), journal.append)
         self._journals[run] = journal
         return run
