@@ -116,9 +116,9 @@ def test_predictive_waits_for_a_fast_node_that_an_earlier_round_has_filled():
     assert placements(scheduler, 5000) == {"long": "slow"}  # The short one seems to hang.
 
 
-@pytest.mark.parametrize("strategy", ["tarema", "predictive"])
-def test_a_workflow_takes_exactly_as_long_as_in_the_simulator(strategy):
-    """Although the simulator's policy knows every task from the start, and lives on."""
+@pytest.mark.parametrize(("strategy", "tolerance"), [("tarema", 1e-9), ("predictive", 0.1)])
+def test_a_workflow_takes_as_long_as_in_the_simulator(strategy, tolerance):
+    """Only `predictive` may differ, since the simulator also tells it how many tasks will come."""
     speeds, chance, tasks, parents = {"fast": 2.0, "middle": 1.0, "slow": 0.5}, Random(0), {}, {}
     sizes = [chance.uniform(1, 2) for _ in range(12)]
     for process, seconds, earlier in (("A", 2, ""), ("B", 9, "A"), ("C", 4, "B")):
@@ -145,7 +145,7 @@ def test_a_workflow_takes_exactly_as_long_as_in_the_simulator(strategy):
         ready = [task for task in tasks.values() if name in parents[task.id]]
     cluster = Cluster(tuple(Machine(name, 2, speed=speed) for name, speed in speeds.items()))
     simulated = simulate(Workflow("samples", tasks, parents), cluster, strategy)
-    assert now_s == pytest.approx(simulated.makespan_s)
+    assert now_s == pytest.approx(simulated.makespan_s, rel=tolerance)
 
 
 def test_runs_share_the_cluster():
