@@ -17,6 +17,7 @@ nav:
   - Guide:
       - guide/pegasus.md
       - guide/nextflow.md
+      - guide/streams.md
       - guide/not-started-early.md
       - guide/advise.md
       - guide/engines.md

@@ -84,6 +84,18 @@ def until(test):
     return f"n=0; until {test}; do n=$((n+1)); [ $n -lt {turns} ] || exit 99; sleep 0.02; done"
 
 
+def chain_of_streams():
+    """Three jobs, the first of which ends only once the last one's early run has passed on its
+    first line. They need `--stream` for b and c.
+    """
+    # The numbers fill the buffers on the way, and a file is followed only once it is seen to grow.
+    seen = until("seq 2000 >>a; grep -qs ONE .wfxform/c/run.0/stdout")
+    first = f"echo one >a; {seen}; echo two >>a"
+    upper = job("b", "tr", "a-z", "A-Z", reads="a", keeps="b", stdin="a", stdout="b")
+    last = job("c", "grep", "--line-buffered", "[A-Z]", "b", reads="b", writes="c", stdout="c")
+    return shell("a", first, keeps="a"), upper, last
+
+
 def survivors(directory):
     """Live processes that belong to a run in `directory`, wherever they have moved."""
     found = []

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.engines.pegasus.samples import gather, job, save, tool, tools
-from tests.engines.support import until
+from tests.engines.support import chain_of_streams, until, write_workflow
 from tests.support import wfxform_json
 
 ODD = ["a b", "-x", "@y", "100%20", "it's", "é$z", "new\nline"]
@@ -38,3 +38,12 @@ def test_chained_reducers_give_the_same_bytes_whatever_their_files_are_called(
     expected = "".join(f"{part}\n" for part in (*parts, parts[0]))
     assert (tmp_path / "run/output/end").read_text() == expected
     assert sorted(report["adopted"]) == ["first", "second"]
+
+
+def test_three_tasks_stream_at_once_on_two_slots(tmp_path):
+    source, early = write_workflow(tmp_path, *chain_of_streams()), tmp_path / "early.yml"
+    plan = wfxform_json("transform", source, "--stream", "tr", "--stream", "c", "-o", early)
+    assert plan["split"] == plan["streamed"] == ["b", "c"]
+    report = wfxform_json("run", early, "--dir", tmp_path / "run", "--slots", 2)
+    assert report["adopted"] == ["b", "c"]
+    assert (tmp_path / "run/output/c").read_text() == "ONE\nTWO\n"

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.report.traces import early, original
-from tests.sim.graphs import clusters, graph, plans, slots, workflows
+from tests.sim.graphs import clusters, graph, plan_of, plans, slots, split, streaming, workflows
 from wfxform.model.trace import Span
 from wfxform.report.critical_path import Stage, critical_path, stages
 from wfxform.report.runs import Run, working
@@ -36,6 +36,12 @@ def test_an_early_run_that_falls_behind_takes_the_last_producer_off_the_path():
     spans = list(early().spans)
     spans[2] = Span("merge.start", "m", 0, 7.5, role="start", reducer="merge", blocked=((1, 2.5),))
     assert path(early(spans=tuple(spans)))[:2] == [("a0", 0, 2, 0), ("merge.start", 2.5, 7.5, 0.5)]
+
+
+def test_the_producer_of_a_stream_is_on_the_path_until_its_reader_last_waited_for_it():
+    plan = plan_of(streaming(split("b", {"a": 0.0}), reading=(0, 0.125, 1), writing=(0, 0.75)))
+    trace = simulate(graph({"a": 8.0, "b": 4.0}, {"b": "a"}), slots(2), plan=plan)
+    assert path(trace)[:2] == [("a", 0, 6, 0), ("b.start", 6, 9.5, 0)]
 
 
 def test_a_failed_attempt_is_on_the_path_of_its_retry():

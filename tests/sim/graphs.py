@@ -1,9 +1,10 @@
 """Small workflows, plans and clusters for the simulator's tests."""
 
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from wfxform.model.cluster import Cluster, Machine, Overheads
-from wfxform.model.plan import Release, Split, SplitPlan, Touch
+from wfxform.model.plan import Release, Split, SplitPlan, Stream, Touch
 from wfxform.model.workflow import FileUse, Task, Workflow
 from wfxform.scheduling.validity import violations
 from wfxform.sim.dag import simulate
@@ -40,6 +41,13 @@ def split(reducer, shares, after=(), unreleased=()):
         ),
         tuple(Touch(f"{producer}.out", share) for producer, share in shares.items()),
     )
+
+
+def streaming(one, reading=(0, 0.5, 1), writing=(0, 0.5), size_bytes=0):
+    """The split, with every late input as a stream."""
+    files = (touch.file for touch in one.touches)
+    streams = (Stream(f, f.removesuffix(".out"), reading, writing, size_bytes) for f in files)
+    return replace(one, streams=tuple(streams))
 
 
 def plan_of(*splits, **priorities):

@@ -16,14 +16,15 @@ from wfxform.model.errors import BadInput
 from wfxform.model.plan import SplitPlan
 from wfxform.model.profile import Profile
 from wfxform.model.trace import Trace
-from wfxform_workflows import alignment, animation, montage
+from wfxform_workflows import alignment, animation, montage, stream
 
 
 class Example(NamedTuple):
     generate: Callable[..., Path]
     size: str
-    """The generator's parameter that sets the number of tasks."""
+    """The generator's parameter that sets the number of tasks, or the size of their input."""
     forced: tuple[str, ...] = ()
+    streamed: tuple[str, ...] = ()
 
 
 EXAMPLES = {
@@ -31,6 +32,7 @@ EXAMPLES = {
     "montage": Example(montage.generate, "grid"),
     # On shards this small the reducer is over too soon to pay for a split.
     "alignment": Example(alignment.generate, "shards", forced=("samtools-cat",)),
+    "stream": Example(stream.generate, "copies", streamed=("samtools-view",)),
 }
 
 # Between single runs of the Montage example, the gain ranges from -10% to 15%.
@@ -89,7 +91,12 @@ def demo(
     announce(f"Profiling the {name} workflow")
     profiles = profile(workflow, root / "profiles", slots=slots)
     changed = transform(
-        workflow, root / "transformed.yml", profiles=profiles, split=example.forced, slots=slots
+        workflow,
+        root / "transformed.yml",
+        profiles=profiles,
+        split=example.forced,
+        stream=example.streamed,
+        slots=slots,
     )
     announce("Running the original")
     original = run(workflow, root / "original", slots=slots)

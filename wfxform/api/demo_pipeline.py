@@ -30,6 +30,8 @@ def demo_nextflow(
     announce: Callable[[str], None],
 ) -> DemoResult:
     """The original run comes first, since it is what gets profiled and learned from."""
+    if name == "stream":
+        raise BadInput("streams are not planned for Nextflow pipelines. Drop --nextflow.")
     find_nextflow()
     if gate not in (None, "auto", "ptrace"):
         raise BadInput("under Nextflow the only gate is ptrace. Drop --gate.")

@@ -21,6 +21,7 @@ def transform(
     *,
     profiles: PathLike | Iterable[Profile] | None = None,
     split: str | Iterable[str] = (),
+    stream: str | Iterable[str] = (),
     input_dir: PathLike | None = None,
     slots: int | None = None,
     cluster: PathLike | None = None,
@@ -40,6 +41,7 @@ def transform(
 
     `source` is a file or a `Pegasus.api.Workflow`. `profiles` is a directory or the records
     themselves; the shipped catalogue covers other tools. `split` forces task types or ids.
+    `stream` is your promise that those it names give the same result when their input is a pipe.
     `input_dir` is searched for list files that give a read order. The plan is made for `slots`
     or the `cluster` file, with task runtimes from the record `runtimes`, the workflow or profiles.
     `labels` adds profiles that steer the jobs; `require` and `hosts` are as in `label_tasks`.
@@ -47,6 +49,7 @@ def transform(
     options = TransformOptions(
         profiles=profiles,
         split=names_of(split),
+        stream=names_of(stream),
         input_dir=input_dir,
         slots=slots,
         cluster=cluster,

@@ -22,7 +22,7 @@ _WIDEST = 100
 @click.command()
 @click.argument(
     "name",
-    type=one_of("animation", "montage", "alignment", "nextflow"),
+    type=one_of("animation", "montage", "alignment", "stream", "nextflow"),
     default="animation",
 )
 @click.option(
@@ -33,7 +33,7 @@ _WIDEST = 100
 )
 @click.option("--slots", type=click.IntRange(1), default=2, show_default=True, help="Cores to use.")
 @gate_option
-@click.option("--size", type=int, help="Frames, tiles along a side, or shards.")
+@click.option("--size", type=int, help="Frames, tiles along a side, shards, or copies of reads.")
 @click.option("--pixels", type=int, help="The width of a frame or a tile.")
 @click.option("--sky", type=PATH, help="A FITS image for the mosaic.")
 @click.option("--nextflow", "under_nextflow", is_flag=True, help="Run the example under Nextflow.")

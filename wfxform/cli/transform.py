@@ -43,6 +43,12 @@ _LISTED = 3
 )
 @click.option("--profiles", type=PATH, metavar="DIR", help="What `wfxform profile` wrote.")
 @click.option("--split", multiple=True, metavar="NAME", help="Force a task type or id. Repeats.")
+@click.option(
+    "--stream",
+    multiple=True,
+    metavar="NAME",
+    help="Promise that a task type or id gives the same result when its input is a pipe. Repeats.",
+)
 @click.option("--input-dir", type=PATH, metavar="DIR", help="Where to look for list files.")
 @click.option("--slots", type=click.IntRange(1), help="The cores that the workflow will run on.")
 @cluster_option
@@ -84,6 +90,7 @@ def transform(workflow: Path, output: str, diff: bool, as_json: bool, **given: A
         fields = {
             "output": str(result.path),
             "split": [split.reducer for split in plan.splits],
+            "streamed": [split.reducer for split in plan.splits if split.streams],
             "reasons": {split.reducer: split.reason for split in plan.splits},
             "kept": plan.kept,
             "predicted": result.forecast,

@@ -67,9 +67,13 @@ class Overheads(Struct, frozen=True):
     """An early run that waits this long for one input steps aside."""
     live_runs: int | None = None
     """Where slots are lent: how many early runs may live at once. None is the executor's rule."""
+    stream_s_per_byte: float = 0.0
+    """What the gate adds to the tool's work for each byte of a stream."""
 
 
-WRAPPER_OVERHEADS = Overheads(start_s=0.08, finish_s=0.04, gate_slowdown=1.01)
+WRAPPER_OVERHEADS = Overheads(
+    start_s=0.08, finish_s=0.04, gate_slowdown=1.01, stream_s_per_byte=2e-9
+)
 """The wrapper under the local executor. The ptrace gate stops a tool only where it names a file,
 so little of its cost grows with the runtime. benchmarks/prediction.py holds these to real runs.
 """

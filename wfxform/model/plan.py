@@ -22,6 +22,18 @@ class Touch(Struct, frozen=True, gc=False):
     share: float
 
 
+class Stream(Struct, frozen=True, gc=False):
+    """A late input that is read while it is written, in equal parts. Its end needs the release."""
+
+    file: str
+    producer: TaskId
+    reading: tuple[float, ...]
+    """The share of its own work after which the reducer needs each part, and then the end."""
+    writing: tuple[float, ...]
+    """The share of its own work after which the producer begins each part."""
+    size_bytes: float = 0.0
+
+
 class Release(Struct, frozen=True, gc=False):
     """An added job that publishes `inputs` once all of `producers` have succeeded."""
 
@@ -47,6 +59,9 @@ class Split(Struct, frozen=True):
     reason: str = ""
     wait_s: float = 0.0
     """The predicted time from the start's beginning to its last input; 0 if there is none."""
+    streams: tuple[Stream, ...] = ()
+    as_pipes: bool = False
+    """The user has promised that the tool gives the same result when the streams are pipes."""
 
 
 class Kept(Struct, frozen=True):

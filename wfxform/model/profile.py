@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 PROFILE_VERSION = 1
+DIFFERS_AS_PIPE = "did not give the same bytes with a pipe"
+"""Ends the reason of a streaming verdict that speaks against `--stream`."""
 
 Rule = Literal["arguments", "list-file", "name", "number", "declared"]
 Amount = Annotated[float, Meta(ge=0, le=1e18)]

@@ -4,18 +4,22 @@ The finish keeps the reducer's id, parents, files and resources, so retry, rescu
 and cleanup see what they saw before. Added jobs write nothing and have no children.
 """
 
+from collections.abc import Container
 from math import ceil
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wfxform.model.plan import Split, SplitPlan
+from wfxform.model.plan import Split, SplitPlan, Stream
 from wfxform.model.workflow import Executable, Task, TaskId, Workflow
 from wfxform.planner.priorities import priority_floor
 from wfxform.planner.wrapper_options import spell
 from wfxform_wrapper.options import expectation_s
+from wfxform_wrapper.sandbox.directory import Sandbox
 
 SPOOL_DIRECTORY = ".wfxform"
+# A reader that outlasts its expected wait loses all that it has done while the stream grew.
+_STREAM_WAIT_FACTOR, _LEAST_STREAM_WAIT_S = 3, 2880
 
 
 class Wrapper(Struct, frozen=True):
@@ -34,7 +38,8 @@ def apply_plan(workflow: Workflow, plan: SplitPlan, wrapper: Wrapper) -> Workflo
     parents = dict(workflow.parents)
     for task in workflow.tasks.values():
         if split := splits.get(task.id):
-            start, finish = _start_and_finish(task, split, wrapper)
+            growing = {s.file: _growing(workflow, s, splits) for s in split.streams}
+            start, finish = _start_and_finish(task, split, wrapper, growing)
             tasks[start.id] = start
             parents[start.id] = split.start_parents
             tasks.update((added.id, added) for added in _releases(task, split, wrapper, urgent))
@@ -45,7 +50,21 @@ def apply_plan(workflow: Workflow, plan: SplitPlan, wrapper: Wrapper) -> Workflo
     return replace(workflow, tasks=tasks, parents=parents)
 
 
-def _start_and_finish(task: Task, split: Split, wrapper: Wrapper) -> tuple[Task, Task]:
+def _growing(
+    workflow: Workflow, stream: Stream, splits: Container[TaskId]
+) -> list[tuple[str, str]]:
+    """A producer that starts early writes the file in its sandbox first."""
+    name, producer = stream.file, workflow.tasks[stream.producer]
+    if producer.id not in splits and producer.role != "finish":
+        return [("growing", name)]
+    sandbox = Sandbox(f"{_spool(producer)[1]}/run.0")
+    captured = {producer.stderr: sandbox.stderr, producer.stdout: sandbox.stdout}
+    return [("growing", name), ("source", captured.get(name, sandbox.place_of(name)))]
+
+
+def _start_and_finish(
+    task: Task, split: Split, wrapper: Wrapper, growing: dict[str, list[tuple[str, str]]]
+) -> tuple[Task, Task]:
     tool = task.executable
     staged = (replace(tool, requires=()), *tool.requires) if tool and tool.staged_name else ()
     executable = Executable(wrapper.path, requires=staged)
@@ -60,13 +79,15 @@ def _start_and_finish(task: Task, split: Split, wrapper: Wrapper) -> tuple[Task,
         *([("stdin", task.stdin)] if task.stdin else []),
         *(("env", name) for name, _ in task.environment),
     ]
-    expect_s = expectation_s(split.wait_s)
+    stream_wait_s = max(_STREAM_WAIT_FACTOR * split.wait_s, _LEAST_STREAM_WAIT_S)
+    expect_s = expectation_s(stream_wait_s if growing else split.wait_s)
+    pipes = ["--pipes"] if split.as_pipes else []
     start_options = [
         _spool(task),
         *([("gate", wrapper.gate)] if wrapper.gate else []),
         *([("timeout", str(wrapper.timeout_s))] if wrapper.timeout_s else []),
         *([("expect", str(expect_s))] if expect_s else []),
-        *(("input", name) for name in late),
+        *(option for name in late for option in (("input", name), *growing.get(name, ()))),
         *(("ready", name) for name in ready),
         *common,
         *(("neighbour", name) for name in split.neighbours),
@@ -83,7 +104,7 @@ def _start_and_finish(task: Task, split: Split, wrapper: Wrapper) -> tuple[Task,
         name=f"{task.name}-start",
         # Declaring a late input would let the engine infer the very edge that was cut.
         inputs=tuple(use for use in task.inputs if use.name not in late),
-        arguments=(*spell("start", start_options), *command),
+        arguments=(*spell("start", start_options), *pipes, *command),
         executable=executable,
         environment=task.environment,
         cores=task.cores,

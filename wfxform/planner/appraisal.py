@@ -115,7 +115,8 @@ class Appraiser:
     ) -> ReducerAdvice:
         ids = dict.fromkeys(task.id for task in alike)
         verdicts = [self._judged[task_id] for task_id in ids]
-        eligible = [one.task for one in verdicts if isinstance(one, Eligible)]
+        candidates = [one for one in verdicts if isinstance(one, Eligible)]
+        eligible = [one.task for one in candidates]
         profile, from_catalogue = self._profiles.find((eligible or alike)[0])
         from_catalogue |= not eligible and alike[0].id in self._refused_by_name
         basis: Basis = "catalogue" if from_catalogue else "yours" if profile else "assumed"
@@ -143,10 +144,10 @@ class Appraiser:
         elif not eligible:
             reason = next(one.reason for one in verdicts if isinstance(one, Kept))
         else:
-            reading = predict_reading(self._workflow, eligible[0], profile, self._read_list)
-            reason = self._causes.for_all() or self._causes.for_type(
-                eligible, reading.touches, ceiling
-            )
+            task, growing = eligible[0], candidates[0].growing
+            reading = predict_reading(self._workflow, task, profile, self._read_list, growing)
+            reason = self._causes.for_all() or self._causes.for_type(eligible, reading, ceiling)
+            reason += candidates[0].stream_advice
         return replace(
             row,
             ceiling=alone.ceiling,

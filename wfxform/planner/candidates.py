@@ -1,15 +1,20 @@
 """Pick the tasks that are worth a look, and judge whether each may be split."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
+from functools import partial
+from shlex import quote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wfxform.model.errors import BadInput
 from wfxform.model.matching import profile_for, tool_of
 from wfxform.model.plan import Kept
-from wfxform.model.profile import Profile
-from wfxform.model.workflow import Task, Workflow
+from wfxform.model.profile import DIFFERS_AS_PIPE, Profile
+from wfxform.model.workflow import Task, TaskId, Workflow
+from wfxform.planner.reading import profiled_runtime_s
+from wfxform.planner.streams import EVEN, Writing, growing_inputs
 
 
 class Eligible(Struct, frozen=True):
@@ -17,6 +22,17 @@ class Eligible(Struct, frozen=True):
     profile: Profile | None
     from_catalogue: bool
     forced: bool
+    growing: Mapping[str, Writing] = {}
+    """The inputs that it may read while they are written."""
+    as_pipes: bool = False
+    stream_advice: str = ""
+    """What the user could do about inputs that are not streamed, for the end of a reason."""
+
+    @property
+    def needs_streams(self) -> bool:
+        """Whether it is to stream if it is split at all."""
+        is_eligible = self.profile and self.profile.eligible
+        return bool(self.growing) and (self.as_pipes or not is_eligible)
 
     @property
     def basis(self) -> str:
@@ -50,27 +66,72 @@ def judge_candidates(
     catalogue: Sequence[Profile] = (),
     forced: Collection[str] = (),
     *,
+    streamed: Collection[str] = (),
     assume: bool = False,
 ) -> Iterator[Eligible | Kept]:
-    """Reducers, tasks whose profile is eligible, and those that `forced` names by type or id.
+    """Reducers, tasks whose profile is eligible or allows a stream, and those that `forced` or
+    `streamed` names by type or id.
 
     With `assume`, a reducer without a profile counts as eligible.
     """
-    _check_names(workflow, forced)
-    forced, index = set(forced), ProfileIndex(profiles, catalogue)
+    _check_names(workflow, forced, "--split")
+    _check_names(workflow, streamed, "--stream")
+    forced, streamed, index = set(forced), set(streamed), ProfileIndex(profiles, catalogue)
+    streams = _StreamJudge(workflow, index)
     writers = workflow.producers
     for task_id in workflow.order:
         task = workflow.tasks[task_id]
         producers = {writers[use.name] for use in task.inputs if use.name in writers} - {task_id}
         is_forced = task.name in forced or task_id in forced
-        if task.is_added or not (producers or is_forced):
+        is_promised = task.name in streamed or task_id in streamed
+        if task.is_added or not (producers or is_forced or is_promised):
             continue
         profile, from_catalogue = index.find(task)
         if task.role == "finish":
             yield Kept(task_id, "it is split already")
-        elif is_forced or len(producers) > 1 or (profile and profile.eligible):
-            candidate = Eligible(task, profile, from_catalogue, is_forced)
-            yield judge(candidate, bool(producers), assume)
+            continue
+        one = streams.judged(Eligible(task, profile, from_catalogue, is_forced), is_promised)
+        may_stream = is_promised or one.growing or one.stream_advice
+        if is_forced or may_stream or len(producers) > 1 or (profile and profile.eligible):
+            yield judge(one, bool(producers), assume)
+
+
+class _StreamJudge:
+    def __init__(self, workflow: Workflow, index: ProfileIndex) -> None:
+        self._workflow, self._index = workflow, index
+        self._profiles: dict[TaskId, Profile | None] = {}
+
+    def judged(self, candidate: Eligible, is_promised: bool) -> Eligible:
+        task, streaming = candidate.task, candidate.profile and candidate.profile.streaming
+        verdict = streaming.verdict if streaming else None
+        is_refuted = streaming and streaming.reason.endswith(DIFFERS_AS_PIPE)
+        if is_promised and is_refuted and not candidate.forced:
+            # The promise would be taken against a measurement, and could cost a byte.
+            advice = f"; --stream needs --split as well, since it {DIFFERS_AS_PIPE}"
+            return replace(candidate, stream_advice=advice)
+        if not is_promised and verdict in (None, "no"):
+            return candidate
+        as_pipes = is_promised or verdict == "as-pipe"
+        writing_of = partial(self._writing, assume=is_promised)
+        growing = growing_inputs(self._workflow, task, writing_of, as_pipes)
+        if is_promised and not growing:
+            advice = "; no input is streamed, since its producers change what they have written"
+            return replace(candidate, stream_advice=advice)
+        if as_pipes and growing and not is_promised:
+            advice = (
+                f"; it gave the same bytes from a pipe, so consider --stream {quote(task.name)}"
+            )
+            return replace(candidate, stream_advice=advice)
+        return replace(candidate, growing=growing, as_pipes=is_promised)
+
+    def _writing(self, producer: Task, assume: bool) -> Writing | None:
+        if producer.id not in self._profiles:
+            self._profiles[producer.id] = self._index.find(producer)[0]
+        profile, runtime_s = self._profiles[producer.id], producer.runtime_s
+        curve = profile.streaming.writing if profile and profile.streaming else assume and EVEN
+        if curve and profile and runtime_s is None:
+            runtime_s = profiled_runtime_s(self._workflow, producer, profile)
+        return Writing(curve, runtime_s) if curve else None
 
 
 def judge(candidate: Eligible, has_late_input: bool, assume: bool) -> Eligible | Kept:
@@ -79,11 +140,12 @@ def judge(candidate: Eligible, has_late_input: bool, assume: bool) -> Eligible |
         return Kept(task.id, task.unsplittable)
     if not has_late_input:
         return Kept(task.id, "no other job writes any of its inputs, so nothing holds it back")
-    if candidate.forced or (profile.eligible if profile else assume):
+    if candidate.forced or candidate.growing or (profile.eligible if profile else assume):
         return candidate
     if profile:
-        return Kept(task.id, profile.reason + candidate.basis)
-    return Kept(task.id, "it has no profile; take one with `wfxform profile`, or use --split")
+        return Kept(task.id, profile.reason + candidate.basis + candidate.stream_advice)
+    advice = candidate.stream_advice or "; take one with `wfxform profile`, or use --split"
+    return Kept(task.id, "it has no profile" + advice)
 
 
 def _by_name(profiles: Iterable[Profile]) -> dict[str, list[Profile]]:
@@ -94,9 +156,9 @@ def _by_name(profiles: Iterable[Profile]) -> dict[str, list[Profile]]:
     return index
 
 
-def _check_names(workflow: Workflow, forced: Iterable[str]) -> None:
+def _check_names(workflow: Workflow, names: Iterable[str], option: str) -> None:
     types = dict.fromkeys(task.name for task in workflow.tasks.values() if not task.is_added)
-    for name in forced:
+    for name in names:
         if name in types or name in workflow.tasks:
             continue
         known = {other.lower(): other for other in (*list(workflow.tasks)[:1000], *types)}
@@ -106,4 +168,4 @@ def _check_names(workflow: Workflow, forced: Iterable[str]) -> None:
             if near
             else f"The types include {', '.join(list(types)[:12])}."
         )
-        raise BadInput(f"--split {name!r}: no job has that type or id. {hint}", workflow.source)
+        raise BadInput(f"{option} {name!r}: no job has that type or id. {hint}", workflow.source)

@@ -8,14 +8,15 @@ r"""Cut one reducer into a start, releases and a finish.
     +---- R --+
 
 A release costs one engine job, so neighbours are joined when the work between them is
-shorter than the engine's latency.
+shorter than the engine's latency. A stream from an anchor that is itself split comes from the
+anchor's early run, so then the two starts become ready together.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from wfxform.model.plan import Release, Split, Touch
+from wfxform.model.plan import Release, Split, Stream, Touch
 from wfxform.model.workflow import TaskId, Workflow
 
 # Looking beyond a reducer's own edges is rationed, so that thousands of reducers below one
@@ -31,21 +32,26 @@ def cut(
     runtime_s: float | None,
     latency_s: float,
     begin_after: int = 0,
+    streams: Sequence[Stream] = (),
+    earlier: Mapping[TaskId, Split] | None = None,
 ) -> Split:
     """`touches` holds, in read order, every input that another task writes: at least one.
 
     `begin_after` makes the start later: it then waits for that many producers of the largest
     family, short of the last, and the next one is the anchor. With no `runtime_s`, nothing
-    is joined.
+    is joined. `earlier` has the splits of the tasks before this one.
     """
     by_producer: dict[TaskId, list[Touch]] = {}
     for touch in touches:
         by_producer.setdefault(workflow.producers[touch.file], []).append(touch)
     family = _largest_family(workflow, by_producer)
     *awaited, anchor = family[: begin_after + 1]
+    is_followed = any(stream.producer == anchor for stream in streams)
+    chained = earlier.get(anchor) if earlier and is_followed else None
+    before_anchor = chained.start_parents if chained else workflow.parents[anchor]
     start_parents = dict.fromkeys(
         (
-            *workflow.parents[anchor][-(_SPARE_EDGES + len(touches)) :],
+            *before_anchor[-(_SPARE_EDGES + len(touches)) :],
             *awaited,
             *(parent for parent in workflow.parents[reducer] if parent not in by_producer),
         )
@@ -69,6 +75,7 @@ def cut(
     )
     late = {name for release in releases for name in release.inputs}
     inputs = workflow.tasks[reducer].inputs
+    ended = _ended(workflow, list(start_parents), touches) if streams else set()
     return Split(
         reducer=reducer,
         start_id=_free_id(workflow, f"{reducer}-start"),
@@ -77,6 +84,7 @@ def cut(
         releases=releases,
         touches=tuple(touch for touch in touches if touch.file in late),
         runtime_s=runtime_s,
+        streams=tuple(s for s in streams if s.producer not in ended),
     )
 
 
@@ -85,7 +93,7 @@ def early_share(workflow: Workflow, split: Split) -> float:
 
     A release whose producers end before the start can begin hides nothing, and is passed over.
     """
-    ended = _ancestors(workflow, split.start_parents, 4 * len(split.touches) + _SPARE_EDGES)
+    ended = _ended(workflow, split.start_parents, split.touches)
     shares = {touch.file: touch.share for touch in split.touches}
     awaited = (release for release in split.releases if not ended.issuperset(release.producers))
     return max((shares[release.inputs[0]] for release in awaited), default=0.0)
@@ -100,9 +108,9 @@ def _largest_family(workflow: Workflow, by_producer: dict[TaskId, list[Touch]]) 
     return [producer for producer in by_producer if workflow.tasks[producer].name == name]
 
 
-def _ancestors(workflow: Workflow, roots: Sequence[TaskId], edges: int) -> set[TaskId]:
-    """The roots and their nearest ancestors, as far as that many edges reach."""
-    found, queue = set(roots), list(roots)
+def _ended(workflow: Workflow, parents: Sequence[TaskId], touches: Sequence[Touch]) -> set[TaskId]:
+    """A start's parents, and their nearest ancestors."""
+    found, queue, edges = set(parents), list(parents), 4 * len(touches) + _SPARE_EDGES
     for task_id in queue:
         for parent in islice(workflow.parents[task_id], edges):
             edges -= 1

@@ -6,12 +6,13 @@ The causes are tried from the one that no cluster can mend to the one that a set
 from collections.abc import Sequence
 from functools import cached_property
 
-from wfxform.model.plan import Touch
 from wfxform.model.trace import Trace
 from wfxform.model.wording import endings_of
 from wfxform.model.workflow import Task, TaskId
 from wfxform.planner.predictor import NO_SHARED_FILES
+from wfxform.planner.reading import Reading
 from wfxform.planner.search import LEAST_GAIN
+from wfxform.planner.streams import stream_overlap_s
 from wfxform.sim.dag import Simulation
 
 _BUSY = 0.9
@@ -41,8 +42,8 @@ class NoGainReasons:
             return "with one slot, no two tasks can overlap"
         return None if self.makespan_s else "no task takes any time"
 
-    def for_type(self, alike: Sequence[Task], touches: Sequence[Touch], ceiling: float) -> str:
-        """`alike` has the longest first, and `touches` are that one's."""
+    def for_type(self, alike: Sequence[Task], reading: Reading, ceiling: float) -> str:
+        """`alike` has the longest first, and `reading` is that one's."""
         task, work_s = alike[0], sum(task.runtime_s or 0.0 for task in alike)
         if work_s <= self.least_s:
             return f"it takes only {work_s:,.2f} s of the run's {self.makespan_s:,.2f} s"
@@ -50,11 +51,12 @@ class NoGainReasons:
             return "it is off the critical path: the run ends no sooner if it takes no time"
         if self._utilisation >= _BUSY:
             return f"the slots are {self._utilisation:.0%} busy, so early work displaces other work"
-        saved_s, awaited = self._overlap(task, touches)
+        saved_s, awaited = self._overlap(task, reading)
         if saved_s <= self.least_s:
             return self._late_input(task, awaited)
         overheads = self.cluster.overheads
         cost_s = overheads.finish_s + (overheads.gate_slowdown - 1) * (task.runtime_s or 0.0)
+        cost_s += overheads.stream_s_per_byte * sum(s.size_bytes for s in reading.streams)
         overlap = f"{saved_s:,.2f} s of its work can overlap its producers"
         if saved_s - cost_s <= self.least_s:
             return f"only {overlap}, and the wrapper and its gate cost {cost_s:,.2f} s"
@@ -79,13 +81,16 @@ class NoGainReasons:
         used_s = sum(s.cores * max(0.0, min(s.end_s, until_s) - s.start_s) for s in spans)
         return used_s / (self.cluster.slots * until_s) if until_s else 0.0
 
-    def _overlap(self, task: Task, touches: Sequence[Touch]) -> tuple[float, TaskId]:
+    def _overlap(self, task: Task, reading: Reading) -> tuple[float, TaskId]:
         """How much sooner the task could end at no cost, and the parent that decides that."""
         runtime_s, parents = task.runtime_s or 0.0, self.workflow.parents[task.id]
-        needed_at = dict.fromkeys(parents, 0.0)
-        for touch in reversed(touches):
-            needed_at[self.workflow.producers[touch.file]] = touch.share
-        ends_s = {p: self._ends_s[p] + (1 - at) * runtime_s for p, at in needed_at.items()}
+        early_s, streams = dict.fromkeys(parents, 0.0), {s.file: s for s in reading.streams}
+        for touch in reversed(reading.touches):
+            producer = self.workflow.tasks[self.workflow.producers[touch.file]]
+            early_s[producer.id] = touch.share * runtime_s
+            if stream := streams.get(touch.file):
+                early_s[producer.id] = stream_overlap_s(stream, runtime_s, producer.runtime_s or 0)
+        ends_s = {p: self._ends_s[p] + runtime_s - done_s for p, done_s in early_s.items()}
         awaited = max(ends_s, key=ends_s.__getitem__)
         plain_s = max(self._ends_s[parent] for parent in parents) + runtime_s
         return plain_s - ends_s[awaited], awaited

@@ -18,6 +18,7 @@ class TransformOptions(Struct, frozen=True, kw_only=True):
 
     profiles: PathLike | Iterable[Profile] | None = None
     split: tuple[str, ...] = ()
+    stream: tuple[str, ...] = ()
     input_dir: PathLike | None = None
     slots: int | None = None
     cluster: PathLike | None = None

@@ -75,6 +75,7 @@ def make_plan(
         profiles=profiles,
         catalogue=catalogue,
         forced=forced,
+        streamed=options.stream,
         latency_s=release_s or LOCAL_LATENCY_S,
         read_list=read_list,
     )
@@ -84,7 +85,8 @@ def make_plan(
     if any(task.role != "plain" for task in workflow.tasks.values()):
         notes.append("No prediction: this workflow is transformed already.")
         # The rule would split what the search has kept, so a second pass would change more.
-        return Planned(plan(_only(forced, workflow, _TRANSFORMED)), None, notes)
+        named = (*forced, *options.stream)
+        return Planned(plan(_only(named, workflow, _TRANSFORMED)), None, notes)
     timed, profiled = with_profiled_runtimes(workflow, ProfileIndex(profiles))
     if unknown := [task for task in timed.tasks.values() if task.runtime_s is None]:
         notes.append(
@@ -99,6 +101,10 @@ def make_plan(
     if profiled and not target.is_named:
         notes.append("Give --slots or --cluster to split only what is predicted to pay there.")
         chosen = plan(workflow)
+        if any(split.streams and not split.as_pipes for split in chosen.splits):
+            # Unlike a release, a stream costs all along, and gains nothing without a spare core.
+            without = plan(workflow, finds_streams=False)
+            chosen = min(without, chosen, key=simulation.makespan_s)
     else:
         if not target.is_named:
             notes.append(

@@ -1,39 +1,51 @@
 """Predict when a task first touches each input that another task writes."""
 
+from collections.abc import Mapping
 from itertools import accumulate
 
 from msgspec import Struct
 
-from wfxform.model.plan import Touch
+from wfxform.model.plan import Stream, Touch
 from wfxform.model.profile import Costs, Profile, ReadOrder
 from wfxform.model.read_order import ListReader, in_read_order
 from wfxform.model.workflow import Task, Workflow
+from wfxform.planner.streams import Writing, predict_streams
 
 
 class Reading(Struct, frozen=True):
     touches: tuple[Touch, ...]
     runtime_s: float | None
+    streams: tuple[Stream, ...] = ()
 
 
 def predict_reading(
-    workflow: Workflow, task: Task, profile: Profile | None, read_list: ListReader | None = None
+    workflow: Workflow,
+    task: Task,
+    profile: Profile | None,
+    read_list: ListReader | None = None,
+    growing: Mapping[str, Writing] | None = None,
 ) -> Reading:
     """Without a profile: argument order, even work, and the runtime that the task states."""
     sizes = _late_sizes(workflow, task)
     order = profile.read_order if profile else ReadOrder("arguments")
     files = in_read_order(order, task, sizes, read_list)
+    mean_bytes = profile.costs.mean_input_bytes if profile else 0.0
+    amounts = [mean_bytes if (size := sizes[name]) is None else size for name in files]
+    streams: tuple[Stream, ...] = ()
+    if growing:
+        by_name = dict(zip(files, amounts, strict=True))
+        streams = tuple(predict_streams(workflow, by_name, profile, growing))
     if profile is None:
-        return Reading(even_touches(files), task.runtime_s)
+        return Reading(even_touches(files), task.runtime_s, streams)
     costs = profile.costs
-    amounts = [costs.mean_input_bytes if (size := sizes[name]) is None else size for name in files]
     runtime_s = _runtime_s(costs, sum(amounts))
     if not 0 < runtime_s < float("inf"):
-        return Reading(even_touches(files), 0.0)
+        return Reading(even_touches(files), 0.0, streams)
     touches = (
         Touch(name, (costs.startup_s + before * costs.reading_s_per_byte) / runtime_s)
         for name, before in zip(files, accumulate(amounts, initial=0.0), strict=False)
     )
-    return Reading(tuple(touches), runtime_s)
+    return Reading(tuple(touches), runtime_s, streams)
 
 
 def even_touches(files: list[str]) -> tuple[Touch, ...]:

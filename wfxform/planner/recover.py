@@ -6,7 +6,8 @@ from wfxform.model.errors import BadInput
 from wfxform.model.plan import Release, Split, SplitPlan
 from wfxform.model.workflow import Executable, Task, TaskId, Workflow
 from wfxform.planner.reading import even_touches
-from wfxform.planner.wrapper_options import OPTION_FILE
+from wfxform.planner.streams import even_streams
+from wfxform.planner.wrapper_options import OPTION_FILE, named_by
 
 
 def recover_plan(workflow: Workflow) -> tuple[Workflow, SplitPlan]:
@@ -47,14 +48,17 @@ def recover_plan(workflow: Workflow) -> tuple[Workflow, SplitPlan]:
 
 
 def _split(workflow: Workflow, start: Task, reducer: Task, releases: list[Release]) -> Split:
+    late = [name for release in releases for name in release.inputs]
     return Split(
         reducer=reducer.id,
         start_id=start.id,
         start_parents=workflow.parents[start.id],
         ready_inputs=tuple(use.name for use in start.inputs),
         releases=tuple(releases),
-        touches=even_touches([name for release in releases for name in release.inputs]),
+        touches=even_touches(late),
         runtime_s=reducer.runtime_s,
+        streams=even_streams(workflow, late, named_by(start, "growing", late)),
+        as_pipes="--pipes" in start.arguments,
     )
 
 

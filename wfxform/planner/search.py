@@ -17,7 +17,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wfxform.model.plan import Split, SplitPlan, Touch
+from wfxform.model.plan import Split, SplitPlan, Stream, Touch
 from wfxform.model.workflow import TaskId, Workflow
 from wfxform.planner.cut import cut
 from wfxform.planner.priorities import priority_floor, producer_priorities
@@ -51,6 +51,9 @@ class Reducer(Struct, frozen=True):
     touches: Sequence[Touch]
     runtime_s: float
     forced: bool
+    streams: Sequence[Stream] = ()
+    needs_streams: bool = False
+    """It streams whenever it is split."""
 
 
 class _Style(NamedTuple):
@@ -60,6 +63,7 @@ class _Style(NamedTuple):
     """The share of its producers that the start waits for."""
     releases: int | None = None
     """About how many. None joins those that are closer than the latency."""
+    streams: bool = False
 
 
 _Choice = Mapping[TaskId, _Style]
@@ -98,7 +102,7 @@ class _Trials:
         self.workflow, self.latency_s, self.predictor = workflow, latency_s, predictor
         self.reducers = {reducer.id: reducer for reducer in reducers}
         self.floor = priority_floor(workflow)
-        self.cuts: dict[tuple[TaskId, float, int | None], Split] = {}
+        self.cuts: dict[tuple[TaskId, _Style, object], Split] = {}
         self.scores: dict[object, float] = {}
         self.everything = dict.fromkeys(self.reducers, _Style())
         self.forced = {reducer.id: _Style() for reducer in reducers if reducer.forced}
@@ -115,6 +119,8 @@ class _Trials:
         styles = [_Style(), _Style(ranked=False)]
         if self.predictor.spare_cores is not None:
             styles.append(_Style(begin=0.5))
+        if any(reducer.streams and not reducer.needs_streams for reducer in self.reducers.values()):
+            styles.append(_Style(streams=True))
         for style in styles:
             self._offer(dict.fromkeys(self.reducers, style), self.step_s)
 
@@ -125,10 +131,14 @@ class _Trials:
         def now() -> _Style:
             return next((self.best[task_id] for task_id in ids if task_id in self.best), _Style())
 
-        def offer(style: _Style) -> None:
+        def offer(style: _Style, by_s: float = self.step_s) -> None:
             if self.left > 0:
-                self._offer({**self.best, **dict.fromkeys(ids, style)}, self.step_s)
+                self._offer({**self.best, **dict.fromkeys(ids, style)}, by_s)
 
+        if any(reducer.streams and not reducer.needs_streams for reducer in alike):
+            offer(now()._replace(streams=True))
+            if now().streams:  # Like a split, a stream stays only if it makes a difference.
+                offer(now()._replace(streams=False), -self.step_s)
         for ranked in (True, False):
             offer(now()._replace(ranked=ranked))
         for begin in begins:
@@ -175,7 +185,11 @@ class _Trials:
         splits = self._splits(choice)
         self.left -= len(splits)
         shape = tuple(
-            (s.reducer, len(s.start_parents), len(s.releases), choice[s.reducer].ranked)
+            (
+                s.reducer,
+                *map(len, (s.start_parents, s.releases, s.streams)),
+                choice[s.reducer].ranked,
+            )
             for s in splits
         )
         if shape not in self.scores:
@@ -186,7 +200,8 @@ class _Trials:
 
     def _effort(self, splits: Sequence[Split]) -> int:
         added = sum(1 + len(split.releases) for split in splits)
-        return len(self.workflow.tasks) + _ADDED_JOB_EFFORT * added
+        parts = sum(len(stream.writing) for split in splits for stream in split.streams)
+        return len(self.workflow.tasks) + _ADDED_JOB_EFFORT * added + parts
 
     def _plan(self, choice: _Choice) -> SplitPlan:
         splits = self._splits(choice)
@@ -199,8 +214,12 @@ class _Trials:
         return SplitPlan(tuple(splits), producer_priorities(self.workflow, ranked, self.floor))
 
     def _splits(self, choice: _Choice) -> list[Split]:
-        admitted = self._admitted(choice)
-        return [self._cut(r, choice[r.id]) for r in self.reducers.values() if r.id in admitted]
+        admitted, splits = self._admitted(choice), dict[TaskId, Split]()
+        for reducer in (reducer for reducer in self.reducers.values() if reducer.id in admitted):
+            split = self._cut(reducer, choice[reducer.id], splits)
+            if split.streams or reducer.forced or not reducer.needs_streams:
+                splits[reducer.id] = split
+        return list(splits.values())
 
     def _admitted(self, choice: _Choice) -> _Choice:
         """Early runs that held every slot would wait out their timeouts for jobs that cannot
@@ -218,8 +237,11 @@ class _Trials:
                 admitted[reducer.id] = choice[reducer.id]
         return admitted
 
-    def _cut(self, reducer: Reducer, style: _Style) -> Split:
-        key = reducer.id, style.begin, style.releases
+    def _cut(self, reducer: Reducer, style: _Style, earlier: Mapping[TaskId, Split]) -> Split:
+        streams = reducer.streams if style.streams or reducer.needs_streams else ()
+        followed = (earlier.get(stream.producer) for stream in streams)
+        chains = tuple((split.reducer, split.start_parents) for split in followed if split)
+        key = reducer.id, style._replace(ranked=True, streams=bool(streams)), chains
         if key not in self.cuts:
             writers = {self.workflow.producers[touch.file] for touch in reducer.touches}
             self.cuts[key] = cut(
@@ -229,5 +251,7 @@ class _Trials:
                 runtime_s=reducer.runtime_s,
                 latency_s=reducer.runtime_s / style.releases if style.releases else self.latency_s,
                 begin_after=ceil(style.begin * len(writers)),
+                streams=streams,
+                earlier=earlier,
             )
         return self.cuts[key]

@@ -7,6 +7,7 @@ also limit a command's length, so a long list moves to a file that `@FILE` names
 import re
 from collections.abc import Iterable
 from hashlib import sha256
+from itertools import takewhile
 from pathlib import PurePath
 from urllib.parse import quote
 
@@ -18,6 +19,7 @@ from wfxform.model.workflow import FileUse, Task, Workflow
 MAX_INLINE_BYTES = 32 * 1024
 OPTION_FILE = re.compile(r"wfxform-[0-9a-f]{16}\.args")
 
+_MOVABLE = ("--input=", "--growing=", "--source=", "--ready=", "--output=", "--neighbour=")
 # A variable stays as it is, so that the engine expands it here as it does in the job's files.
 _VARIABLE = re.compile(r"((?<!\\)\$\{[\w.]+\})")
 _PLAIN = re.compile(r"(?:[A-Za-z0-9_./+=,:@%-]|\$\{[\w.]+\})*")
@@ -28,6 +30,12 @@ def spell(verb: str, options: Iterable[tuple[str, str]]) -> tuple[str, ...]:
     if all(_PLAIN.fullmatch(value) for _, value in pairs):
         return (verb, *(f"--{name}={value}" for name, value in pairs))
     return (verb, "--encoded", *(f"--{name}={_encode(value)}" for name, value in pairs))
+
+
+def named_by(task: Task, option: str, names: Iterable[str]) -> list[str]:
+    """Those of `names` that the task's wrapper is given as this option, outside any `@FILE`."""
+    words = set(takewhile("--".__ne__, task.arguments))
+    return [n for n in names if f"--{option}={_encode(n) if '--encoded' in words else n}" in words]
 
 
 def move_long_options(workflow: Workflow, directory: PurePath) -> tuple[Workflow, dict[str, bytes]]:
@@ -50,8 +58,9 @@ def _moved(task: Task) -> tuple[Task, bytes] | None:
     movable = [
         index
         for index, word in enumerate(words[:end])
-        if word.startswith(("--input=", "--ready=", "--output=", "--neighbour="))
-        and "${" not in word
+        # A source belongs to the word before it.
+        if word.startswith(_MOVABLE)
+        and "${" not in (words[index - 1] + word if word.startswith("--source=") else word)
     ]
     length = sum(len(words[index]) + 1 for index in movable)
     if length <= MAX_INLINE_BYTES and not may_be_misread(words[end + 2 :], task.outputs, length):

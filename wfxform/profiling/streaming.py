@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from math import floor
 
-from wfxform.model.profile import Streaming
+from wfxform.model.profile import DIFFERS_AS_PIPE, Streaming
 from wfxform.profiling.recording import FileEvents
 from wfxform.profiling.verdict import ELIGIBLE_SHARE
 
@@ -31,7 +31,7 @@ def judge(
     if agrees_as_pipe:
         reason = f"{spread} and asks for the size, but gave the same bytes with a pipe"
         return Streaming("as-pipe", reason, reading, writing)
-    tried = "" if agrees_as_pipe is None else ", and did not give the same bytes with a pipe"
+    tried = "" if agrees_as_pipe is None else f", and {DIFFERS_AS_PIPE}"
     return Streaming("no", f"asks for the size of its input{tried}", reading, writing)
 
 

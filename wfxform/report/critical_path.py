@@ -7,8 +7,9 @@
                       ^^^^^^^ waited
 
 A task was held up by the parent that ended last; an early run, by the last input to arrive during
-its wait; a finish, by its early run. Time in which the next step could have gone on, but did not,
-counts as waited. So work and waits add up to the makespan.
+its wait, or else by a producer that was still writing; a finish, by its early run. Time in which
+the next step could have gone on, but did not, counts as waited. So work and waits add up to the
+makespan.
 """
 
 import math
@@ -97,6 +98,8 @@ class _Causes:
             candidates = attempts[: attempts.index(at)][-1:] or self.run.parents_of(span.task)
         if span.role == "start" and span.reducer:
             candidates += self._arrival(span.reducer, since_s, until_s)
+            if not candidates and since_s >= 0:
+                return self._writer(span.reducer, until_s)
         elif span.role == "finish" and since_s >= 0:
             early = self.run.starts.get(span.task)
             if early is not None and self._end_s(early) > since_s:
@@ -116,6 +119,15 @@ class _Causes:
         arrivals = self.arrivals[reducer]
         count = bisect_right(arrivals, until_s, key=self._end_s)
         return [at for at in arrivals[max(0, count - 1) : count] if self._end_s(at) >= since_s]
+
+    def _writer(self, reducer: TaskId, time_s: float) -> int | None:
+        """Of the producers and their early runs that are under way, the first to end."""
+        parents = self.run.parents_of(reducer)
+        early = (self.run.starts.get(self.spans[at].task, at) for at in parents)
+        live = (
+            at for at in (*early, *parents) if self.spans[at].start_s < time_s < self._end_s(at)
+        )
+        return min(live, key=self._end_s, default=None)
 
     def _end_s(self, at: int) -> float:
         return self.spans[at].end_s

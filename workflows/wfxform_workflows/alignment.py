@@ -27,7 +27,7 @@ def generate(
     check_size("the number of shards", shards, range(2, 501))
     check_size("the number of read pairs in a shard", reads, range(1, 20_000_000 // shards + 1))
     found = find_programs({"bowtie2": ["bowtie2", "bowtie2-build"], "samtools": ["samtools"]})
-    reference, *mates = (_unpack(examples / name) for name in (REFERENCE, *MATES))
+    reference, *mates = (unpack(examples / name) for name in (REFERENCE, *MATES))
     verbs = {f"samtools-{verb}": found["samtools"] for verb in ("sort", "cat", "merge")}
     builder = Builder("alignment", directory, found | verbs)
     builder.new_input("lambda.fa").write_bytes(reference)
@@ -47,7 +47,7 @@ def generate(
     return builder.write()
 
 
-def _unpack(path: Path) -> bytes:
+def unpack(path: Path) -> bytes:
     if not path.is_file():
         raise BadInput(
             "there is no such file. On Debian or Ubuntu: apt install bowtie2-examples", path

@@ -74,17 +74,18 @@ class Builder:
         *,
         label: str = "",
         reads: Iterable[str] = (),
-        writes: Iterable[str] = (),
+        writes: Sequence[str] = (),
         results: Iterable[str] = (),
         stdout: str | None = None,
     ) -> None:
-        """`writes` stay in the working directory; `results` and `stdout` are staged out."""
+        """`writes` stay in the working directory; `results` and any other `stdout` go out."""
         job = Job(name, _id=f"{name}_{label}" if label else name)
         job.add_args(*map(str, arguments)).add_inputs(*reads)
-        job.add_outputs(*writes, stage_out=False, register_replica=False)
+        files = (name for name in writes if name != stdout)
+        job.add_outputs(*files, stage_out=False, register_replica=False)
         job.add_outputs(*results, register_replica=False)
         if stdout:
-            job.set_stdout(stdout, register_replica=False)
+            job.set_stdout(stdout, stage_out=stdout not in writes, register_replica=False)
         self._workflow.add_jobs(job)
         self._used[name] = None
 

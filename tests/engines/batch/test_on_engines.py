@@ -16,7 +16,7 @@ from functools import cache
 import pytest
 
 from tests.cluster.support import eventually
-from tests.engines.support import job, ran, shell, write_workflow
+from tests.engines.support import chain_of_streams, job, ran, shell, write_workflow
 from wfxform.engines.pegasus.document import read_pegasus
 from wfxform.formats.trace import read_trace
 from wfxform.scheduling.validity import violations
@@ -34,10 +34,10 @@ class Scene:
         self.dir = self.folder / "run"
         self.workers = ["worker3"]
 
-    def write(self, *jobs, split=()):
+    def write(self, *jobs, split=(), stream=()):
         self.workflow = write_workflow(self.folder, *jobs)
-        if split:
-            forced = [f"--split={reducer}" for reducer in split]
+        if split or stream:
+            forced = [*(f"--split={n}" for n in split), *(f"--stream={n}" for n in stream)]
             self.cluster.run("wfxform", "transform", self.workflow, "-o", "early.yml", *forced)
             self.workflow = self.folder / "early.yml"
 
@@ -125,6 +125,13 @@ def early_run_is_adopted_and_releases_cost_no_job(scene):
     assert spans["R-release-2"].start_s == spans["b"].end_s
     scene.await_empty_queue()
     assert len(scene.queued("--states=all")) == 4 + (not scene.is_slurm)
+
+
+def three_tasks_stream_at_once(scene):
+    scene.write(*chain_of_streams(), stream="bc")
+    assert scene.run()["adopted"] == ["b", "c"]
+    assert scene.outputs() == {"c": "ONE\nTWO\n"}
+    scene.trace()
 
 
 def pool_has_one_slot(scene):
@@ -343,6 +350,7 @@ def engine_drops_a_producer_before_it_begins(scene):
 
 SLOTS_AND_FAILURES = (
     early_run_is_adopted_and_releases_cost_no_job,
+    three_tasks_stream_at_once,
     pool_has_one_slot,
     more_early_runs_than_slots,
     producer_fails_once,

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.engines.pegasus.samples import gather, job, jobs_of, load, save, sites, tool, tools
+from tests.engines.support import chain_of_streams, write_workflow
 from wfxform.api.transform import transform
 from wfxform.engines.pegasus import hooks
 from wfxform.engines.pegasus.document import read_pegasus
@@ -180,3 +181,15 @@ def test_a_start_never_takes_over_the_hooks_of_a_reducer_that_is_a_producer_too(
     second = transform(first, tmp_path / "2.yml", split="all").path
     assert set(HOOKS) <= variables(second, "all").keys()
     assert not set(HOOKS) & variables(second, "all-start").keys()
+
+
+def test_the_head_of_a_chain_of_streams_shows_life_to_every_early_run(tmp_path):
+    source = write_workflow(
+        tmp_path,
+        *chain_of_streams(),
+        transformationCatalog=tools(tool("tr", "/bin/tr"), tool("grep", "/bin/grep")),
+    )
+    output = transform(source, tmp_path / "out.yml", stream=["b", "c"]).path
+    begin, done = (variables(output, "a")[hook] for hook in HOOKS)
+    assert "begin .wfxform/b,a .wfxform/c;" in begin
+    assert "done .wfxform/b,a;" in done

@@ -57,6 +57,8 @@ class Order(Struct, frozen=True, kw_only=True, omit_defaults=True):
     spool: str = ""
     producers: dict[str, int] = {}
     """For a start: the job that writes each late input, unless an earlier run did."""
+    streams: dict[str, int | None] = {}
+    """For a start: each growing input, and its producer's own start if it has one."""
     beat_s: float = BEAT_S
 
 

@@ -5,7 +5,8 @@ r"""Turn the tasks that are to run into engine jobs, and each job's order.
     +----R----+
 
 Releases become part of their producers' jobs. A start keeps its slot while it waits, so it begins
-only when every parent of its reducer has a slot: then it waits for nothing but running jobs.
+only when every parent of its reducer has a slot: then it waits for nothing but running jobs. Where
+it streams from a parent that starts early too, that parent's start stands for the parent.
 """
 
 import os
@@ -93,19 +94,24 @@ class _Planner:
             and any(parent in own for parent in self._parents[task.reducer])
         }
         # Starts go last: where a site gives all jobs the least priority, niceness changes nothing.
-        self.tasks = [*_by_priority(own, jobs), *self._starts.values()]
+        self.tasks = list(_by_priority(own, jobs))
+        starts = [self._starts[task.id] for task in self.tasks if task.id in self._starts]
+        self.tasks += starts
         self._number = {task.id: number for number, task in enumerate(self.tasks)}
         self._wanted = {use.name for task in every for use in task.outputs if use.stage_out}
         self._read = {use.name for task in every for use in task.inputs}
         self._last_writer = {use.name: task.id for task in self.tasks for use in task.outputs}
         self._releases: defaultdict[int, dict[str, list[str]]] = defaultdict(dict)
-        self._producers = {start.id: self._assign(start) for start in self._starts.values()}
+        self._streams: dict[TaskId, dict[str, int | None]] = {}
+        self._upstream: dict[TaskId, set[int]] = {}
+        self._start_waits: dict[TaskId, tuple[tuple[int, ...], tuple[int, ...]]] = {}
+        self._producers = {start.id: self._assign(start) for start in starts}
 
     def job(self, task: Task) -> tuple[BatchJob, Order]:
         job, number = self._jobs.by_id[task.id], self._number[task.id]
         # An early run must fit wherever its reducer does, and see the same limits.
         owner = self._jobs.by_id[task.reducer or task.id].task
-        after, after_begun = self._waits(task)
+        after, after_begun = self._start_waits.get(task.id) or (tuple(self._numbers(task.id)), ())
         argv = wrapper_command(job, self._options.gate) if task.reducer else job.argv
         attempt, log = self._logs.next_attempt(task.id)
         retries = self._options.retries if task.retries is None else task.retries
@@ -141,6 +147,7 @@ class _Planner:
             releases=self._releases.get(number, {}),
             spool=self._spool(task) if task.reducer else "",
             producers=self._producers.get(task.id, {}),
+            streams=self._streams.get(task.id, {}),
         )
 
     def _numbers(self, task_id: TaskId) -> list[int]:
@@ -148,15 +155,14 @@ class _Planner:
         numbers = (self._number.get(parent) for parent in self._parents[task_id])
         return sorted(n for n in numbers if n is not None and not self.tasks[n].is_added)
 
-    def _waits(self, task: Task) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        after = set(self._numbers(task.id))
-        if task.role != "start" or not task.reducer:
-            return tuple(sorted(after)), ()
-        producers = self._numbers(task.reducer)
+    def _waits(self, start: Task, begun: list[int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        after = set(self._numbers(start.id))
         # Implied by their having begun, but it lets the engine drop a start that is of no use.
-        for producer in producers:
-            after.update(self._numbers(self.tasks[producer].id))
-        return tuple(sorted(after)), tuple(n for n in producers if n not in after)
+        for job in (self.tasks[number].id for number in begun):
+            after.update(
+                self._start_waits[job][0] if job in self._start_waits else self._numbers(job)
+            )
+        return tuple(sorted(after)), tuple(n for n in begun if n not in after)
 
     def _spool(self, task: Task) -> str:
         work = self._directory.work
@@ -178,7 +184,21 @@ class _Planner:
             self._releases[number][spool] = []
         for file, number in producers.items():
             self._releases[number][spool].append(file)
+        growing = [file for file in map(os.path.normpath, options.growing) if file in producers]
+        early = {producers[file]: self._start_of(producers[file]) for file in growing}
+        self._streams[start.id] = {file: early[producers[file]] for file in growing}
+        # Whatever ends an early run is to end those that follow it, too.
+        followed = list(filter(None, early.values()))
+        upstream = {n for one in followed for n in (one, *self._upstream[self.tasks[one].id])}
+        self._upstream[start.id] = upstream.union(parents)
+        for number in upstream:
+            self._releases[number].setdefault(spool, [])
+        self._start_waits[start.id] = self._waits(start, [early.get(n) or n for n in parents])
         return producers
+
+    def _start_of(self, number: int) -> int | None:
+        start = self._starts.get(self.tasks[number].id)
+        return self._number[start.id] if start else None
 
     def _outputs(self, task: Task) -> Iterator[Output]:
         inputs = {use.name for use in task.inputs}

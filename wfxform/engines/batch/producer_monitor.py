@@ -27,10 +27,13 @@ class ProducerMonitor:
     def blocked_on(self, file: str) -> str:
         """Hears of every poll that finds `file` unreleased. Returns why to step aside, if so."""
         now, producer = time.monotonic(), self._order.producers.get(file)
+        # The reader of a stream works between polls, so they do not add up to a wait.
+        is_stream = file in self._order.streams
         if file != self._file:
             self._file, self._report, self._changed, self._next_look = file, None, now, now
-            self.waits.append(Wait(producer, time.time(), time.time()))
-        self.waits[-1] = replace(self.waits[-1], seen=time.time())
+            self.waits += [] if is_stream else [Wait(producer, time.time(), time.time())]
+        if not is_stream:
+            self.waits[-1] = replace(self.waits[-1], seen=time.time())
         if now < self._next_look:
             return ""
         self._next_look = now + min(_LOOK_EVERY_S, self._order.beat_s)
@@ -40,9 +43,11 @@ class ProducerMonitor:
             with suppress(OSError):
                 Spool(self._order.spool).release(self._order.work, [file])
             return ""
+        has_stopped = report and report.attempts[-1].status is not None
+        if not report and (early_run := self._order.streams.get(file)):
+            report = self._job_files.report(early_run)
         if report != self._report:
             self._report, self._changed = report, now
-        has_stopped = report and report.attempts[-1].status is not None
         if has_stopped or now - self._changed > _MISSED_BEATS * self._order.beat_s:
             return f'it gave up its slot, since the producer of "{file}" was no longer running'
         return ""

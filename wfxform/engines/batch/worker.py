@@ -21,6 +21,7 @@ from wfxform.engines.batch.producer_monitor import ProducerMonitor
 from wfxform.engines.runs import files
 from wfxform.engines.runs.failures import missing_output, undelivered, why_failed
 from wfxform_wrapper import linux, processes
+from wfxform_wrapper.protocol.arrivals import COULD_GO_ON
 from wfxform_wrapper.protocol.job import inherited_environment
 from wfxform_wrapper.protocol.spool import Spool
 
@@ -160,7 +161,7 @@ class _Worker:
             if line and line.fileno() in ready:
                 if not (file := _answer(line)):
                     line = None
-                elif reason := self._monitor.blocked_on(file):
+                elif file != COULD_GO_ON and (reason := self._monitor.blocked_on(file)):
                     return reason
             if self._order.releases and time.monotonic() >= next_beat:
                 next_beat = time.monotonic() + beat_s
@@ -206,11 +207,12 @@ class _Worker:
 def _answer(line: socket.socket) -> str:
     """The input that the start waits for. Its slot is not lent out, so it has it back at once."""
     try:
-        name = line.recv(_LONGEST_PATH_BYTES)
-        line.send(b"\1", socket.MSG_NOSIGNAL)
+        name = os.fsdecode(line.recv(_LONGEST_PATH_BYTES))
+        if name != COULD_GO_ON:
+            line.send(b"\1", socket.MSG_NOSIGNAL)
     except OSError:
         return ""
-    return os.fsdecode(name)
+    return name
 
 
 def _machine() -> str:

@@ -73,7 +73,7 @@ def _refuse_what_does_not_apply(options: TransformOptions) -> None:
     unused: dict[str, object] = {"input-dir": options.input_dir, "slots": options.slots}
     unused |= {"cluster": options.cluster, "latency": options.latency_s}
     unused |= {"early-slot": options.early_slot, "runtimes": options.runtimes}
-    unused |= {"gate": options.gate, "diff": options.diff}
+    unused |= {"gate": options.gate, "diff": options.diff, "stream": options.stream}
     refuse_options(unused, "does not apply to a Nextflow pipeline")
     refuse_options(
         {"require": options.require, "hosts": options.hosts},

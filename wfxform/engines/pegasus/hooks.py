@@ -108,6 +108,9 @@ def plan_hooks(
         for use in release.inputs:
             if (writer := workflow.producers.get(use.name)) in producers[release.reducer]:
                 written[writer][release.reducer].append(use.name)
+    for reducer in starts:
+        for earlier in _followed(reducer, starts, producers):
+            written[earlier].setdefault(reducer, [])
     if not written:
         return Hooks({}, {}, frozenset())
     spools = {release.reducer: _spool(release) for release in releases}
@@ -165,6 +168,21 @@ def plan_hooks(
     )
     replaced = frozenset(release.id for release in releases if release.reducer in unaided)
     return Hooks(variables, zipapps, replaced, notes)
+
+
+def _followed(
+    reducer: TaskId | None,
+    starts: Mapping[TaskId | None, Task],
+    producers: Mapping[TaskId | None, set[TaskId]],
+) -> set[TaskId]:
+    """The producers of the early runs that its own streams from. Their life is its life too."""
+    found, chain = set[TaskId](), [reducer]
+    for one in chain:
+        if any(word.startswith("--source=") for word in starts[one].arguments):
+            for split in producers.get(one, set()).intersection(starts).difference(chain):
+                found |= producers.get(split, set())
+                chain.append(split)
+    return found
 
 
 def _lease_s(latency_s: float, silent_runtimes_s: list[float | None]) -> float:

@@ -6,6 +6,9 @@ unborn --> working --> done         The finish adopts a run that is done, waits 
   |         ^   v                   `resumable` has its input, and wants its lent slot back.
   |        blocked
   +-----------+------> gone
+
+A stream is read part by part, and a part is needed as soon as the one before it is done. So a
+reader works up to one part ahead of what a real one could, but still ends when a real one would.
 """
 
 import math
@@ -13,9 +16,10 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from wfxform.sim.dag.splitting import Cut
+from wfxform.sim.dag.splitting import Cut, Part
 from wfxform.sim.dag.state import (
     EARLY_JOB_ENDED,
+    EARLY_PART_WRITTEN,
     EARLY_STOP,
     EARLY_TIMEOUT,
     ENDED,
@@ -39,6 +43,7 @@ LIVE = (EarlyPhase.WORKING, EarlyPhase.BLOCKED, EarlyPhase.RESUMABLE)
 class _EarlyState:
     def __init__(self, cut: Cut) -> None:
         self.start, self.reducer, self.stops = cut.start, cut.reducer, cut.stops
+        self.streaming_s = cut.streaming_s
         self.phase = EarlyPhase.UNBORN
         self.machine = NOWHERE
         self.share_done = 0.0
@@ -70,8 +75,20 @@ class SimulatedEarlyRuns:
             self.room = self.overheads.live_runs or max(32, 4 * state.cluster.slots)
         self.over_limit: deque[_EarlyState] = deque()
         self.resumable: deque[_EarlyState] = deque()
+        self.behind: deque[_EarlyState] = deque()
+        """Resumable too, but only for more of a stream, so every ready job goes first."""
         self.timers = 0
         """Timeouts on the agenda. They are not progress."""
+        readers: dict[Part, list[_EarlyState]] = {}
+        for run in runs:
+            for part in (stop.part for stop in run.stops if stop.part):
+                readers.setdefault(part, []).append(run)
+        self.readers = list(readers.items())
+        self.followed: dict[int, list[tuple[float, int]]] = {}
+        """For each producer of a stream: its parts' shares, and their places in `readers`."""
+        for number, part in enumerate(readers):
+            self.followed.setdefault(part.producer, []).append((part.share, number))
+        self.written: set[Part] = set()
 
     def ready(self, job: int) -> None:
         role = self.jobs.tasks[job].role
@@ -118,6 +135,11 @@ class SimulatedEarlyRuns:
             run = self.run_of[job]
             if run.phase is EarlyPhase.BLOCKED and run.deadline_s == self.kernel.now_s:
                 self._step_aside(run, "it waited too long for an input")
+        elif kind == EARLY_PART_WRITTEN:
+            part, runs = self.readers[job]
+            self.written.add(part)
+            for run in runs:
+                self._wake(run)
         elif self.lends:
             self.state.end_s[job] = self.kernel.now_s
             self._release(job)
@@ -125,11 +147,19 @@ class SimulatedEarlyRuns:
             self.state.vacate(job)
             self._release(job)
 
-    def resume(self) -> None:
-        """Give slots back to the runs that can go on, before any ordinary job is placed."""
+    def write(
+        self, job: int, begin_s: float, whole_s: float, since: float = 0.0, until: float = 1.0
+    ) -> None:
+        """From `begin_s` on, the job does its work from one share to another."""
+        for share, number in self.followed.get(job, ()):
+            if since <= share < until:
+                self.kernel.at(begin_s + (share - since) * whole_s, EARLY_PART_WRITTEN, number)
+
+    def resume(self, runs: deque[_EarlyState]) -> None:
+        """Give slots back to these runs, which can go on."""
         free, too_wide = self.state.free, []
-        while self.resumable and free.open:
-            run = self.resumable.popleft()
+        while runs and free.open:
+            run = runs.popleft()
             memory_bytes = self.jobs.memory_bytes[run.start]
             free.give(run.machine, 0, memory_bytes)
             machine = (
@@ -142,7 +172,7 @@ class SimulatedEarlyRuns:
                 free.take(machine, self.jobs.cores[run.start], memory_bytes)
                 self._count_holder(machine, 1)
                 self._go_on(run, machine)
-        self.resumable.extendleft(reversed(too_wide))
+        runs.extendleft(reversed(too_wide))
 
     def make_way(self) -> bool:
         """Nothing can move: the newest blocked run steps aside. False if there is none."""
@@ -183,11 +213,16 @@ class SimulatedEarlyRuns:
             run.next_stop += 1
         share = run.stops[run.next_stop].share if run.next_stop < len(run.stops) else 1.0
         work_s = self.state.true_s(run.reducer, run.machine) * self.overheads.gate_slowdown
+        work_s += run.streaming_s
+        self.write(run.reducer, self.kernel.now_s + delay_s, work_s, run.share_done, share)
         delay_s += (share - run.share_done) * work_s
         run.phase, run.share_done = EarlyPhase.WORKING, share
         self.kernel.at(self.kernel.now_s + delay_s, EARLY_STOP, run.start)
 
     def _has_input(self, run: _EarlyState) -> bool:
+        return self._is_released(run) or run.stops[run.next_stop].part in self.written
+
+    def _is_released(self, run: _EarlyState) -> bool:
         return run.finish_attends or run.stops[run.next_stop].release in self.released
 
     def _reach_stop(self, run: _EarlyState) -> None:
@@ -218,11 +253,14 @@ class SimulatedEarlyRuns:
         self._wake(run)
 
     def _wake(self, run: _EarlyState) -> None:
+        if run in self.behind and self._is_released(run):
+            self.behind.remove(run)
+            self.resumable.append(run)
         if run.phase is not EarlyPhase.BLOCKED or not self._has_input(run):
             return
         if self.lends:
             run.phase = EarlyPhase.RESUMABLE
-            self.resumable.append(run)
+            (self.resumable if self._is_released(run) else self.behind).append(run)
         else:
             self._go_on(run, run.machine)
 
@@ -264,7 +302,9 @@ class SimulatedEarlyRuns:
     def _commit(self, run: _EarlyState) -> None:
         delay_s = self.overheads.finish_s
         if run.phase is not EarlyPhase.DONE:
-            delay_s += self.state.true_s(run.reducer, self.state.machine[run.reducer])
+            plain_s = self.state.true_s(run.reducer, self.state.machine[run.reducer])
+            self.write(run.reducer, self.kernel.now_s + delay_s, plain_s)
+            delay_s += plain_s
         self.kernel.at(self.kernel.now_s + delay_s, ENDED, run.reducer)
 
     def _note_wait(self, job: int, since_s: float, then_on: int) -> None:

@@ -11,7 +11,7 @@ from wfxform.model.errors import BadInput
 from wfxform.scheduling.policy import Decision, Placement
 from wfxform.sim.dag.early import SimulatedEarlyRuns
 from wfxform.sim.dag.interference import Interference
-from wfxform.sim.dag.splitting import Cut
+from wfxform.sim.dag.splitting import Cut, awaited_by_starts
 from wfxform.sim.dag.state import ENDED, READY, DagState
 from wfxform.sim.dag.transfers import Fetch
 
@@ -29,10 +29,11 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
     parents_left, is_split, deferring = engine.parents_left, engine.is_split, engine.deferring
     is_direct, anywhere_s = engine.is_direct, state.true_anywhere_s()
     interference = Interference(state) if state.cluster.interference else None
+    followed = early.followed
     now_s = 0.0
     while tasks_left:
         if early.resumable:
-            early.resume()
+            early.resume(early.resumable)
         decision.now_s = now_s
         while queued and free.open:
             placement = yield decision
@@ -54,10 +55,14 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
                     interference.begin(job, machine, begin_s + copy_s, run_s)
                 else:
                     kernel.at(begin_s + (copy_s + run_s), ENDED, job)
+                if job in followed:
+                    early.write(job, begin_s + copy_s, run_s)
             else:
                 raise _misplaced(job, machine, now_s)
             if job in deferring:
                 engine.count_down(deferring[job])
+        if early.behind and not queued:
+            early.resume(early.behind)
         if len(kernel.agenda) == early.timers:
             if early.make_way():
                 continue
@@ -109,9 +114,9 @@ class _Engine:
         """The starts that wait for each job to get a slot."""
         for cut in cuts:
             self.is_split[cut.reducer] = True
-            for parent in jobs.parents[cut.reducer] if early.defers else ():
-                self.deferring.setdefault(parent, []).append(cut.start)
-                self.parents_left[cut.start] += 1
+        for start, awaited in awaited_by_starts(jobs, cuts) if early.defers else ():
+            self.deferring.setdefault(awaited, []).append(start)
+            self.parents_left[start] += 1
         self.is_direct = [not (is_split or jobs.latency_s) for is_split in self.is_split]
         for job in [job for job, count in enumerate(self.parents_left) if not count]:
             self.submit(job)

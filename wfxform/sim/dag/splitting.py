@@ -1,14 +1,21 @@
 """Add a plan's starts and releases to the numbered jobs, leaving the originals untouched."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct, structs
 
 from wfxform.model.cluster import Cluster
 from wfxform.model.errors import BadInput
-from wfxform.model.plan import Split, SplitPlan
+from wfxform.model.plan import Split, SplitPlan, Stream
 from wfxform.model.workflow import Task, TaskId
 from wfxform.scheduling.jobs import Jobs
+
+
+class Part(Struct, frozen=True, gc=False):
+    """A part of a stream, which can be read once `producer` has done `share` of its work."""
+
+    producer: int
+    share: float
 
 
 class Stop(Struct, frozen=True, gc=False):
@@ -17,6 +24,8 @@ class Stop(Struct, frozen=True, gc=False):
     share: float
     release: int
     """The reducer itself, for inputs that only its finish releases."""
+    part: Part | None = None
+    """What will do instead of the release."""
 
 
 class Cut(Struct, frozen=True):
@@ -25,6 +34,19 @@ class Cut(Struct, frozen=True):
     reducer: int
     start: int
     stops: tuple[Stop, ...]
+    streaming_s: float = 0.0
+    """What its streams add to the early run's work."""
+
+
+def awaited_by_starts(jobs: Jobs, cuts: Sequence[Cut]) -> Iterator[tuple[int, int]]:
+    """Each deferred start, with each job that must have a slot before it: the reducer's parents,
+    or their early runs where it follows those.
+    """
+    starts = {cut.reducer: cut.start for cut in cuts}
+    for cut in cuts:
+        followed = {stop.part.producer for stop in cut.stops if stop.part}
+        for parent in jobs.parents[cut.reducer]:
+            yield cut.start, starts.get(parent, parent) if parent in followed else parent
 
 
 def add_splits(
@@ -72,16 +94,32 @@ class _Growing:
         for release in split.releases:
             added = Task(release.id, task.name, role="release", reducer=task.id)
             release_of |= dict.fromkeys(release.inputs, self._add(added, release.producers))
+        streams = {stream.file: stream for stream in split.streams}
         first_needed: dict[int, float] = {}
+        parts: list[Stop] = []
         share = 0.0
         for touch in split.touches:
-            share = min(1.0, max(share, touch.share))
-            first_needed.setdefault(release_of.get(touch.file, reducer), share)
+            needed = share = min(1.0, max(share, touch.share))
+            job = release_of.get(touch.file, reducer)
+            if stream := streams.get(touch.file):
+                parts += self._parts(stream, job)
+                needed = stream.reading[-1]
+            first_needed[job] = min(needed, first_needed.get(job, 1.0))
         for job, share in first_needed.items():
             behind_s = (1 - share) * (self.runtime_s[reducer] + self.read_s[reducer])
             for producer in self.parents[job] if job != reducer else ():
                 self.early_work_s[producer] = max(self.early_work_s.get(producer, 0), behind_s)
-        return Cut(reducer, start, tuple(Stop(share, job) for job, share in first_needed.items()))
+        stops = [Stop(share, job) for job, share in first_needed.items()]
+        if not parts:
+            return Cut(reducer, start, tuple(stops))
+        streaming_s = self.overheads.stream_s_per_byte * sum(s.size_bytes for s in split.streams)
+        in_order = sorted([*parts, *stops], key=lambda stop: stop.share)
+        return Cut(reducer, start, tuple(in_order), streaming_s)
+
+    def _parts(self, stream: Stream, release: int) -> list[Stop]:
+        producer = self.number(stream.producer)
+        steps = zip(stream.reading, stream.writing, strict=False)
+        return [Stop(read, release, Part(producer, written)) for read, written in steps]
 
     def _add(self, task: Task, parents: tuple[TaskId, ...], like: int | None = None) -> int:
         job = len(self.tasks)

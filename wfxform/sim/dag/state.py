@@ -20,6 +20,7 @@ READY: Final = 1
 EARLY_STOP: Final = 2
 EARLY_TIMEOUT: Final = 3
 EARLY_JOB_ENDED: Final = 4
+EARLY_PART_WRITTEN: Final = 5
 
 NOWHERE: Final = -1
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 from wfxform.model.batch import LoggedJob, Request, Site
 from wfxform.model.cluster import Cluster
 from wfxform.scheduling.jobs import Jobs
-from wfxform.sim.dag.splitting import Cut
+from wfxform.sim.dag.splitting import Cut, Part, awaited_by_starts
 from wfxform.sim.job_queue.queue import Order
 from wfxform.sim.job_queue.state import ARRIVE, END, QueueState
 
@@ -57,8 +57,15 @@ class WorkflowJobs(QueueState):
         }
         self._own = self.left = len(jobs.order)
         self._unmet = [len(parents) for parents in jobs.parents]
-        for cut in cuts if self._defers else ():
-            self._unmet[cut.start] += len(jobs.parents[cut.reducer])
+        self._deferring: dict[int, list[int]] = {}
+        for start, awaited in awaited_by_starts(jobs, cuts) if self._defers else ():
+            self._deferring.setdefault(awaited, []).append(start)
+            self._unmet[start] += 1
+        self._followers: dict[int, list[tuple[Part, _Early]]] = {}
+        for cut in cuts:
+            for part in (stop.part for stop in cut.stops if stop.part):
+                self._followers.setdefault(part.producer, []).append((part, self._early[cut.start]))
+        self._written_s: dict[Part | None, float] = {}
         self._submitted: dict[int, LoggedJob] = {}
         self._ends_s: dict[int, float] = {}
         self._released_s: dict[int, float] = {}
@@ -83,11 +90,8 @@ class WorkflowJobs(QueueState):
             self._attend(self._early[number])
         else:
             self._end_at(number, now_s + job.runtime_s)
-        if self._defers:
-            reducers = (
-                c for c in self._jobs.children[number] if c < self._own and c in self._early
-            )
-            self._meet([self._early[reducer].cut.start for reducer in reducers])
+            self._write(number, now_s, job.runtime_s)
+        self._meet(self._deferring.get(number, ()))
 
     def end(self, job: LoggedJob) -> bool:
         number, now_s = ~job.request.id, self.view.now_s
@@ -143,21 +147,33 @@ class WorkflowJobs(QueueState):
         if release in self._early:
             self._work(self._early[release])
 
+    def _write(
+        self, job: int, begin_s: float, whole_s: float, since: float = 0.0, until: float = 1.0
+    ) -> None:
+        """From `begin_s` on, the job does its work from one share to another."""
+        due = [pair for pair in self._followers.get(job, ()) if since <= pair[0].share < until]
+        for part, reader in due:
+            self._written_s.setdefault(part, begin_s + (part.share - since) * whole_s)
+            self._work(reader)
+
     def _work(self, early: _Early) -> None:
         """Up to the first input that is not released; a finish releases them all."""
         if early.clock_s is None or early.complete or early.gone:
             return
         cut, overheads, released_s = early.cut, self._overheads, self._released_s
-        work_s = self._runtime_s(cut.reducer) * overheads.gate_slowdown
+        work_s = self._runtime_s(cut.reducer) * overheads.gate_slowdown + cut.streaming_s
         while early.passed < len(cut.stops):
             stop = cut.stops[early.passed]
             reached_s = early.clock_s + (stop.share - early.share) * work_s
+            self._write(cut.reducer, early.clock_s, work_s, early.share, stop.share)
             ready_s = min(released_s.get(stop.release, inf), released_s.get(cut.reducer, inf))
+            ready_s = min(ready_s, self._written_s.get(stop.part, inf))
             if ready_s == inf:
                 return self._end_at(cut.start, reached_s + overheads.wait_limit_s)
             early.clock_s, early.share = max(reached_s, ready_s), stop.share
             early.passed += 1
         early.complete = True
+        self._write(cut.reducer, early.clock_s, work_s, early.share)
         self._end_at(cut.start, early.clock_s + (1 - early.share) * work_s)
 
     def _attend(self, early: _Early) -> None:
