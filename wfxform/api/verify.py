@@ -38,6 +38,7 @@ def verify(
     *,
     profiles: PathLike | Iterable[Profile] | None = None,
     split: str | Iterable[str] = (),
+    stream: str | Iterable[str] = (),
     tasks: TaskId | Iterable[TaskId] = (),
     input_dir: PathLike | None = None,
     slots: int | None = None,
@@ -45,8 +46,8 @@ def verify(
 ) -> Verification:
     """Compare a workflow's plain and transformed runs, and then each split reducer's.
 
-    `profiles` and `split` are as for `transform`; a transformed workflow is taken as it is.
-    With `tasks`, only those are checked. Raises TaskFailed if a plain run fails.
+    `profiles`, `split` and `stream` are as for `transform`; a transformed workflow is taken as
+    it is. With `tasks`, only those are checked. Raises TaskFailed if a plain run fails.
     """
     chosen = names_of(tasks)
     forced = names_of(split)
@@ -66,8 +67,10 @@ def verify(
         if task_id not in original.tasks:
             problem = f"--task {task_id!r}: no job has that id. For a task type, use --split."
             raise BadInput(problem, original.source)
-    if plan.splits and (profiles or forced):
-        problem = "is transformed already. Leave out --profiles and --split, or name the original."
+    if plan.splits and (profiles or forced or stream):
+        problem = (
+            "is transformed already. Leave out the options of `transform`, or name the original."
+        )
         raise BadInput(problem, original.source)
     with scratch_in(options.directory) as scratch, planned_file_kept(source):
         if not plan.splits:
@@ -76,6 +79,7 @@ def verify(
                 scratch.root / "transformed.yml",
                 profiles=profiles,
                 split=[*forced, *chosen],
+                stream=stream,
                 input_dir=input_dir,
                 wrapper="wfxform-wrap",
             )

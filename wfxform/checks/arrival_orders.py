@@ -14,14 +14,23 @@ class ArrivalOrder(Struct, frozen=True):
     inputs: tuple[str, ...]
     half_written: frozenset[str] = frozenset()
     """These are there from the start with half their bytes. The others are absent."""
-    pace: Literal["asked", "in turn", "together", "never"] = "in turn"
+    pace: Literal["asked", "in turn", "together", "never", "streamed"] = "in turn"
     """What is released when the tool blocks: the input that it asks for, all up to that one,
-    all in one release, or none, so that the finish has to."""
+    all in one release, or none, so that the finish has to. A streamed input first grows a few
+    times, by random amounts."""
+    seed: int = 0
 
 
 def read_order(inputs: Sequence[str]) -> ArrivalOrder:
     """Follows the tool, and so finds out its true order."""
     return ArrivalOrder("read order", tuple(inputs), pace="asked")
+
+
+def streamed_orders(as_read: Sequence[str], count: int, seed: int) -> list[ArrivalOrder]:
+    return [
+        ArrivalOrder(f"streamed {number}", tuple(as_read), pace="streamed", seed=seed + number)
+        for number in range(1, count + 1)
+    ]
 
 
 def hostile_orders(as_read: Sequence[str], shuffles: int, seed: int) -> list[ArrivalOrder]:

@@ -27,6 +27,9 @@ class IsolatedTask(Struct, frozen=True, kw_only=True):
     """Holds the inputs, and is only ever read."""
     late: tuple[str, ...]
     ready: tuple[str, ...] = ()
+    growing: tuple[str, ...] = ()
+    """The late inputs that it may read while they are written."""
+    as_pipes: bool = False
     outputs: tuple[str, ...] = ()
     folders: tuple[str, ...] = ()
     """Directories that exist before anything runs."""
@@ -55,6 +58,8 @@ def of_reducer(
         ready=tuple(name for name in inputs if name not in late),
         outputs=tuple(outputs),
         folders=_folders([*inputs, *outputs]),
+        growing=tuple(stream.file for stream in split.streams if stream.file in late),
+        as_pipes=split.as_pipes,
         neighbours=split.neighbours,
         environment=task.environment,
         stdin=task.stdin,

@@ -7,7 +7,7 @@ from textwrap import indent
 from msgspec.structs import replace
 
 from wfxform.checks import trial
-from wfxform.checks.arrival_orders import ArrivalOrder, hostile_orders, read_order
+from wfxform.checks.arrival_orders import ArrivalOrder, hostile_orders, read_order, streamed_orders
 from wfxform.checks.isolated_task import IsolatedTask
 from wfxform.checks.options import VerifyOptions
 from wfxform.checks.scratch import Scratch
@@ -31,7 +31,10 @@ def check_task(subject: IsolatedTask, scratch: Scratch, options: VerifyOptions) 
     first_ended = time.monotonic()
     limit_s = _SLACK_S + _SLOWDOWN * (first_ended - began)
     as_read = runs.early(following, limit_s)
-    for order in hostile_orders(as_read, options.shuffles, options.seed):
+    orders = hostile_orders(as_read, options.shuffles, options.seed)
+    if subject.growing:
+        orders += streamed_orders(as_read, max(options.shuffles, 1), options.seed)
+    for order in orders:
         runs.early(order, limit_s)
     outputs, plain_runs = settle(
         first,
@@ -40,7 +43,10 @@ def check_task(subject: IsolatedTask, scratch: Scratch, options: VerifyOptions) 
         lambda name, slowly: runs.plainly(runs.orders[name], slowly),
     )
     adopted = sum(run.adopted for run in runs.speculations)
-    return Check(subject.id, subject.name, outputs, tuple(runs.speculations), adopted, plain_runs)
+    early_runs = tuple(runs.speculations)
+    return Check(
+        subject.id, subject.name, outputs, early_runs, adopted, plain_runs, subject.as_pipes
+    )
 
 
 class _Runs:

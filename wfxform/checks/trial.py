@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import takewhile
+from random import Random
 from urllib.parse import quote
 
 from wfxform.checks.arrival_orders import ArrivalOrder
@@ -19,6 +20,7 @@ from wfxform.checks.trial_directory import TrialDirectory
 from wfxform.checks.verdicts import EarlyOutcome
 from wfxform.planner.apply import SPOOL_DIRECTORY
 from wfxform_wrapper.cli import command_prefix
+from wfxform_wrapper.protocol.arrivals import COULD_GO_ON
 from wfxform_wrapper.protocol.spool import Spool
 
 START_LOG = "start.log"
@@ -64,6 +66,7 @@ def run_early(
         stack.enter_context(line)
         with theirs, open(stage.root / START_LOG, "wb") as log:
             options = [f"--gate={gate or 'auto'}", f"--timeout={limit_s}"]
+            options += ["--pipes"] * stage.subject.as_pipes
             start = subprocess.Popen(
                 _wrapped(stage, spool, "start", [*options, f"--slot-fd={theirs.fileno()}"]),
                 cwd=stage.work,
@@ -97,7 +100,13 @@ def _feed(stage: TrialDirectory, order: ArrivalOrder, spool: Spool, awaited: Ite
             spool.release(stage.work, names)
 
     to_come, everything = iter(order.inputs), len(stage.delivered) + len(order.inputs)
+    random = Random(order.seed)
+    steps = {name: random.randint(3, 8) for name in stage.subject.growing}
     for wanted in awaited:
+        if order.pace == "streamed" and steps.get(wanted) and wanted not in stage.delivered:
+            steps[wanted] -= 1
+            stage.grow(wanted, random.random() ** 2)
+            continue
         if order.pace == "never":
             break
         if order.pace == "in turn" and wanted not in stage.delivered:
@@ -117,8 +126,9 @@ def _awaited(line: socket.socket, deadline: float) -> Iterator[str]:
             line.settimeout(left_s)
             if not (name := line.recv(1 << 16)):
                 return
-            line.send(b"!", socket.MSG_NOSIGNAL)
-            yield os.fsdecode(name)
+            if os.fsdecode(name) != COULD_GO_ON:
+                line.send(b"!", socket.MSG_NOSIGNAL)
+                yield os.fsdecode(name)
 
 
 def _wrapped(stage: TrialDirectory, spool: Spool, verb: str, options: Iterable[str]) -> list[str]:
@@ -127,6 +137,7 @@ def _wrapped(stage: TrialDirectory, spool: Spool, verb: str, options: Iterable[s
         "spool": [spool.path],
         "input": subject.late if is_start else subject.late + subject.ready,
         "ready": subject.ready if is_start else (),
+        "growing": subject.growing if is_start else (),
         "neighbour": subject.neighbours if is_start else (),
         "output": [n for n in subject.outputs if n not in (subject.stdout, subject.stderr)],
         "stdin": [subject.stdin] if subject.stdin else (),

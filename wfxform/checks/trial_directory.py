@@ -31,6 +31,7 @@ class TrialDirectory:
         self.environment = {**os.environ, "PWD": str(self.work), **dict(subject.environment)}
         self.delivered: dict[str, files.Stamp | None] = {}
         """The inputs that are complete, in the order in which they came."""
+        self._growing: set[str] = set()
         self.work.mkdir(parents=True)
         for folder in subject.folders:
             (self.work / folder).mkdir(parents=True, exist_ok=True)
@@ -39,7 +40,7 @@ class TrialDirectory:
             self.deliver(name)
         for name in order.inputs:
             if name in order.half_written:
-                self._write_half(name)
+                self.grow(name, 0.5)
 
     def deliver(self, name: str) -> None:
         """Complete an input in place, as its producer would."""
@@ -48,10 +49,26 @@ class TrialDirectory:
             return
         if source.is_dir():
             shutil.copytree(source, target, dirs_exist_ok=True)
+        elif name in self._growing:
+            self.grow(name, 1.0)
+            shutil.copystat(source, target)
         elif source.exists():
             shutil.copy2(source, target)
         self._restore_times(os.path.dirname(name))
         self.delivered[name] = files.stamp(str(target))
+
+    def grow(self, name: str, share: float) -> None:
+        """Append this share of the bytes that an input still lacks."""
+        source, target = self.subject.source / name, self.work / name
+        if source.is_dir():
+            target.mkdir(exist_ok=True)
+        elif source.exists():
+            self._growing.add(name)
+            with source.open("rb") as whole, target.open("ab") as part:
+                left = int((source.stat().st_size - whole.seek(part.tell())) * share)
+                while block := whole.read(min(left, _BLOCK)):
+                    left -= part.write(block)
+        self._restore_times(os.path.dirname(name))
 
     def result(self, by_content: bool) -> dict[str, str | None]:
         found = {name: digest_of(self.work / name, by_content) for name in self.subject.outputs}
@@ -75,17 +92,6 @@ class TrialDirectory:
                 path = Path(folder, name)
                 if path.is_symlink() or not (os.access(path, os.R_OK) and any(path.iterdir())):
                     yield prefix + name
-
-    def _write_half(self, name: str) -> None:
-        source, target = self.subject.source / name, self.work / name
-        if source.is_dir():
-            target.mkdir()
-        elif source.exists():
-            with source.open("rb") as whole, target.open("wb") as half:
-                left = source.stat().st_size // 2
-                while block := whole.read(min(left, _BLOCK)):
-                    left -= half.write(block)
-        self._restore_times(os.path.dirname(name))
 
     def _restore_times(self, folder: str) -> None:
         """Archivers store a directory's time, and that of copying is no property of the task."""

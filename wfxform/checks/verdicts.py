@@ -56,6 +56,8 @@ class Check(Struct, frozen=True):
     early_runs: tuple[EarlyOutcome, ...]
     adopted: int
     plain_runs: int
+    as_pipes: bool = False
+    """Whether the task was shown pipes, on the user's promise."""
 
 
 class Verification(Struct, frozen=True):

@@ -61,7 +61,10 @@ def _verdict(output: OutputVerdict) -> str:
 
 
 def _conclusion(result: Verification) -> Iterator[str]:
-    if result.verdict == "ours":
+    differing = (c for c in result.checks if any(each.verdict == "ours" for each in c.outputs))
+    if promised := [check.name for check in differing if check.as_pipes]:
+        yield f"{promised[0]} gives another result when its input is a pipe. Drop its --stream."
+    elif result.verdict == "ours":
         yield "An output differs because of wfxform. Leave its task unsplit, or try another --gate."
     elif result.verdict == "unsteady":
         hint = "" if result.by_content else " For tar, gzip, BAM or FITS, try --by-content."

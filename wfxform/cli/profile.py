@@ -86,6 +86,7 @@ def profile(
     if as_json:
         verdicts = [
             {"name": p.name, "flags": p.flags, "eligible": p.eligible, "reason": p.reason}
+            | {"stream": p.streaming and p.streaming.verdict}
             for p in profiles
         ]
         print_json({"verdicts": verdicts, "directory": str(directory)})
@@ -98,3 +99,6 @@ def profile(
     for label, found in zip(labels, profiles, strict=True):
         verdict = "eligible    " if found.eligible else "not eligible"
         click.echo(f"{label:{width}}  {verdict}  {found.reason}")
+        if found.streaming and found.streaming.verdict != "no" and not found.eligible:
+            how = "can stream  " if found.streaming.verdict == "safe" else "try --stream"
+            click.echo(f"{'':{width}}  {how}  {found.streaming.reason}")
