@@ -184,6 +184,8 @@ def placement_s(options, through_server):
                     run.announce(pod, input_bytes=size)
                 list(pool.map(create, some))
         time.sleep(1)
+        if through_server:  # Which also shows that none has been bound yet.
+            until(lambda: server.metric("pending_pods") == len(pods), 10)
         began = time.perf_counter()
         if through_server:
             server.call("PUT", f"{run.path}/endBatch", len(pods))
@@ -210,7 +212,7 @@ def placement(options):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("figure", choices=["makespans", "placement"])
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--scale", type=float, default=1.0, help="A factor on the tasks' times.")
     parser.add_argument("--pods", type=int, default=10_000)
     parser.add_argument("--nodes", type=int, default=100)
