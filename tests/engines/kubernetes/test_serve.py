@@ -277,6 +277,16 @@ def taken(shared_server, shared_plane):
     return Plugin(shared_server, shared_plane, "taken")
 
 
+def test_a_run_whose_pods_went_elsewhere_is_told_what_its_config_lacks(server, start):
+    run = start("astray")
+    run.announce("pod")
+    server.call("POST", f"{run.path}/metrics/task/1", {"peakRss": None, "realtime": 5})
+    server.call("POST", "/file/astray/publish")
+    assert "No pod of run astray was bound here" in server.log()
+    server.call("DELETE", f"{run.path}/task/1")
+    assert server.ask("GET", f"/v1{run.path}/task/1").status == 404
+
+
 def test_a_request_above_the_limit_is_refused_unread(server):
     reply = server.ask("POST", "/v1/scheduler/big", headers={"Content-Length": str(2**20 + 1)})
     assert reply.status == 413

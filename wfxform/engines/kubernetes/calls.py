@@ -53,13 +53,6 @@ class Calls:
     def end(self, name: str) -> None:
         run = self.run(name)
         self._service.lock.wait_for(lambda: not run.unrecorded, LAST_PODS_S)
-        if run.unbound and not run.bound:
-            log.warning(
-                "No pod of run %s was bound here. Its config needs k8s.scheduler.name = '%s' and "
-                "k8s.computeResourceType = 'Pod'.",
-                name,
-                self._scheduler.name,
-            )
         self._service.end_run(run)
 
     def add_vertices(self, name: str, body: list[Vertex]) -> None:
@@ -119,9 +112,20 @@ class Calls:
             state = states.get(attempt.ended.status, "FINISHED_WITH_ERROR")
         return {"state": state, "node": attempt.bound.node if attempt.bound else None}
 
-    def acknowledge(self, name: str, number: int = 0, body: object = None) -> None:
-        """For figures of memory, and for publishing files, both of which need nothing from us."""
+    def take_metrics(self, name: str, number: int, body: object) -> None:
+        """They are for a memory predictor. The task's own files tell us more."""
         self.run(name)
+
+    def publish(self, name: str) -> None:
+        """We hold no files. But this is the last call of a plugin whose pods went elsewhere."""
+        run = self.run(name)
+        if run.unbound and not run.bound:
+            log.warning(
+                "No pod of run %s was bound here. Its config needs k8s.scheduler.name = '%s' and "
+                "k8s.computeResourceType = 'Pod'.",
+                name,
+                self._scheduler.name,
+            )
 
     def run(self, name: str) -> Run:
         if name not in self._scheduler.runs:

@@ -41,8 +41,8 @@ _ROUTES: tuple[tuple[str, str, Callable[..., object], object], ...] = (
     ("POST", f"{_RUN}/{_TASK}", Calls.add_task, TaskRequest),
     ("GET", f"{_RUN}/{_TASK}", Calls.task_state, None),
     ("DELETE", f"{_RUN}/{_TASK}", Calls.withdraw_task, None),
-    ("POST", f"{_RUN}/metrics/{_TASK}", Calls.acknowledge, Message),
-    ("POST", "/v1/file/<name>/publish", Calls.acknowledge, None),
+    ("POST", f"{_RUN}/metrics/{_TASK}", Calls.take_metrics, Message),
+    ("POST", "/v1/file/<name>/publish", Calls.publish, None),
 )
 
 log = logging.getLogger(__name__)
