@@ -1,10 +1,10 @@
 """`wfxform nextflow` beside `nextflow`, on pipelines that others wrote, in Apptainer, on two cores.
 
-    python benchmarks/public_pipelines --image SIF [--taxprofiler CHECKOUT] [--sarek CHECKOUT]
-                                       [--rnaseq-nf CHECKOUT] [--animation] [--rounds 3]
+    python benchmarks/public_pipelines --images DIR [--taxprofiler CHECKOUT] [--sarek CHECKOUT]
+                                        [--rnaseq-nf CHECKOUT] [--animation] [--rounds 3]
 
 Checkouts are only read: taxprofiler 1.2.4, sarek 3.5.1 and rnaseq-nf v2.4. Taxprofiler needs its
-plugin, nf-schema 2.4.2, where Nextflow finds it offline. `build-image` makes the image.
+plugin, nf-schema 2.4.2, where Nextflow finds it offline. `build-images` makes the images.
 
 Every run has a new launch directory, so wfxform has never seen its samples, nor the pipeline.
 Times are of the whole command. Afterwards each adopted task is run again plainly, on the very
@@ -42,7 +42,7 @@ WORDS = {
     "unsteady": "differ also between plain runs",
     "ours": "DIFFER ONLY UNDER WFXFORM",
 }
-LIMIT_S = 900
+LIMIT_S = 600
 LISTED = 4
 
 
@@ -134,7 +134,7 @@ def measure(name: str, make, root: Path, options: argparse.Namespace) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--image", type=Path, required=True, metavar="SIF")
+    parser.add_argument("--images", type=Path, required=True, metavar="DIR")
     for name in PUBLIC:
         parser.add_argument(f"--{name}", dest=name, type=Path, metavar="CHECKOUT")
     parser.add_argument("--animation", action="store_true", help="our own example")
@@ -142,13 +142,13 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     checkouts = {name: path for name in PUBLIC if (path := getattr(options, name))}
-    if missing := next((p for p in (options.image, *checkouts.values()) if not p.exists()), None):
+    if missing := next((p for p in (options.images, *checkouts.values()) if not p.exists()), None):
         parser.error(f"{missing} is missing")
     chosen = {name: partial(PUBLIC[name], path.resolve()) for name, path in checkouts.items()}
     chosen |= {"animation": animation} if options.animation else {}
     if not chosen or options.rounds < 2:
         parser.error("give a pipeline, and two rounds to tell which files vary by themselves")
-    os.environ |= {"BENCHMARK_IMAGE": str(options.image.resolve()), "NXF_OFFLINE": "true"}
+    os.environ |= {"BENCHMARK_IMAGES": str(options.images.resolve()), "NXF_OFFLINE": "true"}
     os.environ.setdefault("NXF_PLUGINS_MODE", "prod")  # A launcher without NXF_HOME chooses dev.
     with scratch(cores=2) as root:
         warm_up(root)
