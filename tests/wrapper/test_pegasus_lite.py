@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 import tempfile
 
 import pytest
@@ -81,3 +82,11 @@ def test_what_the_finish_would_do_otherwise_is_run_again(tmp_path, tool, meanwhi
     workflow = Workflow(tmp_path)
     assert workflow.run(tool, meanwhile) == result
     assert reason in workflow.spool.outcome().reason
+
+
+@pytest.mark.parametrize(("extra", "is_adopted"), [("parent.meta", True), ("json.py", False)])
+def test_pythons_imports_mind_only_modules_among_the_engines_files(tmp_path, extra, is_adopted):
+    workflow = Workflow(tmp_path)
+    code = "import json; print(open('a').read(), end='')"
+    assert workflow.run(f'{sys.executable} -BSc "{code}" >out', f": >{extra}") == "whole\n"
+    assert workflow.spool.outcome().adopted == is_adopted, workflow.spool.outcome()

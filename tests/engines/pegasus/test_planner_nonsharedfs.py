@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.engines.pegasus.planner import Project, needs_planner
-from tests.engines.pegasus.samples import job, replicas, save
+from tests.engines.pegasus.samples import job, replicas, save, tool
 from tests.engines.pegasus.test_planner import OWN, WHOLE, assert_adopted, gather, script, split
 from tests.support import bare_image, require
 
@@ -83,3 +83,15 @@ def test_added_jobs_that_are_forced_to_run_do_no_harm_nor_does_one_cluster_of_al
     plan = project.plan("split.yml", "--force", "--cleanup", "none")
     assert "all-release-1" in plan.compute_jobs()
     assert_adopted(plan)
+
+
+def test_a_staged_python_script_is_adopted_through_the_staged_zipapp(condor):
+    project = staged(condor)
+    condor.run("wfxform", "zipapp", "-o", "wrap.pyz")
+    code = "import json, sys\nfor name in sys.argv[1:]: print(open(name).read(), end='')"
+    join = save(project.folder / "join", f"#!/usr/bin/python3\n{code}\n")
+    join.chmod(0o755)
+    document = gather(project)
+    document["transformationCatalog"]["transformations"][1] = tool("cat", str(join), "stageable")
+    split(project, document, "--wrapper", "./wrap.pyz")
+    assert_adopted(project.plan("split.yml", "--cleanup", "none"))

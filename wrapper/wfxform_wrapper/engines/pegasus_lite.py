@@ -76,7 +76,7 @@ def _images() -> Iterator[str]:
 
 
 class StagedJob(Job):
-    links_may_differ = True
+    has_engine_files = links_may_differ = True
 
     def identity(self) -> dict[str, str]:
         anywhere = copy.copy(self)

@@ -94,6 +94,19 @@ def of_listing(directory: str, ordered: bool, ignored: Collection[str] = ()) -> 
     return digest(names if ordered else sorted(names))
 
 
+def of_modules(directory: str, ignored: Collection[str]) -> str:
+    """The names of a listing that Python's importer could take for a module or a package."""
+    names = (
+        name for name in os.listdir(directory) if name not in ignored and name != BYTECODE_CACHE
+    )
+    return digest(
+        name
+        for name in sorted(names)
+        if name.endswith((".py", ".pyc", ".so"))
+        or ("." not in name and os.path.isdir(f"{directory}/{name}"))
+    )
+
+
 def of_status(status: os.stat_result) -> str:
     """What an archiver records about a directory."""
     return f"{status.st_mode:o} {status.st_uid} {status.st_gid} {status.st_mtime_ns}"

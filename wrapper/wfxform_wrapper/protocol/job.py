@@ -41,6 +41,8 @@ class Job:
 
     compared_by_text: tuple[str, ...] = ()
     """Files in the working directory that the identity holds, so that their stamps may differ."""
+    has_engine_files = False
+    """Whether the engine puts other files of its own into the directories of start and finish."""
     links_may_differ = False
     """Whether the inputs' links are made anew for finish, perhaps spelt otherwise."""
 

@@ -114,6 +114,9 @@ def first_difference(path: str, places: Places, same_node: bool) -> str | None:
             holds = is_replaceable(real, int(seen, 8))
         elif kind == "status":
             holds = os.path.isdir(real) and fingerprint.of_status(os.lstat(real)) == seen
+        elif kind == "modules":
+            seen, *ignored = seen.split("/")
+            holds = fingerprint.of_modules(real, set(ignored)) == seen
         elif kind in ("listing", "sequence"):
             seen, *ignored = seen.split("/")
             holds = fingerprint.of_listing(real, kind == "sequence", set(ignored)) == seen

@@ -90,10 +90,13 @@ class Listings:
                 # It keeps only names, and asks about one before it uses it. So it does not
                 # matter what an input that is still to come turns out to be.
                 ignored |= self._guessed[name]
-                if name not in self._imported_from:
+                if name not in self._imported_from and not name and view.job.has_engine_files:
+                    seen = fingerprint.of_modules(listed, ignored)
+                    view.observations.note("modules", name, "/".join([seen, *ignored]))
+                elif name not in self._imported_from:
                     seen = fingerprint.of_listing(listed, False, ignored)
                     view.observations.note_listing(name, seen, False, ignored)
-                    self._imported_from.add(name)
+                self._imported_from.add(name)
                 return
         # A folder of stand-ins stays as it is, but a real directory may change and change back.
         if listed == name or name not in self._listed or self._listed[name] < ordered:
