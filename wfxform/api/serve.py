@@ -60,7 +60,7 @@ def serve(
         from wfxform.engines.kubernetes.client import Client
         from wfxform.engines.kubernetes.service import Service
         from wfxform.engines.kubernetes.state_directory import StateDirectory
-        from wfxform.engines.kubernetes.web import http_server
+        from wfxform.engines.kubernetes.web import answering
 
         notes: list[str] = []
         speeds = read_knowledge(nodes, (), notes).speeds
@@ -78,10 +78,7 @@ def serve(
             notes.append("Without --work-dir, only the runtimes of tasks are learned.")
         for note in notes:
             log.warning("%s", note)
-        server = http_server(service, listener, secret, max_request_mib * 2**20)
-        stack.callback(server.task_dispatcher.shutdown, timeout=1)
-        stack.callback(server.trigger.pull_trigger, server.close)
-        service.spawn(server.run)
+        stack.enter_context(answering(service, listener, secret, max_request_mib * 2**20))
         address, port = listener.getsockname()[:2]
         on_ready(f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}")
         service.run(stop or threading.Event())

@@ -3,7 +3,9 @@
 import hmac
 import logging
 import socket
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -11,6 +13,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 import msgspec
 from flask import Flask, Response, request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from waitress import wasyncore
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
@@ -48,7 +51,10 @@ _ROUTES: tuple[tuple[str, str, Callable[..., object], object], ...] = (
 log = logging.getLogger(__name__)
 
 
-def http_server(service: Service, listener: socket.socket, secret: str, most_bytes: int) -> Any:
+@contextmanager
+def answering(
+    service: Service, listener: socket.socket, secret: str, most_bytes: int
+) -> Iterator[None]:
     """Waitress refuses a larger body with 413 before it has read it."""
     app = application(service)
     if secret:
@@ -56,15 +62,33 @@ def http_server(service: Service, listener: socket.socket, secret: str, most_byt
         # Waitress names the path of a request that fails or is broken off.
         logging.getLogger("waitress").addFilter(partial(_hide, secret))
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    return create_server(
+    channels: dict[int, Any] = {}
+    server: Any = create_server(
         app,
+        channels,
         sockets=[listener],
         threads=8,
         max_request_body_size=most_bytes,
         connection_limit=500,
-        asyncore_use_poll=True,
         ident="wfxform",
     )
+    is_over, has_ended = threading.Event(), threading.Event()
+
+    def answer() -> None:
+        # Waitress's own loop cannot be stopped from another thread.
+        while not is_over.is_set():
+            wasyncore.loop(1, use_poll=True, map=channels, count=1)
+        has_ended.set()
+
+    service.spawn(answer)
+    try:
+        yield
+    finally:
+        is_over.set()
+        server.pull_trigger()
+        has_ended.wait(5)
+        server.task_dispatcher.shutdown()
+        wasyncore.close_all(channels, ignore_all=True)
 
 
 def application(service: Service) -> WSGIApplication:
