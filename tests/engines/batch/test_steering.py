@@ -158,6 +158,11 @@ def test_online_tarema_lets_the_type_with_the_fewest_finished_go_first(mini_clus
     ask, moved = ("squeue", "-t", "PD", "-ho", "%y"), "1"
     if mini_cluster.engine == "condor":
         ask, moved = ("condor_q", "-constraint", "JobStatus == 1", "-af", "PostJobPrio1"), "-1"
+
+    def both_wait_and_one_is_moved():
+        waiting = mini_cluster.run(*ask).stdout.split()
+        return len(waiting) > 1 and moved in waiting
+
     words = ("run", "workflow.yml", "--dir=run", on(mini_cluster), "--strategy=online-tarema")
     words += ("--no-benchmark",)
     with (
@@ -167,7 +172,7 @@ def test_online_tarema_lets_the_type_with_the_fewest_finished_go_first(mini_clus
         try:
             # While `hold` still waits, it may be moved too.
             eventually(lambda: any(mini_cluster.directory.glob("run/*/held")), "hold's start")
-            eventually(lambda: moved in mini_cluster.run(*ask).stdout.split(), "an edit")
+            eventually(both_wait_and_one_is_moved, "an edit")
         finally:
             edited.touch()
         assert client.wait(120) == 0

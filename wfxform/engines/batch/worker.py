@@ -26,6 +26,7 @@ from wfxform_wrapper.protocol.job import inherited_environment
 from wfxform_wrapper.protocol.spool import Spool
 
 _GRACE_S = 2.0
+_SHARE_SPENT_ON_A_SIGNAL = 0.002  # Over 0.1 s at the shortest time limit, which is a minute.
 _LONGEST_PATH_BYTES = 4096
 
 
@@ -139,7 +140,10 @@ class _Worker:
             tool.kill()
         status = tool.wait()
         processes.kill_descendants()
-        # Slurm's proctrack/linuxproc signals the tool before this process.
+        # Slurm's proctrack/linuxproc signals the tool just before this process.
+        if not status and "SLURM_JOB_ID" in os.environ:
+            ran_s = time.time() - self._report.attempts[-1].began
+            time.sleep(min(ran_s * _SHARE_SPENT_ON_A_SIGNAL, 0.5))
         if self._job_files.has("cancelled"):
             self._stop()
         if self._is_stopped:
