@@ -10,7 +10,7 @@ from wfxform.api.demo import DemoResult, compare_outputs, generator_options
 from wfxform.api.transform import transform_pipeline
 from wfxform.engines.nextflow.command_line import find_nextflow
 from wfxform.engines.nextflow.launch import early_runs, run_pipeline
-from wfxform.engines.nextflow.launch_directory import read_launch_directory
+from wfxform.engines.nextflow.launch_directory import finished_tasks, read_launch_directory
 from wfxform.engines.nextflow.profile import profile_run
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import Kept, Split, SplitPlan
@@ -30,8 +30,6 @@ def demo_nextflow(
     announce: Callable[[str], None],
 ) -> DemoResult:
     """The original run comes first, since it is what gets profiled and learned from."""
-    if name == "stream":
-        raise BadInput("streams are not planned for Nextflow pipelines. Drop --nextflow.")
     find_nextflow()
     if gate not in (None, "auto", "ptrace"):
         raise BadInput("under Nextflow the only gate is ptrace. Drop --gate.")
@@ -41,14 +39,18 @@ def demo_nextflow(
     parameters = animation_parameters(size, pixels) if name == "animation" else []
     announce(f"Running the {name} pipeline under Nextflow")
     run_pipeline(main, root / "original", slots, parameters)
-    announce("Profiling its reducers")
-    profiles, _ = profile_run(root / "original", root / "profiles")
+    sources: list[str | Path] = [root / "original"]
+    if name == "stream":  # A launch directory stands only for its reducers.
+        sources = [task.directory for task in finished_tasks(root / "original")]
+    announce("Profiling its tasks" if name == "stream" else "Profiling its reducers")
+    profiles = [each for source in sources for each in profile_run(source, root / "profiles")[0]]
     announce("Writing the overlay")
     overlay = transform_pipeline(
         main,
         root / "overlay",
         profiles=profiles,
         split=["CONCATENATE"] if name == "alignment" else [],
+        stream=["COMPRESS"] if name == "stream" else [],
         earlier_run=root / "original",
     )
     announce("Running it with the overlay")

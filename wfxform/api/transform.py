@@ -74,6 +74,7 @@ def transform_pipeline(
     *,
     profiles: PathLike | Iterable[Profile] | None = None,
     split: Sequence[str] = (),
+    stream: str | Iterable[str] = (),
     earlier_run: PathLike | None = None,
     wrapper: PathLike | None = None,
     timeout_s: int | None = None,
@@ -89,6 +90,7 @@ def transform_pipeline(
     options = TransformOptions(
         profiles=profiles,
         split=tuple(split),
+        stream=names_of(stream),
         earlier_run=earlier_run,
         wrapper=wrapper,
         timeout_s=timeout_s,

@@ -18,8 +18,6 @@ from wfxform_wrapper.options import expectation_s
 from wfxform_wrapper.sandbox.directory import Sandbox
 
 SPOOL_DIRECTORY = ".wfxform"
-# A reader that outlasts its expected wait loses all that it has done while the stream grew.
-_STREAM_WAIT_FACTOR, _LEAST_STREAM_WAIT_S = 3, 2880
 
 
 class Wrapper(Struct, frozen=True):
@@ -79,8 +77,7 @@ def _start_and_finish(
         *([("stdin", task.stdin)] if task.stdin else []),
         *(("env", name) for name, _ in task.environment),
     ]
-    stream_wait_s = max(_STREAM_WAIT_FACTOR * split.wait_s, _LEAST_STREAM_WAIT_S)
-    expect_s = expectation_s(stream_wait_s if growing else split.wait_s)
+    expect_s = expectation_s(split.wait_s, has_streams=bool(growing))
     pipes = ["--pipes"] if split.as_pipes else []
     start_options = [
         _spool(task),

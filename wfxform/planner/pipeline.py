@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from wfxform.model.errors import BadInput
 from wfxform.model.pipeline import Cause, CollectedInput, ProcessCall, ProcessDecision
 from wfxform.model.plan import Kept
-from wfxform.model.profile import Profile
+from wfxform.model.profile import DIFFERS_AS_PIPE, Profile, Streaming
 from wfxform.model.workflow import Executable, Task
 from wfxform.planner.candidates import Eligible, ProfileIndex, judge
 
@@ -19,14 +19,37 @@ class ProcessJudge:
     """Puts a process to the rule that a workflow's tasks are judged by."""
 
     def __init__(
-        self, profiles: Sequence[Profile], catalogue: Sequence[Profile], forced: Collection[str]
+        self,
+        profiles: Sequence[Profile],
+        catalogue: Sequence[Profile],
+        forced: Collection[str],
+        streamed: Collection[str] = (),
     ) -> None:
+        self._streamed = streamed
         self._profiles = profiles
         self._catalogue = ProfileIndex((), catalogue)
         self._forced = forced
 
     def is_forced(self, process: str) -> bool:
         return any(_is_named(process, name) for name in self._forced)
+
+    def is_promised(self, process: str) -> bool:
+        """Whether `--stream` names it, and no trial with a pipe has spoken against that."""
+        streaming = self._streaming(process)
+        is_refuted = streaming and streaming.reason.endswith(DIFFERS_AS_PIPE)
+        is_named = any(_is_named(process, name) for name in self._streamed)
+        return is_named and (not is_refuted or self.is_forced(process))
+
+    def may_stream(self, process: str) -> bool:
+        streaming = self._streaming(process)
+        return self.is_promised(process) or bool(streaming and streaming.verdict == "safe")
+
+    def may_follow(self, reader: str, producer: str) -> bool:
+        streaming = self._streaming(producer)
+        return bool(streaming.writing) if streaming else self.is_promised(reader)
+
+    def _streaming(self, process: str) -> Streaming | None:
+        return next((p.streaming for p in self._profiles if _is_named(process, p.name)), None)
 
     def judge(self, process: str, command: Sequence[str]) -> tuple[bool, str]:
         """Whether to split it, and why. `command` is the one that reads the collected files.
@@ -52,14 +75,24 @@ def decide(
     profiles: Sequence[Profile],
     catalogue: Sequence[Profile],
     forced: Collection[str],
+    streamed: Collection[str] = (),
 ) -> list[ProcessDecision]:
-    _check_names(calls, forced)
+    _check_names(calls, forced, "--split")
+    _check_names(calls, streamed, "--stream")
     decisions: dict[str, ProcessDecision] = {}
     reported: set[Hashable] = set()
-    processes = ProcessJudge(profiles, catalogue, forced)
+    processes = ProcessJudge(profiles, catalogue, forced, streamed)
     for call in calls:
         is_forced = processes.is_forced(call.name)
-        if collected := call.collected:
+        if processes.may_stream(call.name) and not call.not_a_script:
+            how = (
+                "through a pipe, as --stream allows"
+                if processes.is_promised(call.name)
+                else "as its profile allows"
+            )
+            reason = f"it may stream its input {how}"
+            decision = ProcessDecision(call.name, call.file, call.line, "split", reason)
+        elif collected := call.collected:
             is_split, reason = processes.judge(call.name, collected.command)
             cause: Cause = "split" if is_split else "profile"
             cause, reason = _refusal(call, collected) or (cause, reason)
@@ -105,10 +138,10 @@ def _is_named(process: str, name: str) -> bool:
     return f":{process}".endswith(f":{name}")
 
 
-def _check_names(calls: Sequence[ProcessCall], forced: Collection[str]) -> None:
-    for name in forced:
+def _check_names(calls: Sequence[ProcessCall], names: Collection[str], option: str) -> None:
+    for name in names:
         if not any(_is_named(call.name, name) for call in calls):
             known = {(short := call.name.rpartition(":")[2]).lower(): short for call in calls}
             near = [known[match] for match in get_close_matches(name.lower(), known)]
             hint = f" Did you mean {' or '.join(near)}?" if near else ""
-            raise BadInput(f"--split {name!r}: the pipeline calls no such process.{hint}")
+            raise BadInput(f"{option} {name!r}: the pipeline calls no such process.{hint}")

@@ -69,11 +69,13 @@ class Options:
         self.command: list[str] = []
 
 
-def expectation_s(predicted_s: float) -> int:
+def expectation_s(predicted_s: float, has_streams: bool = False) -> int:
     """What to give as `--expect` for a predicted wait, or 0 if the usual lead is ample.
 
     Too little has the tool start over. Too much only makes the times that it prints late.
     """
+    if has_streams:  # It would lose all that it has done while they grew.
+        predicted_s = max(3 * predicted_s, 2880)
     return int(min(1.25 * predicted_s, 86_400)) if predicted_s > 15 else 0
 
 

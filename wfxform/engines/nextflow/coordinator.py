@@ -8,7 +8,7 @@ import re
 import shlex
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from math import ceil
 from pathlib import Path
@@ -24,6 +24,7 @@ from wfxform.engines.nextflow.outcomes import (
     write_privately,
 )
 from wfxform.engines.nextflow.overlay import PROFILES
+from wfxform.engines.nextflow.streams import EarlyProducer, growing_inputs, has_room
 from wfxform.formats.profile import read_catalogue
 from wfxform.model.profile import Profile
 from wfxform.planner.pipeline import SHARED, ProcessJudge
@@ -72,6 +73,9 @@ class Coordinator:
         self._ask = ask
         self._run = f"{settings.work}/wf/run.{os.urandom(6).hex()}"
         self._forecasts: list[Forecast] = []
+        self._idle_cores: dict[str, int] = {}
+        self._early_tasks: dict[str, tuple[Forecast, _Reducer]] = {}
+        """By the directory that the latest forecast gives each."""
         self._by_file: dict[tuple[str, str], _Reducer] = {}
         self._started: set[_Reducer] = set()
         self._outcomes: list[ReducerOutcome] = []
@@ -84,7 +88,7 @@ class Coordinator:
             self._futile = msgspec.json.decode(stored, type=dict[str, str])
         own = Path(settings.overlay, PROFILES)
         profiles = msgspec.json.decode(own.read_bytes(), type=list[Profile]) if own.exists() else []
-        self._judge = ProcessJudge(profiles, read_catalogue(), settings.split)
+        self._judge = ProcessJudge(profiles, read_catalogue(), settings.split, settings.stream)
         self._report()
 
     def update(self, update: Update) -> None:
@@ -96,10 +100,13 @@ class Coordinator:
             self._forecasts = update.forecasts
         known: dict[_Reducer, list[int]] = {}
         for number, forecast in enumerate(self._forecasts):
-            if forecast.arrived():
+            if forecast.arrived() or forecast.is_chained:
                 known.setdefault(self._reducer_of(forecast), []).append(number)
         for reducer in list(self._started):
             self._follow(reducer, [self._forecasts[number] for number in known.get(reducer, ())])
+        self._idle_cores = update.idle_cores
+        latest = ((self._forecasts[known[each][0]], each) for each in self._started & known.keys())
+        self._early_tasks = {forecast.directory: (forecast, each) for forecast, each in latest}
         for reducer, numbers in known.items():
             if not (reducer.early or reducer.is_refused):
                 self._consider(reducer, numbers[0], is_shared=len(numbers) > 1)
@@ -118,6 +125,8 @@ class Coordinator:
 
     def _reducer_of(self, forecast: Forecast) -> _Reducer:
         keys = [(forecast.process, source) for source in forecast.arrived()]
+        if forecast.is_chained:
+            keys = [(forecast.name, forecast.script)]
         reducer = next(filter(None, map(self._by_file.get, keys)), None) or _Reducer()
         self._by_file.update(dict.fromkeys(keys, reducer))
         return reducer
@@ -156,6 +165,10 @@ class Coordinator:
         # A batch job could take a producer's slot, and an order that was wrong settles only late.
         if (forecast.executor != "local" or reducer.starts) and not _all_have_slots(forecast):
             return
+        growing = self._growing(forecast)
+        if forecast.is_chained and (reason := self._stream_obstacle(forecast, growing)):
+            reducer.reason = reason
+            return
         launches = (each.early.launch for each in self._started if each.early)
         here = sum(launch.is_running() for launch in launches if launch)
         if forecast.executor == "local" and here >= self._settings.local_runs:
@@ -163,13 +176,31 @@ class Coordinator:
             return
         directory = EarlyDirectory(self._run, os.urandom(15).hex())
         try:
-            reducer.early = self._start(number, directory)
+            reducer.early = self._start(number, directory, growing)
         except OSError as error:
             reducer.reason, reducer.is_refused = str(error), True
             directory.remove()
         else:
             reducer.starts += 1
             self._started.add(reducer)
+            self._early_tasks[forecast.directory] = forecast, reducer
+
+    def _growing(self, forecast: Forecast) -> dict[str, list[str]]:
+        early = {
+            directory: EarlyProducer(task.process, reducer.early.directory)
+            for directory, (task, reducer) in self._early_tasks.items()
+            if reducer.early
+        }
+        return growing_inputs(forecast, self._judge, early)
+
+    def _stream_obstacle(self, forecast: Forecast, growing: Collection[str]) -> str:
+        if not all(map(_has_begun, forecast.awaited() - self._early_tasks.keys())):
+            return _NO_TIME
+        if not growing:
+            return "no profile shows that its producer writes from front to back"
+        others = [task for task, _ in self._early_tasks.values() if task.is_chained]
+        idle_cores = self._idle_cores.get(forecast.process, 0)
+        return "" if has_room(forecast, idle_cores, others) else "no core was idle for its stream"
 
     def _refusal(self, forecast: Forecast, is_shared: bool) -> str:
         if forecast.executor not in ("local", "grid"):
@@ -180,16 +211,22 @@ class Coordinator:
             return SHARED
         if earlier := self._futile.get(forecast.code):
             return f"in an earlier task, {earlier}"
+        if forecast.is_chained or self._judge.may_stream(forecast.process):
+            return ""
         is_split, reason = self._judge.judge(forecast.process, forecast.reading_command())
         return "" if is_split else reason
 
-    def _start(self, number: int, directory: EarlyDirectory) -> _EarlyRun:
+    def _start(
+        self, number: int, directory: EarlyDirectory, growing: dict[str, list[str]]
+    ) -> _EarlyRun:
         forecast, settings = self._forecasts[number], self._settings
         os.makedirs(self._run, 0o700, exist_ok=True)
         task = self._written_by_nextflow(number)
-        expect_s = expectation_s(_remaining_s(forecast))
+        expect_s = expectation_s(_remaining_s(forecast), has_streams=bool(growing))
         names = [each.name for each in forecast.inputs]
         control = directory.create(task, names, settings.wrapper, settings.timeout, expect_s)
+        if growing:
+            directory.note_streams(growing, self._judge.is_promised(forecast.process))
         early = _EarlyRun(forecast, directory, control, task.inputs[0].mode)
         self._release(early, forecast)
         if forecast.executor == "local":

@@ -18,6 +18,7 @@ class Settings(Struct, frozen=True, rename="camel"):
     local_runs: int
     timeout: float
     split: list[str]
+    stream: list[str] = []
 
 
 class Input(Struct, frozen=True, array_like=True):
@@ -41,9 +42,13 @@ class Forecast(Struct, frozen=True, rename="camel"):
     inputs: list[Input]
     collected: list[str]
     """The sources of the input that collects the files of several tasks."""
+    is_chained: bool = False
+    """It collects nothing, and starts early only to read a stream. One task wrote `collected`."""
+    cores: int = 1
     directory: str = ""
+    """Made up, unless the task is real."""
     obstacle: str = ""
-    """With `directory`, of a task that has ended: why its process had no forecast, if known."""
+    """Of a task that has ended: why its process had no forecast, if known."""
 
     def ready(self) -> dict[str, str]:
         return {each.name: each.source for each in self.inputs if each.is_ready}
@@ -74,4 +79,6 @@ class Update(Struct, frozen=True, rename="camel"):
     forecasts: list[Forecast] | None = None
     """None if the last ones stand."""
     ended: list[Forecast] = []
+    idle_cores: dict[str, int] = {}
+    """For each chained process, in its executor."""
     is_over: bool = False

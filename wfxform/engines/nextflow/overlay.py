@@ -22,6 +22,8 @@ def overlay_text(
     forced: Sequence[str] = (),
     timeout_s: int | None = None,
     labels: Path | None = None,
+    safe_streams: Sequence[str] = (),
+    streamed: Sequence[str] = (),
 ) -> str:
     """`labels` is a config that `wfxform label` wrote."""
     text = fill(
@@ -32,6 +34,8 @@ def overlay_text(
         local_runs=LOCAL_RUNS,
         timeout_s=timeout_s or int(Options("start").timeout_s),
         split=", ".join(map(_quoted, forced)),
+        safe_streams=", ".join(map(_quoted, safe_streams)),
+        stream=", ".join(map(_quoted, streamed)),
         overlay=_quoted(str(directory)),
         wrapper=", ".join(map(_quoted, wrapper)),
         python=_quoted(sys.executable),

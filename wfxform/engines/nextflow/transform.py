@@ -51,11 +51,14 @@ def write_overlay(pipeline: PathLike, output: PathLike, options: TransformOption
         raise BadInput("has no `workflow` block. Give the main script of a DSL2 pipeline.", main)
     root = str(main.parent)
     calls = [describe_call(call, root) for call in find_calls(library, str(main))]
-    decisions = decide(calls, own, read_catalogue(), options.split)
+    decisions = decide(calls, own, read_catalogue(), options.split, options.stream)
     decisions = [_by_earlier_run(decision, earlier) for decision in decisions]
 
     program = [os.path.abspath(shutil.which(wrapper) or wrapper)] if wrapper else command_prefix()
-    text = overlay_text(directory, program, options.split, options.timeout_s, steering)
+    safe = [each.name for each in own if each.streaming and each.streaming.verdict == "safe"]
+    text = overlay_text(
+        directory, program, options.split, options.timeout_s, steering, safe, options.stream
+    )
     verdicts = msgspec.json.encode([replace(profile, reads=(), writes=()) for profile in own])
     write_outputs([(directory / CONFIG, os.fsencode(text)), (directory / PROFILES, verdicts)])
     notes += [
@@ -73,7 +76,7 @@ def _refuse_what_does_not_apply(options: TransformOptions) -> None:
     unused: dict[str, object] = {"input-dir": options.input_dir, "slots": options.slots}
     unused |= {"cluster": options.cluster, "latency": options.latency_s}
     unused |= {"early-slot": options.early_slot, "runtimes": options.runtimes}
-    unused |= {"gate": options.gate, "diff": options.diff, "stream": options.stream}
+    unused |= {"gate": options.gate, "diff": options.diff}
     refuse_options(unused, "does not apply to a Nextflow pipeline")
     refuse_options(
         {"require": options.require, "hosts": options.hosts},

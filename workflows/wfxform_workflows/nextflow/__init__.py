@@ -6,12 +6,13 @@ from pathlib import Path
 
 from wfxform.formats.outputs import superseding
 from wfxform.model.errors import BadInput
-from wfxform_workflows import alignment, animation, montage
+from wfxform_workflows import alignment, animation, montage, stream
 
 GENERATORS: dict[str, Callable[..., Path]] = {
     "animation": animation.generate,
     "montage": montage.generate,
     "alignment": alignment.generate,
+    "stream": stream.generate,
 }
 
 

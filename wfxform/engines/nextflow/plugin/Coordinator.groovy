@@ -43,7 +43,8 @@ class Coordinator {
     void update(List<Forecast> fresh, List<TaskRun> ended) {
         if (fresh != null) forecasts = fresh
         if (fresh != null || forecasts || ended || isBusy) {
-            isBusy = exchange([forecasts: fresh*.describe(), ended: ended.collect(this.&describeEnded)]).busy
+            Map idleCores = reducers.findAll { it.isChained }.collectEntries { [it.processor.name, it.idleCores()] }
+            isBusy = exchange([forecasts: fresh*.describe(), idleCores: idleCores, ended: ended.collect(this.&describeEnded)]).busy
         }
     }
 
@@ -58,7 +59,7 @@ class Coordinator {
 
     private Map describeEnded(TaskRun task) {
         ProcessTasks process = reducers.find { it.processor.is(task.processor) }
-        new Forecast(process, task, [] as Set).describe() + [directory: task.workDir.toString(), obstacle: process.obstacle]
+        new Forecast(process, task, [] as Set).describe() + [obstacle: process.obstacle]
     }
 
     private Map exchange(Map request) {

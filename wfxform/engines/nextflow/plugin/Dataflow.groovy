@@ -63,11 +63,15 @@ class Dataflow {
     }
 
     /** Called before any item flows. Channels that lead to no reducer are forgotten. */
-    void connect() {
+    void connect(List<String> streaming) {
         OperatorImpl.instance.metaClass = operators
         if (fault) throw fault
         List<ProcessTasks> all = processors.collect { new ProcessTasks(it, this, session) }
         reducers = all.findAll { process -> process.collectors().any { upstream(it.inputs).any { it.origin instanceof ProcessTasks } } }
+        for (ProcessTasks process : all - reducers) {
+            process.isChained = streaming.any { ":${process.processor.name}".endsWith(":${it}") }
+            if (process.isChained) reducers << process
+        }
         Set<Channel> needed = upstream(reducers.collectMany { it.inputs })
         channels.values().removeIf { it !in needed }
         (reducers + needed*.origin).each { if (it instanceof ProcessTasks) processes[it.processor] = it }
@@ -90,7 +94,7 @@ class Dataflow {
     }
 
     private List<Forecast> forecastsOf(ProcessTasks process) {
-        if (!process.collectors().any { it.inputs[0].real }) return []
+        if (!process.isChained && !process.collectors().any { it.inputs[0].real }) return []
         try {
             // Cheaper than to find the same obstacle after all else has been worked out.
             upstream(process.inputs) { !it.isClosed }*.checkOrigin()

@@ -37,14 +37,17 @@ class Forecast {
             executor: executor instanceof AbstractGridExecutor ? 'grid' : executor.name,
             isReal: process.isReal(task),
             inputs: inputs,
-            collected: collected(task.inputs.values())*.toString(),
+            collected: collected(task.inputs.values(), process.isChained ? 1 : 2)*.toString(),
+            isChained: process.isChained,
+            cores: task.config.getCpus(),
+            directory: task.workDir.toString(),
         ]
     }
 
-    /** The files of the input that the most tasks wrote, if those are two or more. */
-    static List<Path> collected(Collection inputs) {
+    /** The files of the input that the most tasks wrote, if those are enough. */
+    static List<Path> collected(Collection inputs, int fewestWriters) {
         List<Path> most = []
-        int writers = 1
+        int writers = fewestWriters - 1
         for (input in inputs) {
             List<Path> files = pathsIn(input).findAll { directoryOf(it) }
             int count = files.collect { directoryOf(it) }.toSet().size()

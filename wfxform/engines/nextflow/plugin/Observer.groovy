@@ -49,7 +49,7 @@ class Observer implements TraceObserverV2 {
 
     void onFlowBegin() {
         try {
-            dataflow.connect()
+            dataflow.connect((settings.safeStreams ?: []) + (settings.stream ?: []))
             // After Nextflow's own last line, and not on its standard output.
             Runtime.runtime.addShutdownHook(new Thread({ System.err.print(closingLines) }))
             if (!dataflow.reducers) {

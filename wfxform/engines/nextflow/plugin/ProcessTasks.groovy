@@ -2,6 +2,7 @@ package wfxform
 
 import nextflow.Session
 import nextflow.processor.ErrorStrategy
+import nextflow.processor.LocalPollingMonitor
 import nextflow.processor.TaskId
 import nextflow.processor.TaskProcessor
 import nextflow.processor.TaskRun
@@ -16,6 +17,8 @@ class ProcessTasks {
     final List<Channel> inputs
     /** Why the last forecast failed. */
     String obstacle = ''
+    /** It collects nothing, and starts early only to read its input as a stream. */
+    boolean isChained
     /** Shell code that adopts an early run. Set once this process has had one. */
     volatile String hook = ''
 
@@ -88,9 +91,17 @@ class ProcessTasks {
     List<Forecast> forecasts() {
         if (processor.taskBody.type != ScriptType.SCRIPTLET) throw new Unforeseeable('it is Groovy that runs inside Nextflow')
         List<TaskRun> tasks = outstanding { List values ->
-            Forecast.collected(values).any { Forecast.directoryOf(it) !in dataflow.unfinished }
+            isChained || Forecast.collected(values, 2).any { Forecast.directoryOf(it) !in dataflow.unfinished }
         }
         tasks.findAll { hook || !isReal(it) }.collect { new Forecast(this, it, dataflow.unfinished) }
+    }
+
+    /** None while any task waits. A batch system does not say how many more it has. */
+    int idleCores() {
+        def monitor = processor.executor.monitor
+        if (!monitor.respondsTo('getPendingQueue') || monitor.getPendingQueue()) return 0
+        if (monitor instanceof LocalPollingMonitor) return monitor.@availCpus
+        monitor.getRunningQueue().any { it.isSubmitted() } ? 0 : Integer.MAX_VALUE
     }
 
     /** In the order in which they are expected to end. */

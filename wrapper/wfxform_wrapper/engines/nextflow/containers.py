@@ -24,7 +24,7 @@ _INSPECT_S = 60
 _MODULES = [
     f"wfxform_wrapper.{name}"
     for name in (
-        "cli protocol.start protocol.early_run protocol.finish gates.ptrace "
+        "cli protocol.start protocol.early_run protocol.finish gates.ptrace gates.streams "
         "engines.nextflow.commands engines.nextflow.path_leaks"
     ).split()
 ]

@@ -14,6 +14,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from wfxform_wrapper.engines.nextflow.task_files import RUNNER, SCRIPT, TaskFiles
+from wfxform_wrapper.options import Options
 from wfxform_wrapper.protocol import fingerprint, records
 from wfxform_wrapper.protocol.spool import Spool
 from wfxform_wrapper.sandbox.directory import remove_tree
@@ -64,6 +65,19 @@ class EarlyDirectory:
         records.write(f"{self.home}/inputs", ((name, "") for name in names))
         records.write(f"{self.home}/task", [("process", task.process), ("script", task.script)])
         return control
+
+    def note_streams(self, growing: dict[str, list[str]], as_pipes: bool) -> None:
+        """`growing` gives each such input's sources."""
+        pairs = [(name, source) for name, sources in growing.items() for source in sources]
+        records.write(f"{self.home}/{'pipes' if as_pipes else 'streams'}", pairs)
+
+    def add_streams(self, options: Options) -> None:
+        options.as_pipes = os.path.exists(f"{self.home}/pipes")
+        with suppress(FileNotFoundError):
+            for name, source in records.pairs(
+                f"{self.home}/{'pipes' if options.as_pipes else 'streams'}"
+            ):
+                options.growing.setdefault(name, []).append(source)
 
     def expected(self) -> dict[str, str]:
         return records.read(f"{self.home}/task")

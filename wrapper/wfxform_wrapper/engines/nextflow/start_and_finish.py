@@ -90,6 +90,7 @@ def early(early_dir: EarlyDirectory, words: list[str], container: str = "") -> N
         return
     options = Options("start")
     options.timeout_s, options.expected_wait_s = map(float, words[:2])
+    early_dir.add_streams(options)
     start(early_dir.spool, _EarlyJob(early_dir, words[2:], container), options)
 
 
