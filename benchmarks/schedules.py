@@ -27,6 +27,7 @@ from typing import NamedTuple
 import psutil
 
 import wfxform_wrapper
+from benchmarks.nodes import on_node_of
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.protocol.spool import Spool
 
@@ -100,7 +101,7 @@ class Schedule:
             tool = STREAMING_TOOL if self.streams else TOOL
             options = (*options, "--input", *INPUTS, "--output", "out", "d", "--", "sh", "-c", tool)
         return subprocess.Popen(
-            [*program, verb, "--spool", self.spool, *options],
+            [*on_node_of(verb), *program, verb, "--spool", self.spool, *options],
             cwd=self.work,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE if verb == "finish" else subprocess.DEVNULL,

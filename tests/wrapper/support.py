@@ -15,6 +15,7 @@ from tempfile import TemporaryFile
 
 import pytest
 
+from benchmarks.nodes import on_node_of
 from tests.support import unavailable
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.protocol.spool import Spool
@@ -91,8 +92,8 @@ class Reducer:
 
     def words(self, verb, *options, command=None):
         files = [f"--input={n}" for n in self.inputs] + [f"--output={n}" for n in self.outputs]
-        head = [*self.program, verb, "--spool", self.spool.path, *files, *self.options]
-        return [*head, *map(str, options), "--", *(command or self.command)]
+        head = [*on_node_of(verb), *self.program, verb, "--spool", self.spool.path, *files]
+        return [*head, *self.options, *map(str, options), "--", *(command or self.command)]
 
     def start(self, gate="auto", *options, prefix=()):
         """Each time that the tool blocks, `next_awaited` tells for what."""
