@@ -14,6 +14,7 @@ truncate, rename another file into place, and stall.
 import argparse
 import os
 import random
+import shlex
 import signal
 import subprocess
 import sys
@@ -27,7 +28,6 @@ from typing import NamedTuple
 import psutil
 
 import wfxform_wrapper
-from benchmarks.nodes import on_node_of
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.protocol.spool import Spool
 
@@ -58,6 +58,11 @@ def crashing_at(step, number):
     """A wrapper that gets a signal just before its nth change to the filesystem."""
     root = str(Path(wfxform_wrapper.__file__).parents[1])
     return [sys.executable, "-ISc", _CRASH.format(root=root, step=step, number=int(number))]
+
+
+def on_node_of(verb):
+    """Words that run the verb on another node, in the same directory and as the same process."""
+    return shlex.split(os.environ.get(f"WFXFORM_ON_{verb.upper()}", ""))
 
 
 def leftovers(work, spool):

@@ -15,7 +15,7 @@ from tempfile import TemporaryFile
 
 import pytest
 
-from benchmarks.nodes import on_node_of
+from benchmarks.schedules import on_node_of
 from tests.support import unavailable
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.protocol.spool import Spool
