@@ -248,10 +248,11 @@ def main():
     parser.add_argument("--first", type=int, default=1000)
     parser.add_argument("--parallel", type=int, default=3)
     parser.add_argument("--streams", action="store_true")
+    parser.add_argument("--dir", help="where the files go; by default in TMPDIR")
     options = parser.parse_args()
 
     def one(seed):
-        with tempfile.TemporaryDirectory() as root:
+        with tempfile.TemporaryDirectory(dir=options.dir) as root:
             played = play(Path(root), seed, options.streams)
         for fault in played.faults:
             print(f"seed {seed}: {fault}", flush=True)
