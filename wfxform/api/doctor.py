@@ -1,7 +1,7 @@
 """Find out what works on this node by trying it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,6 +9,7 @@ from wfxform.checks.filesystem_probe import try_filesystem
 from wfxform.checks.findings import Diagnosis, Finding
 from wfxform.checks.gate_probe import try_gates
 from wfxform.checks.node import look_at_node
+from wfxform.checks.two_node_probe import try_two_nodes
 from wfxform.model.errors import BadInput
 from wfxform_workflows import alignment, montage
 from wfxform_workflows.builder import find_programs
@@ -20,8 +21,11 @@ _EXAMPLE_PACKAGES = {
 }
 
 
-def doctor(directory: str | os.PathLike[str] = ".") -> Diagnosis:
-    """Try each gate, and the filesystem, in a temporary folder inside `directory`."""
+def doctor(directory: str | os.PathLike[str] = ".", other_node: Sequence[str] = ()) -> Diagnosis:
+    """Try each gate, and the filesystem, in a temporary folder inside `directory`.
+
+    `other_node` is a command that runs its arguments on a second node, such as `["ssh", "n2"]`.
+    """
     try:
         temporary = TemporaryDirectory(prefix=".wfxform-doctor-", dir=os.path.realpath(directory))
     except OSError as error:
@@ -29,8 +33,11 @@ def doctor(directory: str | os.PathLike[str] = ".") -> Diagnosis:
         raise BadInput(problem, directory) from error
     with temporary as folder:
         gates, taken = try_gates(Path(folder), look_at_node())
-        findings = (*gates, *try_filesystem(Path(folder)), *_examples())
-    return Diagnosis(findings, taken)
+        findings = [*gates, *try_filesystem(Path(folder))]
+        if other_node:
+            (shared := Path(folder, "nodes")).mkdir()
+            findings += try_two_nodes(shared, other_node)
+    return Diagnosis((*findings, *_examples()), taken)
 
 
 def _examples() -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class Finding(Struct, frozen=True):
-    topic: Literal["gate", "filesystem", "example"]
+    topic: Literal["gate", "filesystem", "nodes", "example"]
     name: str
     ok: bool
     detail: str
@@ -21,4 +21,5 @@ class Diagnosis(Struct, frozen=True):
     @property
     def ok(self) -> bool:
         """Whether tasks can gain time here."""
-        return self.gate is not None
+        across = all(found.ok for found in self.findings if found.topic == "nodes")
+        return self.gate is not None and across

@@ -13,7 +13,12 @@ _WORDS = {
     "unsteady": "differs also between plain runs",
     "ours": "DIFFERS BECAUSE OF WFXFORM",
 }
-_TOPICS = {"gate": "Gates", "filesystem": "Filesystem", "example": "Example workflows"}
+_TOPICS = {
+    "gate": "Gates",
+    "filesystem": "Filesystem",
+    "nodes": "Between two nodes",
+    "example": "Example workflows",
+}
 _MOST_LISTED = 12
 
 
@@ -31,6 +36,8 @@ def describe_diagnosis(diagnosis: Diagnosis) -> str:
             lines += [f"{'':18}{found.fix}"] if found.fix else []
     if diagnosis.ok:
         lines += ["", f"Tasks can start early here, behind the {diagnosis.gate} gate."]
+    elif diagnosis.gate:
+        lines += ["", "Tasks can start early on this node, but the trial between two nodes failed."]
     else:
         lines += ["", "Tasks cannot start early here."]
     return "\n".join(map(_one_line, lines))

@@ -111,6 +111,7 @@ class Spool:
         return Sandbox(f"{self.path}/run.{number}")
 
     def outcome(self) -> Outcome | None:
+        records.refresh(self.path)
         record = records.read(self._tombstone)
         if not record:
             return None
