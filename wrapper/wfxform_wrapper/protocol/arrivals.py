@@ -126,10 +126,8 @@ class Arrivals:
         if expected is None:
             return None
         path = name if name[0] == "/" else f"{self._workdir}/{name}"
+        records.refresh(os.path.dirname(path))
         found = fingerprint.of_input(path)
-        if found == fingerprint.ABSENT or expected not in (_READY, _short(found)):
-            records.refresh(os.path.dirname(path))
-            found = fingerprint.of_input(path)
         # A file that differs from its release is being written again; another release follows.
         return found if expected in (_READY, _short(found)) else None
 

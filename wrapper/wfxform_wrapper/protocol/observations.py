@@ -113,6 +113,7 @@ def first_difference(path: str, places: Places, same_node: bool) -> str | None:
         if kind == "overwritten":
             holds = is_replaceable(real, int(seen, 8))
         elif kind == "status":
+            records.refresh(real)
             holds = os.path.isdir(real) and fingerprint.of_status(os.lstat(real)) == seen
         elif kind == "modules":
             seen, *ignored = seen.split("/")

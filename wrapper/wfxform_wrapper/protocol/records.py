@@ -64,8 +64,11 @@ def read(path: str) -> dict[str, str]:
 
 def refresh(directory: str) -> None:
     """Make an NFS client forget that names in this directory were absent (close-to-open)."""
-    with suppress(OSError):
+    try:
         os.close(os.open(directory, os.O_RDONLY | os.O_DIRECTORY))
+    except OSError:  # It may remember the directory itself as absent.
+        if (parent := os.path.dirname(directory)) != directory:
+            refresh(parent)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from wfxform_wrapper.errors import Discard
+from wfxform_wrapper.protocol import records
 
 _HEAD_BYTES = 4096
 _DRAFT_MARKS = ("tmp", "temp", "part", "~")
@@ -83,6 +84,8 @@ class GrowingInput:
         return Discard(f'the producer of "{self.name}" changed bytes that the tool had read')
 
     def _find_changing(self) -> None:
+        for directory in {os.path.dirname(path) for path in (self.path, *self._unchanged)}:
+            records.refresh(directory)
         if not any(map(_stamps, self._changing)):
             for path in self._drafts():
                 if path not in self._changing:

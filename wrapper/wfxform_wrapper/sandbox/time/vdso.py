@@ -128,14 +128,15 @@ def _patched() -> tuple[bytes, int]:
     base = linux.libc.getauxval(_AT_SYSINFO_EHDR)
     code_at, count = struct.unpack("40xq12xH", ctypes.string_at(base, 62))
     image = bytearray(ctypes.string_at(base, code_at + count * _SECTION_BYTES))
-    sections = list(struct.iter_unpack("4xI16xqqI20x", image[code_at:]))
-    _, start, size, strings = next(each for each in sections if each[0] == _SHT_DYNSYM)
+    sections = list(struct.iter_unpack("4xI8xqqqI20x", image[code_at:]))
+    _, address, start, size, strings = next(each for each in sections if each[0] == _SHT_DYNSYM)
     for symbol in range(start, start + size, _SYMBOL_BYTES):
-        name_at = sections[strings][1] + struct.unpack_from("I", image, symbol)[0]
+        name_at = sections[strings][2] + struct.unpack_from("I", image, symbol)[0]
         name = bytes(image[name_at : image.index(0, name_at)])
         entry = _ENTRIES.get(name.removeprefix(b"__vdso_").removeprefix(b"__kernel_"))
         if entry is not None and _HAS_CODE:
-            struct.pack_into("q", image, symbol + 8, code_at + entry)
+            # Some kernels link the page at an address other than 0.
+            struct.pack_into("q", image, symbol + 8, address - start + code_at + entry)
         elif entry is not None:
             struct.pack_into("I", image, symbol, 0)
     image[40:48], image[60:64] = bytes(8), bytes(4)  # It has no sections any more.
