@@ -1,10 +1,14 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 
+import pytest
+
 from tests.support import require, wfxform, wfxform_json
 from tests.wrapper.support import need_gate, need_root
+from wfxform.checks.two_node_probe import try_two_nodes
 
 
 def by_name(found):
@@ -66,3 +70,28 @@ def test_a_filesystem_without_hard_links_is_found_out(tmp_path):
 def test_a_directory_that_is_not_there_is_bad_input(tmp_path):
     found = wfxform_json("doctor", "--dir", tmp_path / "nowhere", status=2)
     assert "Pass --dir" in found["error"]
+
+
+@pytest.mark.parametrize(
+    "launcher, problem",
+    [("env", "this very node"), ("false", "has ended"), ("/nowhere/ssh n2", "No such file")],
+)
+def test_a_command_that_reaches_no_other_node_is_found_out(tmp_path, launcher, problem):
+    [found] = try_two_nodes(tmp_path, launcher.split())
+    assert (found.name, found.ok) == ("shell", False)
+    assert problem in found.detail
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_a_second_node_must_share_the_directory(tmp_path, is_shared):
+    need_root()
+    require("unshare")
+    (tmp_path / "boot").write_text("another boot\n")
+    (site := tmp_path / "a site's disk").mkdir()
+    script = 'mount --bind "$0/boot" /proc/sys/kernel/random/boot_id'
+    script += ' && mount -t tmpfs own "$0"' * (not is_shared) + ' && exec "$@"'
+    other = shlex.join(["unshare", "--mount", "sh", "-c", script, str(tmp_path)])
+    found = wfxform_json("doctor", "--dir", site, "--other-node", other, status=int(not is_shared))
+    assert (found["ok"], by_name(found)["sharing"]["ok"]) == (is_shared, is_shared)
+    assert not is_shared or "adopted there" in by_name(found)["early run"]["detail"]
+    assert not list(site.iterdir())
