@@ -3,7 +3,9 @@
 import mmap
 import os
 import shlex
+import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,15 +20,26 @@ from wfxform.api.run import run
 from wfxform.api.transform import transform
 from wfxform.engines.runs import early_runs
 from wfxform_workflows import montage
+from wfxform_wrapper.cli import command_prefix
 
 pytestmark = pytest.mark.skipif(not on_node_of("start"), reason="scripts/test-nfs runs these")
 # An NFS client trusts what it knows of a directory for 30 to 60 s.
 BEFORE_CACHES_EXPIRE_S = 20
+KILLED_AFTER_ONE_FILE = """
+import os, sys
+from wfxform_wrapper.cli import main
+def strike(event, details):
+    if event == "os.rename" and details[1].endswith("/more"):
+        os.kill(os.getpid(), 9)
+sys.addaudithook(strike)
+main()
+"""
 
 
 def look(verb, reducer, script):
-    """Fill the caches of the verb's node."""
-    subprocess.run([*on_node_of(verb), "sh", "-c", script], cwd=reducer.work, timeout=LIMIT_S)
+    """What a script prints on the verb's node, whose caches it fills."""
+    words = [*on_node_of(verb), "sh", "-c", script]
+    return subprocess.run(words, cwd=reducer.work, stdout=subprocess.PIPE, timeout=LIMIT_S).stdout
 
 
 def test_the_clients_have_caches_of_their_own(tmp_path):
@@ -69,6 +82,38 @@ def test_change_to_a_file_that_the_node_of_the_finish_has_cached(tmp_path, name,
     reducer.finish()
     assert_discarded(reducer, "changed")
     assert "out" in os.listdir(reducer.work) and "NEW" in reducer.read()
+
+
+@pytest.mark.parametrize(
+    "command, output",
+    [(["sort", "-o", "out", "a"], "out"), ("cat a > t; mkdir d; mv t d/out", "d/out")],
+)
+def test_next_task_on_the_node_of_the_early_run_finds_the_output(tmp_path, command, output):
+    reducer = Reducer(tmp_path, command, inputs=["a"], outputs=[output]).early()
+    reducer.finish()
+    assert look("start", reducer, f"cat {output}") == b"a content\n"
+    assert_adopted(reducer)
+
+
+def test_plain_run_finds_an_input_that_the_early_run_on_its_node_had_missed(tmp_path, monkeypatch):
+    stream = Stream(tmp_path, "cut -c 3- a > out")
+    stream.process.terminate()
+    assert stream.process.wait(LIMIT_S) == 0
+    stream.append(b"one line\n")
+    monkeypatch.setenv("WFXFORM_ON_FINISH", os.environ["WFXFORM_ON_START"])
+    assert stream.finish().stderr == b""
+    assert look("start", stream, "cat out") == b"e line\n"
+
+
+def test_commit_that_was_killed_on_another_node_is_undone(tmp_path, monkeypatch):
+    reducer = Reducer(tmp_path, "cat a >> out; cat a >> more", inputs=["a"]).early()
+    look("start", reducer, f"test -e out; test -e {reducer.spool.sandbox(0).journal}")
+    reducer.program = [sys.executable, "-c", KILLED_AFTER_ONE_FILE]
+    assert reducer.finish().returncode == -signal.SIGKILL
+    reducer.program = command_prefix()
+    monkeypatch.setenv("WFXFORM_ON_FINISH", os.environ["WFXFORM_ON_START"])
+    assert reducer.finish().returncode == 0
+    assert look("start", reducer, "cat out more") == b"a content\n" * 2
 
 
 def test_growing_input_that_was_absent_is_followed_at_once(tmp_path):

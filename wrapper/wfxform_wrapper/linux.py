@@ -9,6 +9,7 @@ libc = ctypes.CDLL(None, use_errno=True)
 libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
 
 _SET_PDEATHSIG, _SET_CHILD_SUBREAPER = 1, 36
+_NFS = 0x6969
 
 
 def checked(result: int, call: str) -> int:
@@ -37,6 +38,10 @@ def syscall(number: int, *arguments: int) -> int:
     """Its result, or minus its errno."""
     result: int = libc.syscall(*map(ctypes.c_long, (number, *arguments)))
     return -ctypes.get_errno() if result == -1 else result
+
+
+def is_on_nfs(path: str) -> bool:
+    return filesystem_of(path) == _NFS
 
 
 def filesystem_of(path: str) -> int:

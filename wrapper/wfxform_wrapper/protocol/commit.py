@@ -56,12 +56,15 @@ def commit(sandbox: Sandbox, places: Places) -> None:
 
 
 def roll_back(sandbox: Sandbox) -> None:
+    records.refresh(sandbox.path)
     if not (journal := records.read(sandbox.journal)):
         return
     places, replaceable = Places(**journal), records.read(sandbox.replaceable)
     for number, (name, signature) in enumerate(records.pairs(sandbox.manifest)):
         early, real = sandbox.place_of(name), places.of(name)
         old = _replaced(sandbox, number)
+        for path in (early, real):  # The commit may have run on another node.
+            records.refresh(os.path.dirname(path))
         remove_tree(_landing(real))
         # A file that somebody has written since is theirs, and stays.
         is_ours = signature != fingerprint.ABSENT and _signature(real) == signature

@@ -223,6 +223,9 @@ def _replay(captured: str, fd: int) -> None:
 
 
 def _run_plainly(job: Job) -> int:
+    # An early run on this node may have left its NFS client sure that an input is absent.
+    for directory in {os.path.dirname(name) for name in job.inputs}:
+        records.refresh(os.path.join(job.workdir, directory))
     if job.stdin:
         try:
             os.dup2(os.open(job.stdin, os.O_RDONLY), 0)

@@ -95,7 +95,7 @@ class Job:
     def names_a_gpu_variable(self) -> bool:
         """In the command, or in a script that the command names."""
         texts = list(map(os.fsencode, self.command))
-        for path in {*self.command, *self.candidates()}.difference(self.inputs):
+        for path in {*self.command, *self.candidates()}.difference(self.inputs, self.outputs):
             with suppress(OSError):
                 if os.path.isfile(path) and os.path.getsize(path) < _MAX_SCRIPT_BYTES:
                     with open(path, "rb") as script:

@@ -16,6 +16,7 @@ import stat
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 
+from wfxform_wrapper import linux
 from wfxform_wrapper.errors import Discard, Unavailable
 from wfxform_wrapper.protocol import fingerprint
 from wfxform_wrapper.protocol.arrivals import Arrivals
@@ -80,6 +81,12 @@ class View:
             parent = name
             while (parent := parent.rpartition("/")[0]) and parent not in self.awaited:
                 self.awaited[parent] = name
+        self._listed: dict[str, set[str] | None] = {}
+        self._ways_to_outputs: set[str] = set()
+        for name in job.outputs:
+            while name and name not in self.awaited:
+                self._ways_to_outputs.add(name)
+                name = name.rpartition("/")[0]
         for root in self.temporaries.declared:
             self._take_for_granted(root)
             self._take_for_granted(os.path.realpath(root))
@@ -267,7 +274,7 @@ class View:
         if name.startswith("/") and self.temporaries.is_disposable(name):
             self.mirror(name.rpartition("/")[0])
             return ABSENT
-        seen = of_other_file(real, self.workdir)
+        seen = fingerprint.ABSENT if self._is_unlisted(name) else of_other_file(real, self.workdir)
         if seen == fingerprint.ABSENT and name in self.awaited:
             self.arrivals.require(self.awaited[name])
             seen = of_other_file(real, self.workdir)
@@ -275,6 +282,21 @@ class View:
         if seen[0] == LINK:
             self._link_texts[name] = seen[2:]
         return seen
+
+    def _is_unlisted(self, name: str) -> bool:
+        """Whether an output on NFS is absent, found out with no lookup.
+
+        The client would remember a failed one, and hide the output from the next task on this node.
+        """
+        if name not in self._ways_to_outputs:
+            return False
+        directory, base = os.path.split(self.path_of(name))
+        if directory not in self._listed:
+            self._listed[directory] = None
+            with suppress(OSError):
+                if linux.is_on_nfs(directory):
+                    self._listed[directory] = set(os.listdir(directory))
+        return (names := self._listed[directory]) is not None and base not in names
 
     def _is_writable(self, directory: str) -> bool:
         real = self.path_of(directory)

@@ -17,7 +17,6 @@ from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol import records
 
 _HEAD_BYTES = 4096
-_NFS = 0x6969
 _DRAFT_MARKS = ("tmp", "temp", "part", "~")
 # The pause between two looks grows with the time that the stream has lasted.
 _PAUSE_S, _PAUSE_SHARE = (0.05, 2.0), 0.02
@@ -78,7 +77,7 @@ class GrowingInput:
             raise Discard(f'the growing input "{self.name}" did not end as a plain, readable file')
         with open(self.path, "rb", buffering=0) as final:
             # The client keeps its pages if the last write fell into the same tick as its read.
-            if linux.filesystem_of(self.path) == _NFS:
+            if linux.is_on_nfs(self.path):
                 os.posix_fadvise(final.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
             for offset, length, digest in self._fetched:
                 if hash(os.pread(final.fileno(), length, offset)) != digest:
