@@ -1,4 +1,4 @@
-"""Producers, start and finish on three NFS clients. Only `scripts/test-nfs` provides those."""
+"""Producers, start and finish on three NFS clients. `scripts/test-nfs` runs these."""
 
 import mmap
 import os
@@ -22,7 +22,6 @@ from wfxform.engines.runs import early_runs
 from wfxform_workflows import montage
 from wfxform_wrapper.cli import command_prefix
 
-pytestmark = pytest.mark.skipif(not on_node_of("start"), reason="scripts/test-nfs runs these")
 # An NFS client trusts what it knows of a directory for 30 to 60 s.
 BEFORE_CACHES_EXPIRE_S = 20
 KILLED_AFTER_ONE_FILE = """
