@@ -95,13 +95,12 @@ def test_next_task_on_the_node_of_the_early_run_finds_the_output(tmp_path, comma
 
 
 def test_plain_run_finds_an_input_that_the_early_run_on_its_node_had_missed(tmp_path, monkeypatch):
-    stream = Stream(tmp_path, "cut -c 3- a > out")
+    stream = Stream(tmp_path, "cut -c 3- a")
     stream.process.terminate()
     assert stream.process.wait(LIMIT_S) == 0
     stream.append(b"one line\n")
     monkeypatch.setenv("WFXFORM_ON_FINISH", os.environ["WFXFORM_ON_START"])
-    assert stream.finish().stderr == b""
-    assert look("start", stream, "cat out") == b"e line\n"
+    assert stream.finish().stdout == b"e line\n"
 
 
 def test_commit_that_was_killed_on_another_node_is_undone(tmp_path, monkeypatch):
@@ -113,6 +112,7 @@ def test_commit_that_was_killed_on_another_node_is_undone(tmp_path, monkeypatch)
     monkeypatch.setenv("WFXFORM_ON_FINISH", os.environ["WFXFORM_ON_START"])
     assert reducer.finish().returncode == 0
     assert look("start", reducer, "cat out more") == b"a content\n" * 2
+    assert_adopted(reducer)
 
 
 def test_growing_input_that_was_absent_is_followed_at_once(tmp_path):
