@@ -15,7 +15,6 @@ from tests.support import require, wfxform_json
 from tests.wrapper.support import LIMIT_S, Reducer, assert_adopted, assert_discarded
 from tests.wrapper.test_streams import HALF, LINES, Stream
 from wfxform.api.demo import compare_outputs
-from wfxform.api.profile import profile
 from wfxform.api.run import run
 from wfxform.api.transform import transform
 from wfxform.engines.runs import early_runs
@@ -145,8 +144,7 @@ def test_montage_is_adopted_and_gives_the_same_bytes(tmp_path, monkeypatch):
     local, shared = tmp_path / "plainly", tmp_path / "early"
     workflow = montage.generate(local, grid=2, pixels=100)
     assert not run(workflow, local / "plain").failed
-    own = [found for found in profile(workflow, local / "profiles") if found.name in reducers]
-    changed = transform(workflow, local / "t.yml", profiles=own, split=reducers)
+    changed = transform(workflow, local / "t.yml", split=reducers)
     here = early_runs.wrapper_command
     monkeypatch.setattr(
         early_runs,
