@@ -1,6 +1,8 @@
 # One image for every node of the mini-cluster (docker-compose.yml).
 # Debian 12, since that is where CI runs the same scripts.
-FROM debian:12-slim
+# cluster/base-image makes such a base without a registry.
+ARG BASE=debian:12-slim
+FROM $BASE
 ARG DEBIAN_FRONTEND=noninteractive
 
 RUN apt-get -qq update && apt-get -qq install -y --no-install-recommends \
@@ -19,9 +21,9 @@ RUN if [ "$PEGASUS" = true ]; then \
         apt-get -qq update && apt-get -qq install -y --no-install-recommends pegasus; \
     fi
 
+RUN python3 -m venv /opt/python
 COPY . /opt/wfxform
-RUN python3 -m venv /opt/python && \
-    /opt/python/bin/pip install -q --no-cache-dir -c /opt/wfxform/requirements.lock /opt/wfxform && \
+RUN /opt/python/bin/pip install -q --no-cache-dir -c /opt/wfxform/requirements.lock /opt/wfxform && \
     install -d -o wfxform -g wfxform /shared
 
 ENV PATH=/opt/python/bin:$PATH:/opt/wfxform-condor/usr/bin:/opt/wfxform-condor/usr/sbin \
