@@ -1,7 +1,7 @@
 # The mini-cluster: a head and three unequal workers. See docs/internals/cluster.md.
 #
-#     cluster/demo          HTCondor
-#     cluster/demo slurm    the profile `slurm`
+#     cluster/demo [condor|slurm|both]           with Docker
+#     cluster/podman-demo [condor|slurm|both]    with Podman
 #
 # Nothing is published, and the networks have no route out. Each head draws its cluster's secret
 # at the first start.
@@ -19,6 +19,7 @@ x-node: &node
 x-build: &build
   context: .
   args:
+    BASE: ${BASE:-debian:12-slim}
     PEGASUS: ${PEGASUS:-false}
 
 x-health: &health
@@ -27,78 +28,75 @@ x-health: &health
   retries: 3
   start_period: 90s
 
-# Only the FUSE gate needs these, to make its namespaces and mounts. The default gate does not.
-x-fuse: &fuse
-  devices: [/dev/fuse]
-  cap_add: [SYS_ADMIN]
-  security_opt: ["apparmor=unconfined"]
-
+# Addresses are fixed, because slurmctld looks its workers' names up before their containers exist,
+# and Podman 4 has no name service on an internal network.
 x-condor: &condor
   <<: *node
   command: [condor]
   volumes: ["shared:/shared", "condor-secret:/run/cluster"]
-  networks: [condor]
+  extra_hosts: [head=10.77.1.100, worker1=10.77.1.11, worker2=10.77.1.12, worker3=10.77.1.13]
   healthcheck:
     <<: *health
     test: [CMD, /opt/wfxform/cluster/node, check, condor]
-
-x-condor-worker: &condor-worker
-  <<: [*condor, *fuse]
-  depends_on:
-    head: {condition: service_healthy}
 
 x-slurm: &slurm
   <<: *node
   profiles: [slurm]
   command: [slurm]
   volumes: ["shared:/shared", "slurm-secret:/run/cluster"]
+  extra_hosts: [head=10.77.0.100, worker1=10.77.0.11, worker2=10.77.0.12, worker3=10.77.0.13]
   healthcheck:
     <<: *health
     test: [CMD, /opt/wfxform/cluster/node, check, slurm]
 
-# slurmctld looks its workers' names up when it starts, before their containers exist.
-x-slurm-hosts: &slurm-hosts
-  extra_hosts:
-    - head=10.77.0.100
-    - worker1=10.77.0.11
-    - worker2=10.77.0.12
-    - worker3=10.77.0.13
+# An engine that is free to choose tends to take the first worker, so that one is of middle speed.
+x-worker1: &worker1 {hostname: worker1, cpus: 0.5}
+x-worker2: &worker2 {hostname: worker2, cpus: 0.25}
+x-worker3: &worker3 {hostname: worker3, cpus: 1}
 
-x-slurm-worker: &slurm-worker
-  <<: [*slurm, *slurm-hosts, *fuse]
-  depends_on:
-    slurm-head: {condition: service_healthy}
-
+# A worker waits for its head by itself. Without systemd, Podman runs no health check to depend on.
 services:
-  head: {<<: *condor, hostname: head, build: *build}
-  worker1: {<<: *condor-worker, hostname: worker1, cpus: 1}
-  worker2: {<<: *condor-worker, hostname: worker2, cpus: 0.5}
-  worker3: {<<: *condor-worker, hostname: worker3, cpus: 0.25}
+  head:
+    <<: *condor
+    hostname: head
+    build: *build
+    networks: {condor: {ipv4_address: 10.77.1.100}}
+  worker1:
+    <<: [*condor, *worker1]
+    depends_on: [head]
+    networks: {condor: {ipv4_address: 10.77.1.11}}
+  worker2:
+    <<: [*condor, *worker2]
+    depends_on: [head]
+    networks: {condor: {ipv4_address: 10.77.1.12}}
+  worker3:
+    <<: [*condor, *worker3]
+    depends_on: [head]
+    networks: {condor: {ipv4_address: 10.77.1.13}}
 
   slurm-head:
-    <<: [*slurm, *slurm-hosts]
+    <<: *slurm
     hostname: head
     build: *build
     networks: {slurm: {ipv4_address: 10.77.0.100}}
   slurm-worker1:
-    <<: *slurm-worker
-    hostname: worker1
-    cpus: 1
+    <<: [*slurm, *worker1]
+    depends_on: [slurm-head]
     networks: {slurm: {ipv4_address: 10.77.0.11}}
   slurm-worker2:
-    <<: *slurm-worker
-    hostname: worker2
-    cpus: 0.5
+    <<: [*slurm, *worker2]
+    depends_on: [slurm-head]
     networks: {slurm: {ipv4_address: 10.77.0.12}}
   slurm-worker3:
-    <<: *slurm-worker
-    hostname: worker3
-    cpus: 0.25
+    <<: [*slurm, *worker3]
+    depends_on: [slurm-head]
     networks: {slurm: {ipv4_address: 10.77.0.13}}
 
 networks:
   condor:
     internal: true
+    ipam:
+      config: [{subnet: 10.77.1.0/24}]
   slurm:
     internal: true
     ipam:
