@@ -15,6 +15,8 @@ x-node: &node
   # Both engines close every possible descriptor at each job's start.
   ulimits:
     nofile: 4096
+    # Podman asks for more than a nested machine may grant.
+    nproc: 16384
 
 x-build: &build
   context: .
