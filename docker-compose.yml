@@ -11,7 +11,7 @@ x-node: &node
   image: wfxform-node
   pull_policy: never
   environment:
-    SLOTS: ${SLOTS:-2 2 2}
+    SLOTS: ${SLOTS:-3 3 3}
   # Both engines close every possible descriptor at each job's start.
   ulimits:
     nofile: 4096
