@@ -391,7 +391,9 @@ def in_thread(folder, **options):
     assert not thread.is_alive()
 
 
-def test_what_changed_while_the_watch_was_broken_is_caught_up_with(plane, tmp_path):
+def test_what_changed_while_the_watch_was_broken_is_caught_up_with(plane, tmp_path, monkeypatch):
+    monkeypatch.setattr("wfxform.engines.kubernetes.client._PAGE", 1)
+    plane.add_node("first-page", 1, unschedulable=True)
     plane.add_node("lost", 1)
     [port] = free_ports(1)
     first = relay(port, plane.port)
