@@ -39,6 +39,7 @@ REFUSING = {
     "transform -o": ("workflow.yml -o out", "out", "workflow.yml"),
     "transform -o DIR": ("main.nf -o out", "out/early.config", "main.nf"),
     "convert -o": ("two.xml --to pegasus -o out", "out", "two.xml"),
+    "advise -o": ("trace.json -o out.html", "out.html", "trace.json"),
     "report -o": ("trace.json -o out.json", "out.json", "trace.json"),
     "report --csv": ("trace.json -o r.html --csv out", "out", "trace.json"),
     "report --perfetto": ("trace.json -o r.html --perfetto out", "out", "trace.json"),

@@ -7,30 +7,33 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from wfxform.formats.file_scope import writes_files
+from wfxform.formats.outputs import write_outputs
 from wfxform.formats.profile import profiles_of, read_catalogue
 from wfxform.formats.records import read_record
 from wfxform.model.advice import Advice, Forecast, ReducerAdvice, short_names
 from wfxform.model.arguments import PathLike
-from wfxform.model.cluster import MAX_CORES, Cluster, EarlySlot
+from wfxform.model.cluster import EarlySlot
 from wfxform.model.errors import BadInput
 from wfxform.model.profile import Profile
 from wfxform.model.record import Record
-from wfxform.model.trace import Trace
 from wfxform.planner.appraisal import Appraiser
 from wfxform.planner.estimates import as_written, original_of
+from wfxform.planner.predictor import UNEXPLAINED
 from wfxform.planner.scenario import (
     ClusterChoice,
-    choose_cluster,
     describe_limits,
     estimated,
+    with_runtimes,
 )
+from wfxform.planner.search import LEAST_GAIN
+from wfxform.planner.target import Target, choose_target
+from wfxform.report.bounds import bounds_of, critical_share
 from wfxform.sim.dag import Simulation
 from wfxform.sim.job_queue.queued_workflow import BusyCluster
 
-ASSUMED_SLOTS = 16
-_UNEXPLAINED = 1.25
 
-
+@writes_files
 def advise(
     source: PathLike | Record,
     *,
@@ -45,20 +48,26 @@ def advise(
     queue: PathLike | None = None,
     procs: int | None = None,
     slurm_conf: PathLike | None = None,
+    output: PathLike | None = None,
+    force: bool = False,
 ) -> Advice:
     """Rank the reducers of any record that `read_record` reads, by default on its own machines.
 
-    `machines` have one core each, and `slots` are one machine's. A reducer without a profile is
-    assumed to be eligible, and is labelled so. With `queue`, a batch system's log, the plan is
-    also played among that log's jobs, on `procs` processors or the nodes of `slurm_conf`.
+    `machines` have one core each, and `slots` are one machine's. Only reducers with a measured
+    profile count towards the gain. `output` is a page of timelines to write. With `queue`,
+    a batch system's log, the plan is also played among that log's jobs, on `procs` processors
+    or the nodes of `slurm_conf`.
     """
     if sum(given is not None for given in (machines, slots, cluster)) > 1:
         raise BadInput("give only one of --machines, --slots and --cluster.")
     if not queue and (procs, slurm_conf) != (None, None):
         raise BadInput("--procs and --slurm-conf describe the cluster of a log. Give --queue LOG.")
+    if output is not None and Path(output).suffix.lower() not in (".html", ".htm"):
+        raise BadInput("advice is drawn as a page. Name it .html.", output)
     busy = BusyCluster(queue, procs, slurm_conf) if queue else None
     if busy and not cluster:
         early_slot = early_slot or "deferred"
+        latency_s = latency_s or 0.0  # Or the record's waits would count twice.
     record = source if isinstance(source, Record) else read_record(Path(source))
     directory = profiles if isinstance(profiles, str | os.PathLike) else None
     notes = list(record.notes)
@@ -67,41 +76,68 @@ def advise(
     choice = ClusterChoice(
         file=cluster, machines=machines, cores=slots, latency_s=latency_s, early_slot=early_slot
     )
-    target = choose_cluster(_with_default_size(choice, record, notes), record, notes)
-    workflow = estimated(workflow, runtimes, own, unknown_runtime_s, notes)
-    describe_limits(workflow, target, notes)
+    run = read_record(Path(runtimes)) if runtimes else record
+    target = choose_target(choice, run)
+    if runtimes:
+        workflow = with_runtimes(workflow, run.workflow, None, notes)
+    workflow = estimated(workflow, None, own, unknown_runtime_s, notes)
+    describe_limits(workflow, target.cluster, notes)
 
-    appraiser = Appraiser(
-        Simulation(workflow, target), as_written(workflow, record), own, read_catalogue()
-    )
-    whole = appraiser.whole()
+    simulation, recorded_s = Simulation(workflow, target.cluster), target.recorded_s_of(workflow)
+    written = as_written(workflow, record)
+    appraiser = Appraiser(simulation, written, own, read_catalogue(), recorded_s, _discarded(run))
+    whole, simulated_s = appraiser.whole(), appraiser.original.makespan_s
     reducers = appraiser.reducers(whole.plan)
-    chosen = [reducer for reducer in reducers if reducer.split]
-    if (machines, slots, cluster) == (None, None, None) and record.makespan_s:
-        notes += _against_record(whole.forecast, record.makespan_s, target)
-    command = _next_command(record, chosen, target, choice, directory, runtimes) if chosen else None
+    forecast = _corrected(whole.forecast, target, notes)
+    if recorded_s:
+        notes += _against_record(simulated_s, recorded_s)
+    unmeasured = appraiser.unmeasured_ceiling()
+    measure = _profile_command(record, reducers, directory) if unmeasured >= LEAST_GAIN else None
+    command = measure
+    if whole.plan.splits:
+        verdict = _verdict(forecast, reducers)
+        command = _transform_command(record, choice, directory, runtimes)
+    elif measure:
+        verdict = "No gain is predicted from the profiles at hand."
+    else:
+        verdict = appraiser.why_nothing(reducers)
+    if measure:
+        verdict += f" Reducers without a profile could gain at most {unmeasured:.1%}."
     if command and not (_is_workflow_file(record) or record.transformed_as == "pipeline"):
         notes.append(
             "`transform` takes Pegasus 5 and Nextflow only. Fill in the words in capitals."
         )
-    return Advice(
+    advice = Advice(
         workflow=workflow.name,
         tasks=len(workflow.tasks),
-        cluster=target,
-        recorded_s=record.makespan_s,
-        forecast=whole.forecast,
+        cluster=target.cluster,
+        recorded_s=run.makespan_s,
+        forecast=forecast,
         ceiling=whole.ceiling,
         gain_by_order=whole.gain_by_order,
         slot_time_s=appraiser.slot_time_s,
         slot_cost_s=whole.slot_cost_s,
         split=tuple(split.reducer for split in whole.plan.splits),
         gathers=reducers,
-        verdict=_verdict(whole.forecast, reducers) if chosen else appraiser.why_nothing(reducers),
+        verdict=verdict,
         next_command=command,
         skipped=record.skipped,
         notes=(*notes, *(busy.notes if busy else ())),
-        queue=busy.advice(workflow, target, whole.plan) if busy else None,
+        queue=busy.advice(workflow, target.cluster, whole.plan) if busy else None,
+        origins=target.origins,
+        simulated_s=simulated_s,
+        unmeasured_ceiling=unmeasured,
+        profile_command=measure,
+        profiled_share=critical_share(appraiser.original, appraiser.is_profiled),
+        bounds=bounds_of(simulation, whole.forecast.original_s),
     )
+    if output is not None:
+        from wfxform.report.advice_page import render_advice  # Loads Jinja.
+
+        before = (run.trace if recorded_s else None) or appraiser.original
+        after = simulation.trace(whole.plan) if whole.plan.splits else None
+        write_outputs([(Path(output), render_advice(advice, before, after, own))])
+    return advice
 
 
 def _matchable(profiles: list[Profile], record: Record) -> list[Profile]:
@@ -111,43 +147,43 @@ def _matchable(profiles: list[Profile], record: Record) -> list[Profile]:
     return [replace(profile, flags=(), tool=profile.name) for profile in profiles]
 
 
-def _with_default_size(choice: ClusterChoice, record: Record, notes: list[str]) -> ClusterChoice:
-    if choice.file or choice.machines is not None or choice.cores is not None:
-        return choice
-    if record.cores and record.cores <= MAX_CORES:
-        return choice
-    if record.trace and (peak := min(_most_cores_at_once(record.trace), MAX_CORES)):
-        notes.append(f"The cluster is the most cores that the record used at once: {peak:,}.")
-        return replace(choice, cores=peak)
-    notes.append(
-        f"The record does not say what it ran on, so {ASSUMED_SLOTS} slots are assumed. "
-        "Give --slots, --machines or --cluster."
+def _discarded(run: Record) -> dict[str, str]:
+    """The task types of which the run adopted no early run, each with one of the reasons."""
+    tasks = run.workflow.tasks
+    early = [one for one in (run.trace.early_runs if run.trace else ()) if one.reducer in tasks]
+    adopted = {tasks[one.reducer].name for one in early if one.adopted}
+    reasons = {tasks[one.reducer].name: one.reason or "no reason is recorded" for one in early}
+    return {name: reason for name, reason in reasons.items() if name not in adopted}
+
+
+def _corrected(forecast: Forecast, target: Target, notes: list[str]) -> Forecast:
+    """One real run is as noisy as the model is rough, so each gets half the weight."""
+    trace = target.run.trace if target.run and target.is_as_recorded else None
+    if not (trace and trace.forecast) or (measured := trace.measured_gain) is None:
+        return forecast
+    notes.append(trace.forecast.beside(measured))
+    if not forecast.gain:
+        return forecast
+    notes.append(f"That measurement is averaged with the simulated gain, {forecast.gain:z.1%}.")
+    shift, original_s = (measured - forecast.gain) / 2, trace.forecast.original_s
+    return replace(
+        forecast,
+        original_s=original_s,
+        predicted_s=original_s * (1 - forecast.gain - shift),
+        gain=forecast.gain + shift,
+        gain_low=min(forecast.gain_low + shift, measured),
+        gain_high=max(forecast.gain_high + shift, measured),
     )
-    return replace(choice, cores=ASSUMED_SLOTS)
 
 
-def _most_cores_at_once(trace: Trace) -> int:
-    held = [span for span in trace.spans if span.role != "start"]
-    steps = [(s.start_s, s.cores) for s in held] + [(s.end_s, -s.cores) for s in held]
-    most = used = 0
-    for _, change in sorted(steps):
-        used += change
-        most = max(most, used)
-    return most
-
-
-def _against_record(forecast: Forecast, recorded_s: float, cluster: Cluster) -> list[str]:
-    if cluster.slots == 1:
-        return ["If you have more than the record's one slot, give --slots."]
-    if forecast.original_s > recorded_s * _UNEXPLAINED:
+def _against_record(simulated_s: float, recorded_s: float) -> list[str]:
+    if simulated_s > recorded_s * UNEXPLAINED:
         return [f"The recorded run took only {recorded_s:,.0f} s: it ran more at once than this."]
-    if recorded_s <= forecast.original_s * _UNEXPLAINED:
+    if recorded_s <= simulated_s * UNEXPLAINED:
         return []
-    saved = (forecast.original_s - forecast.predicted_s) / recorded_s
     return [
-        f"The recorded run took {recorded_s:,.0f} s, far longer than its tasks explain. Early "
-        "start does not shorten queues, transfers or the engine's delays (see --latency)"
-        + (f": the same saving is {saved:.1%} of that run." if saved > 0 else ".")
+        f"Its tasks explain only {simulated_s:,.0f} s of the recorded run. Early start does not "
+        "shorten queues or transfers, so the rest is taken to remain."
     ]
 
 
@@ -155,53 +191,50 @@ def _verdict(forecast: Forecast, reducers: Sequence[ReducerAdvice]) -> str:
     chosen = {name: g for name, g in zip(short_names(reducers), reducers, strict=True) if g.split}
     *names, last = chosen if len(chosen) <= 4 else [*list(chosen)[:3], f"{len(chosen) - 3:,} more"]
     listed = f"{', '.join(names)} and {last}" if names else last
-    verdict = (
-        f"Splitting {listed} is predicted to gain {forecast.gain:.1%}, from "
-        f"{forecast.original_s:,.2f} s to {forecast.predicted_s:,.2f} s."
+    return (
+        f"Splitting {listed} is predicted to gain {forecast.range}, most likely "
+        f"{forecast.gain:z.1%}, from {forecast.original_s:,.2f} s to {forecast.predicted_s:,.2f} s."
     )
-    if assumed := sum(reducer.profile == "assumed" for reducer in chosen.values()):
-        some = "any" if assumed == len(chosen) else assumed
-        which = "it" if len(chosen) == 1 else f"{some} of them"
-        verdict += (
-            f" There is no profile for {which}, so this assumes work spread evenly over the "
-            "inputs. Many tools open all inputs first, and gain nothing."
-        )
-    return verdict
 
 
-def _next_command(
-    record: Record,
-    chosen: Sequence[ReducerAdvice],
-    cluster: Cluster,
-    choice: ClusterChoice,
-    profiles: PathLike | None,
-    runtimes: PathLike | None,
+def _profile_command(
+    record: Record, reducers: Sequence[ReducerAdvice], profiles: PathLike | None
+) -> str:
+    source = record.workflow.source
+    into = ["-o", os.fspath(profiles) if profiles and Path(profiles).is_dir() else "profiles"]
+    if record.transformed_as == "pipeline" and source:
+        return shlex.join(["wfxform", "profile", _operand(source), *into])
+    if record.transformed_as == "workflow":
+        return shlex.join(["wfxform", "profile", _workflow_file(record), *into])
+    best = max(reducers, key=lambda reducer: (reducer.profile == "assumed", reducer.ceiling or 0))
+    files = ["--input", "INPUT...", "--output", "OUTPUT...", "--", "COMMAND"]
+    return shlex.join(["wfxform", "profile", *into, f"--name={best.name}", *files])
+
+
+def _transform_command(
+    record: Record, choice: ClusterChoice, profiles: PathLike | None, runtimes: PathLike | None
 ) -> str:
     source = record.workflow.source
     if record.transformed_as == "pipeline" and source:
-        if any(reducer.profile == "assumed" for reducer in chosen):
-            return shlex.join(["wfxform", "profile", _operand(source), "-o", "profiles"])
         known = ["--profiles", os.fspath(profiles)] if profiles else []
         return shlex.join(
             ["wfxform", "transform", "PIPELINE", *known, "--from", source, "-o", "early"]
         )
-    workflow = _operand(source) if _is_workflow_file(record) and source else "WORKFLOW.yml"
-    if unknown := next((reducer for reducer in chosen if reducer.profile == "assumed"), None):
-        into = ["-o", os.fspath(profiles) if profiles and Path(profiles).is_dir() else "profiles"]
-        if record.transformed_as == "workflow":
-            return shlex.join(["wfxform", "profile", workflow, *into])
-        files = ["--input", "INPUT...", "--output", "OUTPUT...", "--", "COMMAND"]
-        return shlex.join(["wfxform", "profile", *into, f"--name={unknown.name}", *files])
     options = {
         "--profiles": profiles,
         "--runtimes": runtimes or (None if _is_workflow_file(record) else source),
         "--cluster": choice.file,
-        "--slots": None if choice.file else cluster.slots,
+        "--slots": choice.cores or choice.machines,
         "--latency": None if choice.latency_s is None else f"{choice.latency_s:g}",
         "--early-slot": choice.early_slot,
     }
     words = (str(word) for pair in options.items() if pair[1] is not None for word in pair)
-    return shlex.join(["wfxform", "transform", workflow, *words, "-o", "early.yml"])
+    return shlex.join(["wfxform", "transform", _workflow_file(record), *words, "-o", "early.yml"])
+
+
+def _workflow_file(record: Record) -> str:
+    source = record.workflow.source
+    return _operand(source) if _is_workflow_file(record) and source else "WORKFLOW.yml"
 
 
 def _is_workflow_file(record: Record) -> bool:

@@ -17,6 +17,7 @@ from wfxform.report.comparison import compare
 from wfxform.report.csv_table import render_csv
 from wfxform.report.page import render_page
 from wfxform.report.perfetto import render_perfetto
+from wfxform.report.repeats import Repeats
 from wfxform.report.sources import find_records, read_runs
 
 MOST_RUNS = 200
@@ -43,6 +44,8 @@ class Report(Struct, frozen=True):
     runs: list[ReportedRun]
     written: list[str]
     notes: list[str]
+    repeats: list[Repeats] = []
+    median_gain: float | None = None
 
 
 @writes_files
@@ -95,4 +98,7 @@ def report(
         for at, run in enumerate(runs)
     ]
     notes = [*comparison.cautions, *(f"{run.label}: {note}" for run in runs for note in run.notes)]
-    return Report(comparison.headline, reported, [str(path) for path, _ in outputs], notes)
+    written = [str(path) for path, _ in outputs]
+    return Report(
+        comparison.headline, reported, written, notes, comparison.repeats, comparison.median_gain
+    )

@@ -7,6 +7,8 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from wfxform.engines.pegasus.document import PegasusSource, read_pegasus
 from wfxform.engines.registry import DEFAULT_RUNNER, QUEUE_FLAGS, RUNNERS, runner_named
 from wfxform.engines.runs.directory import RunDirectory
@@ -15,6 +17,8 @@ from wfxform.engines.runs.progress import progress_display
 from wfxform.engines.runs.result import RunResult
 from wfxform.engines.steering import fitted, placed, steering_of
 from wfxform.formats.file_scope import writes_files
+from wfxform.formats.trace import write_trace
+from wfxform.model.advice import Forecast
 from wfxform.model.arguments import Files, PathLike, names_of
 from wfxform.model.cluster import available_cores
 from wfxform.model.errors import BadInput
@@ -80,7 +84,7 @@ def run_in_detail(
     progress: bool = False,
 ) -> RunResult:
     """As `run`, and also says why each failed task failed."""
-    workflow, options = _checked(source, options)
+    workflow, options, forecast = _checked(source, options)
     folder = RunDirectory(Path(directory))
     if options.strategy:
         from wfxform.api.run_strategy import planned  # Loads NumPy.
@@ -88,7 +92,11 @@ def run_in_detail(
         say = partial(print, file=sys.stderr) if progress else lambda _: None
         workflow, options = planned(workflow, folder, options, say)
     with progress_display() if progress else nullcontext() as watch:
-        return RUNNERS[options.on].run(workflow, folder, options, watch)
+        result = RUNNERS[options.on].run(workflow, folder, options, watch)
+    if forecast:
+        result = replace(result, trace=replace(result.trace, forecast=forecast))
+        write_trace(result.trace, folder.trace)
+    return result
 
 
 @writes_files
@@ -102,11 +110,13 @@ def submit(
         raise BadInput("only an engine's run can be left alone. Pass --on, or drop --detach.")
     if options.learns_from:
         raise BadInput(f"{options.strategy} learns while the run is followed. Drop --detach.")
-    workflow, options = _checked(source, options)
+    workflow, options, _ = _checked(source, options)
     submit_to_engine(workflow, RunDirectory(Path(directory)), options)
 
 
-def _checked(source: PegasusSource | Workflow, options: RunOptions) -> tuple[Workflow, RunOptions]:
+def _checked(
+    source: PegasusSource | Workflow, options: RunOptions
+) -> tuple[Workflow, RunOptions, Forecast | None]:
     if not runner_named(options.on).has_queue and options.site_options:
         raise BadInput(f"site options are for a batch engine. Pass {QUEUE_FLAGS}.")
     if options.slots < 1 or options.retries < 0:
@@ -115,6 +125,6 @@ def _checked(source: PegasusSource | Workflow, options: RunOptions) -> tuple[Wor
     if options.input_dir and not options.input_dir.is_dir():
         raise BadInput("is not a directory. Check --input-dir.", options.input_dir)
     if isinstance(source, Workflow):
-        return source, fitted(options, None)
+        return source, fitted(options, None), None
     document = read_pegasus(source)
-    return document.workflow, fitted(options, document.steering)
+    return document.workflow, fitted(options, document.steering), document.forecast

@@ -12,12 +12,13 @@ from wfxform.cli.options import (
     dag_option,
     early_slot_option,
     latency_option,
+    output_option,
     runtimes_option,
     site_options,
     size_unit_option,
     unknown_runtime_option,
 )
-from wfxform.cli.output import json_option, print_json
+from wfxform.cli.output import force_option, json_option, print_json
 
 
 @click.command()
@@ -35,6 +36,8 @@ from wfxform.cli.output import json_option, print_json
 @dag_option
 @size_unit_option
 @conf_option
+@output_option("Also draw the run and the predicted one, as an .html page.", required=False)
+@force_option("output")
 @json_option
 def advise(
     record: Path, dag: Path | None, size_unit: str | None, as_json: bool, **options: Any
@@ -53,9 +56,12 @@ def advise(
 
         fields = asdict(advice)
         del fields["cluster"], fields["forecast"]
-        engine = {"latency_s": advice.cluster.latency_s, "early_slot": advice.cluster.early_slot}
+        delay_s = advice.cluster.latency_s + advice.cluster.dispatch_s
+        engine = {"latency_s": delay_s, "early_slot": advice.cluster.early_slot}
         print_json(asdict(advice.forecast) | engine | fields)
     else:
         from wfxform.report.advice import print_advice
 
         print_advice(advice)
+        if options["output"]:
+            click.echo(f"Wrote {options['output']}", err=True)

@@ -81,13 +81,13 @@ latency_option = click.option(
     "latency_s",
     type=float,
     metavar="SECONDS",
-    help="The engine's delay for one job. The default suits `wfxform run`.",
+    help="The engine's delay for one job. [default: from the record]",
 )
 early_slot_option = click.option(
     "--early-slot",
     type=one_of("lent", "held", "deferred"),
     help="A blocked early run's slot: lent as in `run`, held as under Pegasus, or deferred as in "
-    "`run --on dagman|slurm`.  [default: lent]",
+    "`run --on dagman|slurm`.  [default: as the record's engine does, else lent]",
 )
 site_options = together(
     click.option("--procs", type=click.IntRange(1), help="Processors.  [default: as the log says]"),

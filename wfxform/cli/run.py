@@ -120,6 +120,8 @@ def run(
                 "failures": result.failures,
                 "not_run": result.not_run,
                 "reused": trace.reused,
+                "predicted": trace.forecast,
+                "measured_gain": trace.measured_gain,
                 "output": str(result.output),
             }
         )

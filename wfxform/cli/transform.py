@@ -117,8 +117,9 @@ def _lines(result: "TransformResult") -> Iterator[str]:
     yield from result.notes
     if plan.splits and (ahead := result.forecast):
         yield (
-            f"Predicted gain on {ahead.slots:,} slot{'s' * (ahead.slots > 1)}: {ahead.gain:z.1%}, "
-            f"from {ahead.original_s:,.2f} s to {ahead.predicted_s:,.2f} s."
+            f"Predicted gain on {ahead.slots:,} slot{'s' * (ahead.slots > 1)}: {ahead.range}, "
+            f"most likely {ahead.gain:z.1%}, from {ahead.original_s:,.2f} s to "
+            f"{ahead.predicted_s:,.2f} s."
         )
     yield f"Wrote {result.path}: {len(plan.splits)} split, {len(plan.kept)} kept."
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from wfxform.engines.runs.options import RunOptions
     from wfxform.engines.runs.result import RunProgress, RunResult
     from wfxform.formats.source import Source
+    from wfxform.model.cluster import EarlySlot
     from wfxform.model.labels import Observation, Steering
     from wfxform.model.pipeline import Overlay
     from wfxform.model.profile import Profile
@@ -33,6 +34,13 @@ if TYPE_CHECKING:
 
 class Engine:
     name: str
+
+    early_slot: EarlySlot = "held"
+    has_priorities = True
+    """Among the tasks that are ready, it starts first those that a plan ranks highest."""
+    has_streams = True
+    queues_added_jobs = True
+    """Starts and releases pay its latency."""
 
     runs_workflows = False
     """`run --on NAME` takes it."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from wfxform.engines.interface import Engine
-from wfxform.engines.registry import find_engine
+from wfxform.engines.registry import DEFAULT_RUNNER, ENGINES, find_engine
 from wfxform.formats.kinds import Kind, identify
 from wfxform.formats.run_record import read_run
 from wfxform.formats.source import Source
@@ -42,6 +42,11 @@ def record_of(
         problem = "is a cluster trace of many jobs. Play it with `simulate federated` or `stages`."
         raise BadInput(problem, source.path)
     raise BadInput(f"is a {kind.replace('-', ' ')}. Give a workflow or a trace.", source.path)
+
+
+def engine_of(record: Record) -> Engine:
+    """The one that made the record, or else that of `wfxform run`."""
+    return ENGINES.get(record.engine or "", ENGINES[DEFAULT_RUNNER])
 
 
 def launched_by(path: Path) -> Engine | None:

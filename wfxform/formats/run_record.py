@@ -54,6 +54,7 @@ def read_run(source: Source) -> Record:
         assembly.notes.append("This run was simulated.")
     return Record(
         kind="run",
+        engine=trace.engine,
         transformed_as="workflow",
         version=str(trace.version),
         workflow=assembly.workflow(trace.workflow),

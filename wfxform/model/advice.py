@@ -10,7 +10,7 @@ from wfxform.model.wording import distinct_endings
 from wfxform.model.workflow import TaskId
 
 Basis = Literal["yours", "catalogue", "assumed"]
-"""Whose profile says how a reducer reads. Without one, even work in argument order is assumed."""
+"""Whose profile says how a reducer reads. With none, `assumed`, no gain is counted."""
 
 
 class Forecast(Struct, frozen=True):
@@ -21,6 +21,29 @@ class Forecast(Struct, frozen=True):
     predicted_s: float
     gain: float
     """The share of the original makespan that is saved; negative if the plan costs time."""
+    gain_low: float = 0.0
+    gain_high: float = 0.0
+    engine: str | None = None
+    """Set if `original_s` is the time of a real run, on this engine."""
+
+    @property
+    def range(self) -> str:
+        return f"{self.gain_low:z.1%} to {self.gain_high:z.1%}"
+
+    def beside(self, measured: float) -> str:
+        return (
+            f"Predicted saving: {self.gain * self.original_s:z,.2f} s ({self.range}). Measured: "
+            f"{measured * self.original_s:z,.2f} s ({measured:z.1%}), against the recorded "
+            f"{self.original_s:,.2f} s."
+        )
+
+
+class Bound(Struct, frozen=True):
+    """One part of the original makespan."""
+
+    kind: Literal["task", "chain", "slots", "engine", "unexplained"]
+    cause: str
+    cost_s: float
 
 
 class ReducerAdvice(Struct, frozen=True, kw_only=True):
@@ -33,7 +56,7 @@ class ReducerAdvice(Struct, frozen=True, kw_only=True):
     ceiling: float | None
     """The gain if they took no time. None where there were too many types to simulate each."""
     gain: float | None
-    """Of splitting this type and no other."""
+    """Of splitting this type and no other. None also without a profile."""
     slot_cost_s: float | None
     """The core seconds that this adds."""
     split: int
@@ -91,6 +114,16 @@ class Advice(Struct, frozen=True, kw_only=True):
     skipped: Mapping[str, int]
     notes: tuple[str, ...]
     queue: QueueAdvice | None = None
+    origins: tuple[str, ...] = ()
+    """Where the engine, the slots and the latency came from."""
+    simulated_s: float = 0.0
+    unmeasured_ceiling: float = 0.0
+    """The most that the reducers without a profile could gain."""
+    profile_command: str | None = None
+    """What would measure them."""
+    profiled_share: float = 0.0
+    """Of the work on the critical path, that of tasks with a measured profile."""
+    bounds: tuple[Bound, ...] = ()
 
 
 def short_names(reducers: Sequence[ReducerAdvice]) -> list[str]:

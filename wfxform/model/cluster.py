@@ -90,6 +90,10 @@ class Cluster(Struct, frozen=True):
     overheads: Overheads = Overheads()
     interference: Mapping[Resource, Mapping[Resource, float]] = {}
     """The share by which work on one resource grows while all other cores use the second."""
+    dispatch_s: float = 0.0
+    """From a job's getting a slot until its task begins there."""
+    has_priorities: bool = True
+    has_streams: bool = True
 
     @property
     def slots(self) -> int:

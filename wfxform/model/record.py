@@ -27,6 +27,8 @@ class Record(Struct, frozen=True, kw_only=True):
     """It is the workflow as its author wrote it, and no record of a run."""
     transformed_as: Literal["workflow", "pipeline"] | None = None
     """What `transform` takes to change it. None if `transform` cannot."""
+    engine: str | None = None
+    """What ran it, in lower case."""
     version: str | None = None
     """The format's version, as the file states it."""
     makespan_s: float | None = None
@@ -51,6 +53,13 @@ class Record(Struct, frozen=True, kw_only=True):
         """The size of the recorded cluster, if every machine's is known."""
         counts = [machine.cores for machine in self.machines if machine.cores]
         return sum(counts) if counts and len(counts) == len(self.machines) else None
+
+    @property
+    def plain_makespan_s(self) -> float | None:
+        """The makespan, if this is a whole run in one go, with no early start."""
+        trace = self.trace
+        is_other = trace and (trace.early_runs or trace.reused or trace.failed)
+        return None if is_other or self.is_cut_short else self.makespan_s
 
     def graph(self) -> Workflow:
         """The workflow, for any use that depends on its edges."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
+from wfxform.model.advice import Forecast
 from wfxform.model.workflow import Role, TaskId
 
 TRACE_VERSION = 1
@@ -65,12 +66,33 @@ class Trace(Struct, frozen=True, kw_only=True):
     strategy: str | None = None
     simulated: bool = False
     measure: Measure | None = None
+    engine: str | None = None
+    forecast: Forecast | None = None
+    """What `transform` predicted for this workflow, from a plain run."""
 
     @property
     def makespan_s(self) -> float:
         """When the workflow's own last task ended; added jobs decide nothing."""
         own = (span.end_s for span in self.spans if span.role in ("plain", "finish"))
         return max(own, default=0.0)
+
+    @property
+    def measured_gain(self) -> float | None:
+        """Over the plain run that the forecast was made from, if this one can be compared."""
+        ran = {span.task for span in self.spans}
+        is_whole = all(parent in ran for parents in self.parents.values() for parent in parents)
+        if not (self.forecast and self.forecast.original_s > 0 and is_whole):
+            return None
+        has_others = self.lends_slots and sum(self.machines.values()) != self.forecast.slots
+        if self.failed or self.reused or has_others or self.engine != self.forecast.engine:
+            return None
+        return 1 - self.makespan_s / self.forecast.original_s
+
+    @property
+    def savings(self) -> str | None:
+        """The predicted and the measured one, in a sentence each."""
+        measured = self.measured_gain
+        return self.forecast.beside(measured) if self.forecast and measured is not None else None
 
     @property
     def adopted(self) -> list[TaskId]:

@@ -1,7 +1,7 @@
 """Appraise a workflow's reducers on one cluster: all together, and each task type alone."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,10 +14,10 @@ from wfxform.model.workflow import Task, TaskId, Workflow
 from wfxform.planner.candidates import Eligible, ProfileIndex, judge_candidates
 from wfxform.planner.list_files import list_reader
 from wfxform.planner.no_gain_reasons import NoGainReasons, slot_time_s
-from wfxform.planner.predictor import forecast, make_predictor
+from wfxform.planner.predictor import forecast, make_predictor, release_latency_s
 from wfxform.planner.reading import predict_reading
 from wfxform.planner.search import EFFORT, LEAST_GAIN
-from wfxform.planner.splits import LOCAL_LATENCY_S, plan_candidates
+from wfxform.planner.splits import plan_candidates
 from wfxform.sim.dag import Simulation
 
 # A type alone costs a dozen simulations at the least, so a huge workflow gets fewer of them.
@@ -52,7 +52,9 @@ def _plain_name(task_type: str) -> str:
 
 
 class Appraiser:
-    """`written` is the simulation's workflow as the planner should see it."""
+    """`written` is the simulation's workflow as the planner should see it. `discarded` says,
+    by task type, why a real run adopted none of its early runs.
+    """
 
     def __init__(
         self,
@@ -60,6 +62,8 @@ class Appraiser:
         written: Workflow,
         profiles: Sequence[Profile],
         catalogue: Sequence[Profile],
+        recorded_s: float | None = None,
+        discarded: Mapping[str, str] = {},
     ) -> None:
         self._simulation, self._workflow = simulation, written
         self._profiles, self._read_list = (
@@ -68,18 +72,39 @@ class Appraiser:
         )
         self._judged: dict[TaskId, Eligible | Kept] = {}
         self._refused_by_name: set[TaskId] = set()
-        refusals = _refusals(catalogue)
-        for one in judge_candidates(written, profiles, catalogue, assume=True):
+        self._unmeasured: set[TaskId] = set()
+        self._refusals = refusals = _refusals(catalogue)
+        has_streams = simulation.cluster.has_streams
+        judged = judge_candidates(
+            written, profiles, catalogue, assume=True, has_streams=has_streams
+        )
+        for one in judged:
             if isinstance(one, Kept):
                 self._judged[one.task] = one
+            elif why := discarded.get(one.task.name):
+                reason = f"in the recorded run its early run was not adopted ({why})"
+                self._judged[one.task.id] = Kept(one.task.id, reason)
             elif not one.profile and (reason := refusals.get(_plain_name(one.task.name))):
                 self._judged[one.task.id] = Kept(one.task.id, reason)
                 self._refused_by_name.add(one.task.id)
+            elif not one.profile:
+                self._judged[one.task.id] = Kept(one.task.id, "it has no profile")
+                self._unmeasured.add(one.task.id)
             else:
                 self._judged[one.task.id] = one
-        original = simulation.trace()
+        self.original = original = simulation.trace()
         self._causes = NoGainReasons(simulation, original)
-        self._original_s, self.slot_time_s = original.makespan_s, slot_time_s(original)
+        self._simulated_s, self.slot_time_s = original.makespan_s, slot_time_s(original)
+        self._recorded_s = recorded_s
+        self._original_s = max(self._simulated_s, recorded_s or 0.0)
+
+    def is_profiled(self, task_id: TaskId) -> bool:
+        task = self._workflow.tasks[task_id]
+        return bool(self._profiles.find(task)[0]) or _plain_name(task.name) in self._refusals
+
+    def unmeasured_ceiling(self) -> float:
+        is_possible = self._unmeasured and not self._causes.for_all()
+        return self._ceiling(self._unmeasured) if is_possible else 0.0
 
     def whole(self) -> Appraisal:
         return self._appraise(self._judged, EFFORT, self._ceiling(self._judged))
@@ -141,6 +166,12 @@ class Appraiser:
                 reason = "gains alone, but the best plan that was found does without it"
         elif row.split:
             reason = "gains only together with other splits"
+        elif alike[0].id in self._unmeasured:
+            reason = (
+                self._causes.for_all()
+                or self._causes.for_any_tool(alike, ceiling)
+                or (f"it has no profile, and could gain at most {ceiling:.1%}")
+            )
         elif not eligible:
             reason = next(one.reason for one in verdicts if isinstance(one, Kept))
         else:
@@ -151,33 +182,36 @@ class Appraiser:
         return replace(
             row,
             ceiling=alone.ceiling,
-            gain=alone.forecast.gain,
+            gain=None if basis == "assumed" else alone.forecast.gain,
             slot_cost_s=alone.slot_cost_s,
             reason=reason,
         )
 
     def _appraise(self, ids: Collection[TaskId], effort: int, ceiling: float) -> Appraisal:
         simulation, plan = self._simulation, SplitPlan()
-        if ids and not self._causes.for_all():
+        is_hopeful = any(isinstance(self._judged[task_id], Eligible) for task_id in ids)
+        if is_hopeful and not self._causes.for_all():
             plan = plan_candidates(
                 self._workflow,
                 [one for task_id, one in self._judged.items() if task_id in ids],
-                simulation.cluster.latency_s or LOCAL_LATENCY_S,
+                release_latency_s(simulation.cluster),
                 self._read_list,
                 make_predictor(simulation, effort),
             )
         if not plan.splits:
-            nothing = Forecast(simulation.cluster.slots, self._original_s, self._original_s, 0.0)
-            return Appraisal(plan, nothing, ceiling, 0.0, 0.0)
+            return Appraisal(plan, forecast(simulation, plan, self._recorded_s), ceiling, 0.0, 0.0)
         order = SplitPlan(priorities=plan.priorities)
         return Appraisal(
             plan,
-            forecast(simulation, plan),
+            forecast(simulation, plan, self._recorded_s),
             max(ceiling, self._ceiling(ids, order)),
-            gain(self._original_s, simulation.makespan_s(order)),
+            self._gain(simulation.makespan_s(order)),
             slot_time_s(simulation.trace(plan)) - self.slot_time_s,
         )
 
     def _ceiling(self, ids: Collection[TaskId], order: SplitPlan | None = None) -> float:
         instant = Simulation(self._simulation.workflow, self._simulation.cluster, ids)
-        return max(0.0, gain(self._original_s, instant.makespan_s(order)))
+        return max(0.0, self._gain(instant.makespan_s(order)))
+
+    def _gain(self, simulated_s: float) -> float:
+        return gain(self._original_s, simulated_s + (self._original_s - self._simulated_s))

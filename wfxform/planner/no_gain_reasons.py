@@ -42,13 +42,20 @@ class NoGainReasons:
             return "with one slot, no two tasks can overlap"
         return None if self.makespan_s else "no task takes any time"
 
-    def for_type(self, alike: Sequence[Task], reading: Reading, ceiling: float) -> str:
-        """`alike` has the longest first, and `reading` is that one's."""
-        task, work_s = alike[0], sum(task.runtime_s or 0.0 for task in alike)
+    def for_any_tool(self, alike: Sequence[Task], ceiling: float) -> str | None:
+        """A cause that holds however these tasks read."""
+        work_s = sum(task.runtime_s or 0.0 for task in alike)
         if work_s <= self.least_s:
             return f"it takes only {work_s:,.2f} s of the run's {self.makespan_s:,.2f} s"
         if ceiling < LEAST_GAIN:
             return "it is off the critical path: the run ends no sooner if it takes no time"
+        return None
+
+    def for_type(self, alike: Sequence[Task], reading: Reading, ceiling: float) -> str:
+        """`alike` has the longest first, and `reading` is that one's."""
+        task = alike[0]
+        if cause := self.for_any_tool(alike, ceiling):
+            return cause
         if self._utilisation >= _BUSY:
             return f"the slots are {self._utilisation:.0%} busy, so early work displaces other work"
         saved_s, awaited = self._overlap(task, reading)

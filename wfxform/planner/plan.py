@@ -15,29 +15,27 @@ from msgspec.structs import replace
 from wfxform.formats.profile import read_catalogue
 from wfxform.formats.records import read_record
 from wfxform.model.advice import Forecast
-from wfxform.model.cluster import Cluster, available_cores
 from wfxform.model.errors import BadInput
 from wfxform.model.plan import SplitPlan
 from wfxform.model.profile import Profile
-from wfxform.model.record import Record
 from wfxform.model.workflow import Workflow
 from wfxform.planner.candidates import ProfileIndex
 from wfxform.planner.estimates import with_profiled_runtimes
 from wfxform.planner.list_files import list_reader
 from wfxform.planner.options import TransformOptions
-from wfxform.planner.predictor import NO_SHARED_FILES, forecast, make_predictor, with_waits
-from wfxform.planner.scenario import ClusterChoice, choose_cluster, with_runtimes
-from wfxform.planner.splits import LOCAL_LATENCY_S, plan_splits
+from wfxform.planner.predictor import (
+    NO_SHARED_FILES,
+    forecast,
+    make_predictor,
+    release_latency_s,
+    with_waits,
+)
+from wfxform.planner.scenario import ClusterChoice, with_runtimes
+from wfxform.planner.splits import plan_splits
+from wfxform.planner.target import Target, choose_target
 from wfxform.sim.dag import Simulation
 
-_NO_RECORD = Record(kind="none", workflow=Workflow("", {}, {}))
 _TRANSFORMED = "the workflow is transformed already; transform the original, or use --split"
-
-
-class Target(NamedTuple):
-    cluster: Cluster
-    is_named: bool
-    """False where this machine stands in for a cluster that the user did not describe."""
 
 
 class Planned(NamedTuple):
@@ -50,15 +48,10 @@ def target_of(options: TransformOptions) -> Target:
     slots, file, early_slot = options.slots, options.cluster, options.early_slot
     if file and slots is not None:
         raise BadInput("the cluster file lists the machines. Drop --slots.")
-    if early_slot not in (None, "lent", "held", "deferred"):
-        raise BadInput(f"an early run's slot is lent, held or deferred, not {early_slot!r}.")
-    is_named = bool(file) or slots is not None
-    # On one core nothing can gain, and nobody transforms a workflow to run it there.
-    cores = slots if is_named else max(2, available_cores())
     choice = ClusterChoice(
-        file=file, cores=cores, latency_s=options.latency_s, early_slot=early_slot
+        file=file, cores=slots, latency_s=options.latency_s, early_slot=early_slot
     )
-    return Target(choose_cluster(choice, _NO_RECORD, []), is_named)
+    return choose_target(choice, read_record(Path(options.runtimes)) if options.runtimes else None)
 
 
 def make_plan(
@@ -67,16 +60,16 @@ def make_plan(
     cluster, catalogue, forced = target.cluster, read_catalogue(), options.split
     read_list = list_reader(workflow, options.input_dir)
     notes: list[str] = []
-    if runtimes := options.runtimes:
-        workflow = with_runtimes(workflow, read_record(Path(runtimes)).workflow, None, notes)
-    release_s = 0 if cluster.early_slot == "deferred" else cluster.latency_s
+    if target.run:
+        workflow = with_runtimes(workflow, target.run.workflow, None, notes)
     plan = partial(
         plan_splits,
         profiles=profiles,
         catalogue=catalogue,
         forced=forced,
         streamed=options.stream,
-        latency_s=release_s or LOCAL_LATENCY_S,
+        finds_streams=cluster.has_streams,
+        latency_s=release_latency_s(cluster),
         read_list=read_list,
     )
     if not cluster.shares_files:
@@ -106,12 +99,11 @@ def make_plan(
             without = plan(workflow, finds_streams=False)
             chosen = min(without, chosen, key=simulation.makespan_s)
     else:
-        if not target.is_named:
-            notes.append(
-                f"Planned for {cluster.slots} slots. Give --slots or --cluster for others."
-            )
         chosen = plan(timed, predictor=make_predictor(simulation))
-    return Planned(with_waits(simulation, chosen), forecast(simulation, chosen), notes)
+    predicted = forecast(simulation, chosen, recorded_s := target.recorded_s_of(workflow))
+    if target.run and predicted.original_s == recorded_s:
+        predicted = replace(predicted, engine=target.run.engine)
+    return Planned(with_waits(simulation, chosen), predicted, [*notes, *target.origins])
 
 
 def _only(forced: Collection[str], workflow: Workflow, why_not_others: str) -> Workflow:

@@ -1,15 +1,27 @@
 """Hand the planner, which may not import the simulator, a function that predicts."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from wfxform.model.advice import Forecast
+from wfxform.model.cluster import Cluster
 from wfxform.model.plan import SplitPlan
 from wfxform.model.prediction import gain
 from wfxform.planner.search import EFFORT, Predictor
+from wfxform.planner.splits import LOCAL_LATENCY_S
 from wfxform.sim.dag import Simulation
 
 ESTIMATE_NOISE = 0.2
 """How far the planner expects true runtimes to stray from its estimates."""
+
+UNEXPLAINED = 1.25
+"""By this factor a simulation and its record may differ, and still describe the same run."""
+
+# The range of a gain: runs whose tasks stray by a tenth, and what two real runs differ by anyway.
+_RANGE_NOISE = 0.1
+_RANGE_RUNS = 9
+_RANGE_MARGIN = 0.02
 
 NO_SHARED_FILES = "the jobs share no filesystem, so early start is unavailable"
 
@@ -23,14 +35,31 @@ def make_predictor(simulation: Simulation, effort: int = EFFORT) -> Predictor:
     if cluster.slots == 1 and not cluster.latency_s:
         effort = 0  # The slot is never idle, so every plan takes at least as long.
     lends = cluster.early_slot == "lent"
-    return Predictor(makespan_s, None if lends else _spare_cores(simulation), effort)
+    spare_cores = None if lends else _spare_cores(simulation)
+    return Predictor(makespan_s, spare_cores, effort, cluster.has_priorities)
 
 
-def forecast(simulation: Simulation, plan: SplitPlan) -> Forecast:
-    original_s = simulation.makespan_s()
-    predicted_s = simulation.makespan_s(plan) if plan.splits else original_s
-    slots = simulation.cluster.slots
-    return Forecast(slots, original_s, predicted_s, gain(original_s, predicted_s))
+def release_latency_s(cluster: Cluster) -> float:
+    """What one more release costs."""
+    is_job = cluster.early_slot != "deferred" and cluster.overheads.added_jobs_queue
+    return (cluster.latency_s + cluster.dispatch_s) * is_job or LOCAL_LATENCY_S
+
+
+def forecast(simulation: Simulation, plan: SplitPlan, recorded_s: float | None = None) -> Forecast:
+    """Time in the recorded run that the simulation does not explain is taken to remain."""
+    simulated_s, slots = simulation.makespan_s(), simulation.cluster.slots
+    whole_s = max(simulated_s, recorded_s or 0.0)
+    original_s = recorded_s if recorded_s and whole_s <= recorded_s * UNEXPLAINED else whole_s
+    if not (plan.splits and whole_s):
+        return Forecast(slots, original_s, original_s, 0.0)
+    predicted_s = (simulation.makespan_s(plan) + (whole_s - simulated_s)) * (original_s / whole_s)
+    expected = gain(original_s, predicted_s)
+    runs = min(_RANGE_RUNS, EFFORT // (10 * len(simulation.workflow.tasks)))
+    plays = (partial(simulation.makespan_s, seed=seed, noise=_RANGE_NOISE) for seed in range(runs))
+    strays = sorted((play(None) - play(plan)) / whole_s for play in plays)
+    likely = [expected, *(strays[1:-1] if runs == _RANGE_RUNS else strays)]
+    low, high = min(likely) - _RANGE_MARGIN, max(likely) + _RANGE_MARGIN
+    return Forecast(slots, original_s, predicted_s, expected, low, high)
 
 
 def with_waits(simulation: Simulation, plan: SplitPlan) -> SplitPlan:

@@ -44,6 +44,7 @@ class Predictor(Struct, frozen=True):
     spare_cores: int | None = None
     """Where blocked runs hold their slots: how many they can hold while every job can still run."""
     effort: int = EFFORT
+    has_priorities: bool = True
 
 
 class Reducer(Struct, frozen=True):
@@ -188,7 +189,7 @@ class _Trials:
             (
                 s.reducer,
                 *map(len, (s.start_parents, s.releases, s.streams)),
-                choice[s.reducer].ranked,
+                choice[s.reducer].ranked and self.predictor.has_priorities,
             )
             for s in splits
         )
@@ -209,7 +210,7 @@ class _Trials:
         ranked = (
             replace(split, touches=tuple(self.reducers[split.reducer].touches))
             for split in splits
-            if choice[split.reducer].ranked
+            if choice[split.reducer].ranked and self.predictor.has_priorities
         )
         return SplitPlan(tuple(splits), producer_priorities(self.workflow, ranked, self.floor))
 

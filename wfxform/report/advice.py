@@ -1,12 +1,12 @@
 """Advice for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.table import Column, Table
 
 from wfxform.model.advice import Advice, QueueAdvice, short_names
 from wfxform.model.text import printable
-from wfxform.model.wording import counted
+from wfxform.model.wording import counted, duration
 from wfxform.report.console import plain_console
 from wfxform.report.summary import print_remarks, print_table
 
@@ -17,10 +17,9 @@ def print_advice(advice: Advice) -> None:
     cluster, reducers = advice.cluster, advice.gathers[:_SHOWN]
     heading = (
         f"{advice.workflow}: {advice.tasks:,} tasks take {advice.forecast.original_s:,.2f} s on "
-        f"{cluster.slots:,} slot{'s' * (cluster.slots > 1)}. The latency is "
-        f"{cluster.latency_s:g} s, and a blocked early run's slot is {cluster.early_slot}."
+        f"{counted(cluster.slots, 'slot')}."
     )
-    print_remarks({}, [heading, ""])
+    print_remarks({}, [heading, *advice.origins, ""])
     if reducers:
         names = short_names(advice.gathers)
         plain_console().print(_table(advice, names))
@@ -28,15 +27,26 @@ def print_advice(advice: Advice) -> None:
         if more := len(advice.gathers) - len(reducers):
             reasons.append(f"And {more:,} more types; --json lists all.")
         print_remarks({}, ["", *reasons, ""])
-    lines = [advice.verdict]
-    if advice.gain_by_order >= 0.001:
-        lines.append(f"The new order of the producers alone gains {advice.gain_by_order:.1%}.")
-    print_remarks({}, lines)
+    print_remarks({}, [advice.verdict, *explanations(advice)])
     if advice.queue:
         _print_queue(advice.queue)
     print_remarks(advice.skipped, advice.notes)
     if advice.next_command:
-        print_remarks({}, ["", f"Next: {advice.next_command}"])
+        print_remarks({}, ["", *_measuring(advice), f"Next: {advice.next_command}"])
+
+
+def explanations(advice: Advice) -> Iterator[str]:
+    if advice.gain_by_order >= 0.001:
+        yield f"The new order of the producers alone gains {advice.gain_by_order:.1%}."
+    yield f"Measured profiles cover {advice.profiled_share:.0%} of the work on the critical path."
+    if advice.bounds and not advice.split:
+        parts = (f"{duration(bound.cost_s)} to {bound.cause}" for bound in advice.bounds)
+        yield f"The run owes {'; '.join(parts)}."
+
+
+def _measuring(advice: Advice) -> list[str]:
+    is_other = advice.profile_command not in (None, advice.next_command)
+    return [f"To measure the rest: {advice.profile_command}"] * is_other
 
 
 def _print_queue(queue: QueueAdvice) -> None:
@@ -63,7 +73,7 @@ def _print_queue(queue: QueueAdvice) -> None:
 
 
 def _table(advice: Advice, names: Sequence[str]) -> Table:
-    headers = ("Split", "Longest", "Ceiling", "Gain", "Slot time")
+    headers = ("Split", "Longest", "At most", "Gain", "Slot time")
     numbers = (Column(header, justify="right", no_wrap=True) for header in headers)
     table = Table(
         Column("Reducer", overflow="fold"), *numbers, "Profile", box=None, padding=(0, 2, 0, 0)
@@ -74,7 +84,7 @@ def _table(advice: Advice, names: Sequence[str]) -> Table:
             f"{one.split:,} of {one.tasks:,}",
             f"{one.longest_s:,.1f} s",
             *_figures(one.ceiling, one.gain, one.slot_cost_s),
-            one.profile,
+            "none" if one.profile == "assumed" else one.profile,
         )
     if len(advice.gathers) > 1:
         table.add_row(

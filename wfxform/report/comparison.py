@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from wfxform.model.prediction import gain
 from wfxform.model.wording import counted, duration, figure, percent
+from wfxform.report.repeats import Repeats, find_repeats
 from wfxform.report.runs import Run
 
 
@@ -34,6 +35,11 @@ class Comparison(Struct, frozen=True):
     cautions: list[str]
     measure: str | None = None
     """The name of what ranks the cases, if every run states the same; otherwise makespans do."""
+    repeats: list[Repeats] = []
+
+    @property
+    def median_gain(self) -> float | None:
+        return gain(*(side.median_s for side in self.repeats)) if len(self.repeats) == 2 else None
 
 
 def compare(runs: Sequence[Run]) -> Comparison:
@@ -49,6 +55,8 @@ def compare(runs: Sequence[Run]) -> Comparison:
         return not run.is_complete, run.trace.simulated, cost(case)
 
     cases = sorted(_cases(runs), key=rank)
+    if not measure and (repeats := find_repeats(runs)):
+        return _by_medians(runs, cases, repeats)
     lead = cases[0]
     rivals = [case for case in cases[1:] if _comparable(runs[lead.run], runs[case.run])]
     shown = lead.runs
@@ -61,6 +69,34 @@ def compare(runs: Sequence[Run]) -> Comparison:
     else:
         headline = _headline(runs, cases, rivals)
     return Comparison(cases, shown, headline, list(_cautions(runs, cases)), measure)
+
+
+def _by_medians(runs: Sequence[Run], cases: list[Case], repeats: list[Repeats]) -> Comparison:
+    """The run nearest to the median leads, and not the luckiest."""
+    before, after = repeats[0], repeats[-1]
+
+    def distance(case: Case) -> tuple[bool, float]:
+        run = runs[case.run]
+        is_other = run.trace.simulated or not run.is_complete or run.is_split != after.early_start
+        return is_other, abs(run.makespan_s - after.median_s)
+
+    lead = min(cases, key=distance)
+    cautions = list(_cautions(runs, cases))
+    if before is after:
+        headline = f"The workflow took a median of {duration(after.median_s)} ({after.spread})"
+    else:
+        share = gain(before.median_s, after.median_s)
+        pace = f"{percent(abs(share))} {'sooner' if share >= 0 else 'later'}"
+        headline = f"With early start, the median run finished {pace}"
+        cautions.insert(
+            0,
+            f"The medians are {duration(before.median_s)} ({before.spread}), and with early start "
+            f"{duration(after.median_s)} ({after.spread}).",
+        )
+        if before.least_s <= after.most_s and after.least_s <= before.most_s:
+            cautions.insert(1, "The two spreads overlap, so the difference may be chance.")
+    ranked = [lead, *(case for case in cases if case is not lead)]
+    return Comparison(ranked, lead.runs, headline, cautions, repeats=repeats)
 
 
 def _cases(runs: Sequence[Run]) -> list[Case]:
@@ -145,6 +181,9 @@ def _cautions(runs: Sequence[Run], cases: Sequence[Case]) -> Iterator[str]:
         # Only a trace from an earlier version names this gate.
         if any(early.gate == "wait" for early in run.trace.early_runs):
             yield f"{run.label} used the wait gate, which starts a tool only after its last input."
+    if stated := [run for run in runs if run.trace.savings]:
+        middle = sorted(stated, key=lambda run: run.makespan_s)[len(stated) // 2]
+        yield f"{middle.label}: {middle.trace.savings}"
     complete = [run for run in runs if run.is_complete]
     if any(run.types != complete[0].types for run in complete):
         yield "These runs do not all have the same tasks. Only those that do are compared."

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 class BatchEngine(Engine):
     runs_workflows = has_queue = True
+    early_slot = "deferred"
 
     def run(
         self,

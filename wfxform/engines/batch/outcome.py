@@ -68,6 +68,7 @@ def outcome_of(
         parents=submission.parents,
         machines=peak_cores(every),
         lends_slots=False,
+        engine=submission.engine,
         early_runs=tuple(early_runs[task] for task in submission.parents if task in early_runs),
         failed=tuple(jobs[number].task for number in reasons),
         reused=tuple(reused),

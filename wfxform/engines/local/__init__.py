@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class LocalEngine(Engine):
     name = "local"
     runs_workflows = True
+    early_slot = "lent"
 
     def run(
         self,

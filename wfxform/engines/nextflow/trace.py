@@ -58,6 +58,7 @@ def record_of_rows(
     return Record(
         transformed_as="pipeline" if kind == "nextflow-run" else None,
         kind=kind,
+        engine="nextflow",
         workflow=workflow,
         makespan_s=assembly.amount(makespan_s, "makespan"),
         started_at=datetime.fromtimestamp(origin_s, UTC).isoformat() if origin_s else None,

@@ -7,9 +7,12 @@ from io import StringIO
 from pathlib import Path
 from typing import Protocol, TextIO
 
+import msgspec
+
 from wfxform.engines.pegasus.api_object import planned_file_kept
 from wfxform.engines.pegasus.catalogs import Catalogs
 from wfxform.engines.pegasus.labels import stored_steering
+from wfxform.engines.pegasus.new_nodes import mapping, text
 from wfxform.engines.pegasus.nodes import YamlSource
 from wfxform.engines.pegasus.reader import read_workflow, workflow_fields
 from wfxform.engines.pegasus.relocate import relocate
@@ -21,12 +24,14 @@ from wfxform.formats.text_diff import unified_diff
 from wfxform.formats.yaml_comments import with_comments
 from wfxform.formats.yaml_nodes import collector_paused, compose_yaml, read_limited, serialize_yaml
 from wfxform.formats.yaml_tree import Node
+from wfxform.model.advice import Forecast
 from wfxform.model.errors import BadInput
 from wfxform.model.labels import Steering
 from wfxform.model.record import Record
 from wfxform.model.workflow import Workflow
 
 # Its first entry, where `Pegasus.api` says who wrote a file and when.
+_FORECAST_KEY = "x-wfxform-forecast"
 _API_HEADER = re.compile(rb"\Ax-pegasus:.*\n(?: .*\n)*")
 
 
@@ -50,6 +55,8 @@ class PegasusDocument:
         """Made to the tree whenever it is written, after the splits."""
         self.latency_s = 0.0
         """The engine's, which a start must allow its producers."""
+        self.new_forecast: Forecast | None = None
+        """To be stored with the splits."""
         self.split_notes: list[str] = []
         """What the planner will make of the splits that were last written."""
 
@@ -57,6 +64,16 @@ class PegasusDocument:
     def steering(self) -> Steering | None:
         """The labels that `transform --labels` left in it."""
         return stored_steering(self._source, self._root)
+
+    @property
+    def forecast(self) -> Forecast | None:
+        """What `transform` left in it. It only informs, so one that is broken is passed over."""
+        node = self._source.fields(self._root, "the workflow").get(_FORECAST_KEY)
+        try:
+            stored = self._source.text(node, _FORECAST_KEY) if node else ""
+            return msgspec.json.decode(stored, type=Forecast)
+        except (BadInput, msgspec.DecodeError):
+            return None
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -103,7 +120,14 @@ class PegasusDocument:
             root, self.split_notes = edit(
                 self._source, self._root, self._catalogs, self.workflow, changed, self.latency_s
             )
-            return self.last_edit(self._source, root)
+            return self.last_edit(self._source, self._with_forecast(root))
+
+    def _with_forecast(self, root: Node) -> Node:
+        fields = self._source.fields(root, "the workflow")
+        fields.pop(_FORECAST_KEY, None)
+        if self.new_forecast:
+            fields[_FORECAST_KEY] = text(msgspec.json.encode(self.new_forecast).decode())
+        return mapping(fields, like=root)
 
     def _bytes(self, root: Node) -> bytes:
         if root is self._root:

@@ -79,6 +79,7 @@ def read_kickstart(source: Source) -> Record:
     trace = recorded_trace(workflow, spans, machines)
     return Record(
         kind="kickstart",
+        engine="pegasus",
         workflow=workflow,
         makespan_s=trace.makespan_s,
         started_at=datetime.fromtimestamp(origin_s, UTC).isoformat(),

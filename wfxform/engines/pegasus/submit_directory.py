@@ -107,6 +107,7 @@ def read_submit_directory(dag_source: Source) -> Record:
         assembly.notes.append(f"Pegasus's own jobs, such as staging, count as tasks: {added}.")
     return Record(
         kind="pegasus-submit",
+        engine="pegasus",
         transformed_as="workflow",
         version=planner_notes.get("planner_version"),
         workflow=workflow,

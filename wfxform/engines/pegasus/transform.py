@@ -55,7 +55,8 @@ def write_transformed(
         plan, forecast, notes = make_plan(workflow, profiles, target, options)
         beside: dict[str, bytes] = {}
         if plan.splits:
-            document.latency_s = target.cluster.latency_s
+            document.new_forecast = forecast if forecast and forecast.engine else None
+            document.latency_s = target.cluster.latency_s + target.cluster.dispatch_s
             if any(_is_in_container(workflow.tasks[job]) for job in _jobs_of(plan)):
                 name, beside[name] = make_bundle()
                 program = str(path.parent.resolve() / name)

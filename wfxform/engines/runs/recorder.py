@@ -110,6 +110,7 @@ class Recorder:
                 self.early_runs[task] for task in self._workflow.tasks if task in self.early_runs
             ),
             failed=failed,
+            engine="local",
             reused=tuple(self._reused),
         )
 

@@ -59,6 +59,8 @@ def _failures(result: RunResult) -> Iterator[str]:
 def _totals(result: RunResult) -> Iterator[str]:
     trace, total = result.trace, result.task_count
     tasks = "task" if total == 1 else "tasks"
+    if saving := trace.savings:
+        yield saving
     if trace.reused:
         yield f"Reused {len(trace.reused)} of {total} {tasks} from an earlier run."
     if trace.failed:

@@ -52,6 +52,7 @@ def read_wfformat(source: Source, size_unit: str | None = None) -> Record:
     makespan_s = _either(execution.makespan_in_seconds, execution.makespan)
     return Record(
         kind="wfformat",
+        engine=instance.engine,
         version=version,
         workflow=workflow,
         # Generators fill this required field with 0.

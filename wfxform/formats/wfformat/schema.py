@@ -113,3 +113,12 @@ class Instance(_Element):
     schema_version: str | float | None = None
     name: str | None = None
     workflow: Raw = Raw()
+    runtime_system: object = None
+    wms: object = None
+    """The same, before 1.4."""
+
+    @property
+    def engine(self) -> str | None:
+        system = self.runtime_system or self.wms
+        name = system.get("name") if isinstance(system, dict) else None
+        return name.strip().lower() if isinstance(name, str) else None

@@ -29,7 +29,7 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
     parents_left, is_split, deferring = engine.parents_left, engine.is_split, engine.deferring
     is_direct, anywhere_s = engine.is_direct, state.true_anywhere_s()
     interference = Interference(state) if state.cluster.interference else None
-    followed = early.followed
+    followed, dispatch_s = early.followed, state.cluster.dispatch_s
     now_s = 0.0
     while tasks_left:
         if early.resumable:
@@ -49,6 +49,7 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
                 early.launch(job, machine)
             elif free.take(machine, cores[job], memory_bytes[job]):
                 begin_s, copy_s = fetch(job, machine) if fetch else (now_s, 0.0)
+                begin_s += dispatch_s
                 machine_of[job], start_s[job] = machine, begin_s
                 run_s = anywhere_s[job] if anywhere_s else state.true_s(job, machine)
                 if interference:
@@ -132,8 +133,9 @@ class _Engine:
         queues = job < self.own_tasks or cluster.overheads.added_jobs_queue
         if self.early.defers and self.state.jobs.tasks[job].role == "release":
             queues = False  # The producer's own job does it.
-        if cluster.latency_s and queues:
-            kernel.at(kernel.now_s + cluster.latency_s, READY, job)
+        delay_s = cluster.latency_s + (cluster.dispatch_s if self.is_split[job] else 0.0)
+        if delay_s and queues:
+            kernel.at(kernel.now_s + delay_s, READY, job)
         else:
             self.offer(job)
 

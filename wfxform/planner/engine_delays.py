@@ -1,0 +1,78 @@
+"""Estimate an engine's delays from the gaps in the record of a run.
+
+parent  =====                     A task that had a free slot when its last parent ended
+child        .......=====         shows the engine's whole delay. One that waited for a slot
+other   =========                 shows only the dispatch: the part of that delay for which
+queued           ...=====         the slot is already taken.
+"""
+
+import heapq
+from statistics import median
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from wfxform.model.cluster import Cluster
+from wfxform.model.record import Record
+from wfxform.sim.dag import Simulation
+
+# A shorter gap is the launch of a process.
+_LEAST_S = 0.02
+
+
+class Delays(NamedTuple):
+    latency_s: float
+    dispatch_s: float
+
+
+def estimate_delays(record: Record, cluster: Cluster) -> Delays | None:
+    """`cluster` is the recorded one. None if the record does not say when tasks followed others."""
+    after_parents, after_slots = _gaps_s(record, cluster.slots)
+    if not after_parents:
+        return None
+    whole_s = median(after_parents)
+    dispatch_s = min(whole_s, median(after_slots or [0.0]))
+    if whole_s < _LEAST_S:
+        return Delays(0.0, 0.0)
+    delayed = replace(cluster, latency_s=whole_s - dispatch_s, dispatch_s=dispatch_s)
+    share = _share_that_fits(record, cluster, delayed)
+    return Delays(round(share * delayed.latency_s, 2), round(share * dispatch_s, 2))
+
+
+def _gaps_s(record: Record, slots: int) -> tuple[list[float], list[float]]:
+    tasks, parents = record.workflow.tasks, record.workflow.parents
+    every = sorted(record.trace.spans if record.trace else (), key=lambda span: span.start_s)
+    last = {s.task: s for s in every if s.task in tasks and s.role in ("plain", "finish")}
+    ends_s = {task_id: span.end_s for task_id, span in last.items()}
+    for task_id, span in last.items():
+        # What an engine's own script adds to a task's runtime is a delay too.
+        if span.role == "plain" and (runtime_s := tasks[task_id].runtime_s) is not None:
+            ends_s[task_id] = min(span.end_s, span.start_s + runtime_s)
+    after_parents: list[float] = []
+    after_slots: list[float] = []
+    free_s = [0.0] * slots
+    for span in sorted(last.values(), key=lambda span: span.start_s):
+        taken = [heapq.heappop(free_s) for _ in range(max(1, min(span.cores, slots)))]
+        ready_s = max((ends_s.get(parent, 0.0) for parent in parents[span.task]), default=0.0)
+        if (since_s := max(ready_s, taken[-1])) > 0:
+            gaps = after_parents if ready_s >= taken[-1] else after_slots
+            gaps.append(max(0.0, span.start_s - since_s))
+        for _ in taken:
+            heapq.heappush(free_s, ends_s[span.task])
+    return after_parents, after_slots
+
+
+def _share_that_fits(record: Record, prompt: Cluster, delayed: Cluster) -> float:
+    """A limit that the record does not state, such as memory, makes gaps too. So the delays are
+    cut back until they explain no more time than the run took.
+    """
+    workflow = record.workflow
+    is_playable = all(
+        t.runtime_s is not None and t.role == "plain" for t in workflow.tasks.values()
+    )
+    if not (is_playable and record.plain_makespan_s):
+        return 1.0
+    least_s, most_s = (Simulation(workflow, one).makespan_s() for one in (prompt, delayed))
+    if most_s <= max(least_s, record.plain_makespan_s):
+        return 1.0
+    return max(0.0, (record.plain_makespan_s - least_s) / (most_s - least_s))

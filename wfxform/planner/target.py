@@ -1,0 +1,105 @@
+"""Where a workflow will run: as the user says, else as in the record, else on this machine.
+
+`advise` and `transform` both begin here, so that they predict the same.
+"""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from wfxform.formats.records import engine_of
+from wfxform.model.cluster import MAX_CORES, Cluster, available_cores
+from wfxform.model.errors import BadInput
+from wfxform.model.record import Record
+from wfxform.model.trace import Trace
+from wfxform.model.wording import counted
+from wfxform.model.workflow import Workflow
+from wfxform.planner.engine_delays import estimate_delays
+from wfxform.planner.scenario import ClusterChoice, choose_cluster
+
+_NO_RECORD = Record(kind="none", workflow=Workflow("", {}, {}))
+_GIVEN = "as given"
+
+
+class Target(NamedTuple):
+    cluster: Cluster
+    is_named: bool
+    """False where this machine stands in for a cluster that nothing describes."""
+    run: Record | None = None
+    """The record that the values were taken from."""
+    is_as_recorded: bool = False
+    """The user changed nothing about it, so its makespan is the one to beat."""
+    origins: tuple[str, ...] = ()
+    """Where the engine, the slots and the latency came from, in sentences."""
+
+    def recorded_s_of(self, workflow: Workflow) -> float | None:
+        """The time of a whole plain run of this workflow here, if the record is of one."""
+        if not (self.run and self.is_as_recorded):
+            return None
+        is_same = workflow.tasks.keys() == self.run.workflow.tasks.keys()
+        return self.run.plain_makespan_s if is_same else None
+
+
+def choose_target(choice: ClusterChoice, run: Record | None) -> Target:
+    if choice.early_slot not in (None, "lent", "held", "deferred"):
+        raise BadInput(f"an early run's slot is lent, held or deferred, not {choice.early_slot!r}.")
+    record = run or _NO_RECORD
+    recorded, size_origin = _recorded_cluster(record)
+    is_sized = bool(choice.file) or (choice.machines, choice.cores) != (None, None)
+    sized = choice
+    if is_sized:
+        size_origin = _GIVEN
+    elif not recorded:
+        # On one core nothing can gain, and nobody transforms a workflow to run it there.
+        sized = replace(choice, cores=max(2, available_cores()))
+    elif record.cores != recorded.slots:
+        sized = replace(choice, cores=recorded.slots)
+    cluster = choose_cluster(sized, record, [])
+
+    engine = engine_of(record)
+    cluster = replace(cluster, has_priorities=engine.has_priorities, has_streams=engine.has_streams)
+    if not engine.queues_added_jobs:
+        cluster = replace(cluster, overheads=replace(cluster.overheads, added_jobs_queue=False))
+    engine_origin = "as in the record" if record.engine == engine.name else "by default"
+    if not (choice.file or choice.early_slot):
+        # The trace of an earlier version, or of a simulation, names no engine.
+        holds = record.kind == "run" and record.trace and not record.trace.lends_slots
+        cluster = replace(cluster, early_slot="deferred" if holds else engine.early_slot)
+
+    latency_origin = _GIVEN
+    if not choice.file and choice.latency_s is None:
+        latency_origin = "since no record shows one; give --latency"
+        if recorded and (delays := estimate_delays(record, recorded)):
+            cluster = replace(cluster, latency_s=delays.latency_s, dispatch_s=delays.dispatch_s)
+            latency_origin = "from the gaps between the record's tasks"
+
+    lacks = ["priorities"] * (not engine.has_priorities) + ["streams"] * (not engine.has_streams)
+    origins = (
+        f"Engine: {engine.name}, {engine_origin}. A blocked early run's slot is "
+        f"{cluster.early_slot}{f', {_GIVEN}' if choice.file or choice.early_slot else ''}."
+        + (f" It has no {' and no '.join(lacks)}." if lacks else ""),
+        f"Size: {counted(cluster.slots, 'slot')}, {size_origin}.",
+        f"Latency: {cluster.latency_s + cluster.dispatch_s:g} s, {latency_origin}.",
+    )
+    is_as_recorded = bool(recorded and recorded.slots == cluster.slots and latency_origin != _GIVEN)
+    return Target(cluster, is_sized or bool(recorded), run, is_as_recorded, origins)
+
+
+def _recorded_cluster(record: Record) -> tuple[Cluster | None, str]:
+    if record.cores and record.cores <= MAX_CORES:
+        more = "; give --slots if you have more" * (record.cores == 1)
+        return choose_cluster(ClusterChoice(), record, []), f"as in the record{more}"
+    if record.trace and (peak := min(_most_cores_at_once(record.trace), MAX_CORES)):
+        cluster = choose_cluster(ClusterChoice(cores=peak), record, [])
+        return cluster, "the most that the record used at once"
+    return None, "this machine's cores and at least two; give --slots or --cluster for others"
+
+
+def _most_cores_at_once(trace: Trace) -> int:
+    held = [span for span in trace.spans if span.role != "start"]
+    steps = [(s.start_s, s.cores) for s in held] + [(s.end_s, -s.cores) for s in held]
+    most = used = 0
+    for _, change in sorted(steps):
+        used += change
+        most = max(most, used)
+    return most
