@@ -1,16 +1,27 @@
+import json
+import re
 import shlex
 
 import pytest
+from msgspec.structs import replace
 
 from tests.engines.pegasus.samples import gather, save
+from tests.engines.support import job, shell, write_workflow
 from tests.planner.shapes import profile, task, workflow
 from tests.planner.test_search import gather as timed_gather
 from tests.support import wfxform, wfxform_json
 from wfxform.api.advise import advise
+from wfxform.api.report import report
 from wfxform.api.simulate import simulate_dag
+from wfxform.api.transform import transform
 from wfxform.formats.profile import write_profile
+from wfxform.formats.records import read_record
+from wfxform.formats.trace import write_trace
+from wfxform.model.cluster import Cluster, equal_machines
 from wfxform.model.record import Record, RecordedMachine
+from wfxform.model.trace import EarlyRun, Span, Trace
 from wfxform.planner.scenario import ClusterChoice
+from wfxform.sim.dag import simulate
 
 DAX = """<adag version="2.1" name="[red]two[/red]">
 <job id="a" name="part" runtime="2"><uses file="a.out" link="output"/></job>
@@ -25,22 +36,131 @@ def record(*tasks, edges=(), **more):
 
 
 def test_ceiling_gain_and_slot_time_are_those_worked_out_by_hand(tmp_path):
-    advice = wfxform_json("advise", save(tmp_path / "two.xml", DAX), "--machines", 3)
+    write_profile(profile("[b]join"), tmp_path / "p")
+    flags = "--machines", 3, "--profiles", tmp_path / "p"
+    advice = wfxform_json("advise", save(tmp_path / "two.xml", DAX), *flags)
     [row] = advice["gathers"]
     # Half of the 6 s is left when b ends, 1% slower behind the gate; the finish adds 0.04 s.
     assert (advice["original_s"], advice["predicted_s"]) == pytest.approx((16, 13.07))
     assert (row["ceiling"], row["gain"]) == pytest.approx((6 / 16, 2.93 / 16))
     assert row["slot_cost_s"] == pytest.approx(0.08 + 0.06 + 0.04)
-    assert (row["profile"], advice["split"]) == ("assumed", ["r"])
-    assert "assumes" in advice["verdict"]
-    assert advice["next_command"].startswith("wfxform profile ")
+    assert (row["profile"], advice["split"]) == ("yours", ["r"])
+    assert advice["gain_low"] < advice["gain"] < advice["gain_high"] < advice["gain_low"] + 0.1
+    assert advice["profiled_share"] == pytest.approx(6 / 16)
+    assert advice["next_command"].startswith("wfxform transform ")
+
+
+def test_a_reducer_without_a_profile_gets_only_a_ceiling_and_the_command_that_measures_it():
+    tasks = *timed_gather("a", [2, 10], 6, "unknown"), *timed_gather("b", [2, 10], 4)
+    edges = [("a", "b0"), ("a", "b1")]
+    advice = advise(record(*tasks, edges=edges), slots=4, profiles=[profile()])
+    assert advice.split == ("b",)
+    assert advice.forecast.gain == pytest.approx(2 / 30, abs=0.005)
+    assert (advice.unmeasured_ceiling, advice.profiled_share) == pytest.approx((6 / 30, 4 / 30))
+    assert "at most 20.0%" in advice.verdict and "--name=unknown" in advice.profile_command
+    blind = advise(record(*tasks, edges=edges), slots=4)
+    assert (blind.split, blind.forecast.gain, blind.forecast.gain_high) == ((), 0, 0)
+    assert blind.next_command == blind.profile_command
+
+
+@pytest.mark.parametrize(("engine", "gains"), [("local", True), ("nextflow", False)])
+def test_a_new_order_of_the_producers_is_counted_only_where_the_engine_has_priorities(
+    engine, gains
+):
+    run = record(*timed_gather("r", [5] * 8, 16), engine=engine)
+    advice = advise(run, slots=2, profiles=[profile(reverse=True)])
+    assert (advice.forecast.gain > 0.05, bool(advice.split)) == (gains, gains)
+    assert advice.origins[0].startswith(f"Engine: {engine}, as in the record.")
+
+
+def recorded(tmp_path, runtimes_s, **engine):
+    """A workflow, and a run of it on two slots of Slurm."""
+    document = gather()
+    path = save(tmp_path / "w.yml", document)
+    graph = read_record(path).workflow
+    timed = zip(graph.tasks.values(), runtimes_s, strict=False)
+    graph = replace(graph, tasks={one.id: replace(one, runtime_s=s) for one, s in timed})
+    trace = simulate(graph, Cluster(equal_machines(1, 2), early_slot="deferred", **engine))
+    write_trace(replace(trace, simulated=False, engine="slurm"), tmp_path / "run/trace.json")
+    return path, tmp_path / "run"
+
+
+def test_advise_and_transform_take_the_same_engine_slots_and_latency_from_the_record(tmp_path):
+    path, run = recorded(tmp_path, [4, 40, 30, 30], latency_s=3)
+    advice = advise(path, runtimes=run, profiles=[profile("cat")])
+    changed = transform(path, tmp_path / "early.yml", runtimes=run, profiles=[profile("cat")])
+    cluster = advice.cluster
+    assert (cluster.slots, cluster.early_slot, cluster.latency_s) == (2, "deferred", 3)
+    assert changed.forecast == replace(advice.forecast, engine="slurm")
+    assert advice.forecast.gain > 0.05 and set(advice.origins) <= set(changed.notes)
+
+
+@pytest.mark.parametrize(("latency_s", "dispatch_s"), [(0, 0), (2, 0), (0, 1), (2, 1)])
+def test_the_engines_delays_are_found_again_in_the_gaps(tmp_path, latency_s, dispatch_s):
+    graph = workflow(*timed_gather("r", [9, 11, 7, 12, 8, 10], 6))
+    cluster = Cluster(equal_machines(1, 2), latency_s=latency_s, dispatch_s=dispatch_s)
+    write_trace(simulate(graph, cluster), tmp_path / "trace.json")
+    advice = advise(tmp_path / "trace.json")
+    assert (advice.cluster.latency_s, advice.cluster.dispatch_s) == (latency_s, dispatch_s)
+    assert advice.simulated_s == advice.recorded_s
+
+
+def test_what_bounds_a_run_adds_up_to_it():
+    tasks = [task(f"t{n}", "long", runtime_s=s) for n, s in enumerate([50, 40, 30])]
+    tasks.append(task("end", "last", ["t0.out"], runtime_s=5))
+    advice = advise(record(*tasks), slots=1, latency_s=2)
+    costs_s = {bound.kind: bound.cost_s for bound in advice.bounds}
+    assert costs_s == {"slots": 70, "task": 50, "chain": 5, "engine": 2}
+    assert advice.forecast.original_s == 127
+
+
+def test_the_page_has_both_timelines_with_their_critical_paths(tmp_path):
+    path, run = recorded(tmp_path, [4, 40, 30, 30])
+    page = tmp_path / "advice.html"
+    advice = advise(path, runtimes=run, profiles=[profile("cat")], output=page)
+    data = json.loads(re.search(r'id="data">(.*?)</script>', page.read_text())[1])
+    drawn = {one["label"]: one["makespan_s"] for one in data["runs"] if one["path"]}
+    assert drawn == {"recorded": advice.recorded_s, "predicted": advice.forecast.predicted_s}
+    assert advice.forecast.range in page.read_text()
+
+
+def test_a_run_sets_its_saving_beside_the_prediction_and_the_next_advice_learns(tmp_path):
+    parts = [shell(name, f"echo >{name}", keeps=name) for name in "ab"]
+    path = write_workflow(tmp_path, *parts, job("r", "cat", "a", "b", reads="ab"))
+    spans = Span("a", "sh", 0, 100), Span("b", "sh", 0, 500), Span("r", "cat", 500, 1000)
+    parents = {"a": (), "b": (), "r": ("a", "b")}
+    plain = Trace(workflow="w", spans=spans, parents=parents, machines={"m": 2}, engine="local")
+    write_trace(plain, tmp_path / "plain/trace.json")
+    known = {"profiles": [profile("cat")], "runtimes": tmp_path / "plain"}
+    predicted = transform(path, tmp_path / "early.yml", **known).forecast
+    done = wfxform("run", "early.yml", "--dir", "early", "--slots", 2, cwd=tmp_path)
+    assert re.search(r"Predicted saving: 24\d.* Measured: 9\d\d.* recorded 1,000.00 s", done.stdout)
+    assert any(
+        "Predicted saving" in n for n in report(tmp_path / "early", tmp_path / "r.html").notes
+    )
+
+    graph = read_record(path).workflow
+    graph = replace(
+        graph, tasks={s.task: replace(graph.tasks[s.task], runtime_s=s.busy_s) for s in spans}
+    )
+    plan = transform(path, tmp_path / "early.yml", **known).plan
+    real = simulate(graph, Cluster(equal_machines(1, 2), latency_s=0.01), plan=plan)
+    real = replace(real, engine="local", forecast=replace(predicted, original_s=800.0))
+    write_trace(real, tmp_path / "real/trace.json")
+    learned = advise(path, profiles=known["profiles"], runtimes=tmp_path / "real").forecast
+    assert learned.gain == pytest.approx((predicted.gain + 50 / 800) / 2, abs=0.002)
+
+    refused = replace(real, early_runs=(EarlyRun("r", False, reason="it opened a device"),))
+    write_trace(refused, tmp_path / "real/trace.json")
+    advice = advise(path, profiles=known["profiles"], runtimes=tmp_path / "real")
+    assert not advice.split and "it opened a device" in advice.verdict
 
 
 def test_names_stay_text_and_an_assumed_cluster_is_said(tmp_path):
     done = wfxform("advise", save(tmp_path / "two.xml", DAX))
     assert done.stdout.startswith("[red]two[/red]: 3 tasks")
     assert "\n[b]join  " in done.stdout
-    assert "16 slots are assumed" in done.stdout
+    assert "this machine's cores" in done.stdout
 
 
 def test_the_next_command_runs_as_printed_and_predicts_the_same(tmp_path):
@@ -53,9 +173,9 @@ def test_the_next_command_runs_as_printed_and_predicts_the_same(tmp_path):
     advice = wfxform_json("advise", "my $flow.yml", *flags, cwd=tmp_path)
     assert advice["gathers"][0]["profile"] == "yours"
     _, command, *words = shlex.split(advice["next_command"])
-    report = wfxform_json(command, *words, cwd=tmp_path)
-    assert report["split"] == advice["split"] == ["all"]
-    assert report["predicted"]["gain"] == advice["gain"] > 0.2
+    done = wfxform_json(command, *words, cwd=tmp_path)
+    assert done["split"] == advice["split"] == ["all"]
+    assert done["predicted"]["gain"] == advice["gain"] > 0.2
 
 
 @pytest.mark.parametrize(("slots", "split"), [(1, []), (4, ["all"])])
@@ -72,17 +192,20 @@ def test_simulate_with_profiles_splits_what_is_advised(tmp_path, slots, split):
 
 def test_the_recorded_cluster_is_the_default_and_unexplained_time_is_said():
     machines = (RecordedMachine("a", 2), RecordedMachine("b", 3))
-    advice = advise(record(*timed_gather("r", [2, 10], 6), machines=machines, makespan_s=293.0))
-    assert advice.cluster.slots == 5
-    assert "machines are those of the record" in advice.notes[0]
-    assert "the same saving is 1.0% of that run" in advice.notes[1]
+    run = record(*timed_gather("r", [2, 10], 6), machines=machines, makespan_s=293.0)
+    advice = advise(run, profiles=[profile()])
+    assert "Size: 5 slots, as in the record." in advice.origins
+    assert (advice.forecast.original_s, advice.forecast.gain) == pytest.approx((293, 0.01))
+    assert (advice.bounds[0].kind, advice.bounds[0].cost_s) == ("unexplained", 277)
+    assert "explain only 16 s" in advice.notes[0]
 
 
 def test_reducers_are_ranked_by_gain_and_then_by_ceiling():
     first = timed_gather("a", [10, 100], 20, "streams")
     second = timed_gather("b", [50, 50], 90, "barrier")
     edges = [("a", "b0"), ("a", "b1")]
-    advice = advise(record(*timed_gather("c", [1, 2], 1), *second, *first, edges=edges), slots=8)
+    run = record(*timed_gather("c", [1, 2], 1), *second, *first, edges=edges)
+    advice = advise(run, slots=8, profiles=map(profile, ("streams", "barrier", "merge")))
     assert [row.name for row in advice.gathers] == ["streams", "barrier", "merge"]
 
 
@@ -114,7 +237,7 @@ BARRIER = [
     ],
 )
 def test_nothing_to_gain_names_the_cause(tasks, options, cause):
-    advice = advise(record(*tasks), **{"slots": 8, **options})
+    advice = advise(record(*tasks), **{"slots": 8, "profiles": [profile()], **options})
     assert advice.verdict.startswith("Nothing to gain here, because ")
     assert cause in advice.verdict
     assert (advice.split, advice.next_command, advice.forecast.gain) == ((), None, 0)
@@ -122,13 +245,13 @@ def test_nothing_to_gain_names_the_cause(tasks, options, cause):
 
 @pytest.mark.parametrize(
     ("name", "basis"),
-    [("NFCORE:BAM:SAMTOOLS_MERGE", "catalogue"), ("NFCORE:BCFTOOLS_CONCAT", "assumed")],
+    [("NFCORE:BAM:SAMTOOLS_MERGE", "catalogue"), ("NFCORE:OWN_SCRIPT", "assumed")],
 )
 def test_a_process_named_after_a_tool_that_no_flag_makes_eligible_is_promised_nothing(name, basis):
     advice = advise(record(*timed_gather("r", [2, 10], 6, name)), slots=8)
     assert advice.gathers[0].profile == basis
-    assert bool(advice.split) == (basis == "assumed")
-    assert name.rpartition(":")[2] in advice.verdict and "NFCORE" not in advice.verdict
+    assert (advice.split, bool(advice.unmeasured_ceiling)) == ((), basis == "assumed")
+    assert "NFCORE" not in advice.verdict
 
 
 def test_a_cluster_without_shared_files_gains_nothing(tmp_path):
@@ -153,6 +276,7 @@ def test_our_own_run_is_matched_to_profiles_by_task_type(tmp_path):
         ("--slots 2 --machines 2", "only one of"),
         ("--slots 2 --latency -1", "latency"),
         ("--slots 999999999999", "100,000 cores"),
+        ("-o advice.pdf", "Name it .html"),
         ("--profiles nowhere", "no such directory"),
     ],
 )
@@ -163,7 +287,8 @@ def test_bad_input_is_one_line(tmp_path, flags, words):
 
 
 def test_a_recorded_madd_is_behind_its_table(shared):
-    advice = advise(shared / "corpus/wfformat/1.5/pegasus/montage-chameleon-dss-075d-001.json")
+    path = shared / "corpus/wfformat/1.5/pegasus/montage-chameleon-dss-075d-001.json"
+    advice = advise(path, early_slot="lent")
     [madd] = [row for row in advice.gathers if row.name == "mAdd"]
     assert (madd.gain, madd.split) == (0, 0)
     assert "mImgtbl" in madd.reason

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from tests.report.traces import early, original
 from wfxform.model.trace import Span
@@ -86,3 +87,17 @@ def test_nextflows_types_keep_just_what_tells_them_apart():
         "NF:RNA:STAR:SORT": "SORT (STAR)",
         "NF:RNA:DEDUP:SORT": "SORT (DEDUP)",
     }
+
+
+def test_repeated_runs_are_compared_by_their_medians_and_not_by_the_fastest():
+    def taking(trace, makespan_s):
+        return replace(trace, spans=(*trace.spans[:-1], replace(trace.spans[-1], end_s=makespan_s)))
+
+    plain = {f"p{s}": taking(original(), s) for s in (11, 20, 21)}
+    split = {f"e{s}": taking(early(), s) for s in (9, 18, 19)}
+    comparison = compared(**plain, **split)
+    assert comparison.headline == "With early start, the median run finished 10.0% sooner"
+    assert comparison.cases[0].label == "e18"
+    assert "20.00 s (11.00 s to 21.00 s in 3 runs)" in comparison.cautions[0]
+    assert "overlap" in comparison.cautions[1]
+    assert not compared(a=original(), b=original(machines={"local": 4})).repeats

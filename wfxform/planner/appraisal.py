@@ -82,8 +82,9 @@ class Appraiser:
             if isinstance(one, Kept):
                 self._judged[one.task] = one
             elif why := discarded.get(one.task.name):
-                reason = f"in the recorded run its early run was not adopted ({why})"
-                self._judged[one.task.id] = Kept(one.task.id, reason)
+                self._judged[one.task.id] = Kept(
+                    one.task.id, f"in the recorded run its early run was not adopted ({why})"
+                )
             elif not one.profile and (reason := refusals.get(_plain_name(one.task.name))):
                 self._judged[one.task.id] = Kept(one.task.id, reason)
                 self._refused_by_name.add(one.task.id)

@@ -33,7 +33,7 @@ def bounds_of(simulation: Simulation, original_s: float) -> tuple[Bound, ...]:
         return ()
     longest = max(work_s, key=work_s.__getitem__)
     name, others = endings_of(workflow.tasks[longest].name)[-1], len(work_s) - 1
-    rest = f"the {counted(others, 'other task')} of the longest chain"
+    rest = f"{counted(others, 'other task')} in the longest chain"
     bounds = (
         Bound("task", f"one task of {name}", work_s[longest]),
         Bound("chain", rest, chain.makespan_s - work_s[longest]),

@@ -1,0 +1,187 @@
+"""What `wfxform advise` predicts for real workflows, against what real runs then gain.
+
+    python benchmarks/advice_accuracy.py [--only CASE] [--rounds N]
+
+A case runs its original once, and `advise` and `transform` see only that record and the profiles.
+Then the original and the transformed workflow run in turn. Times are from the first task to the last.
+The cases on Slurm and DAGMan start the mini-cluster, and so need root and `cluster/install`.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from statistics import fmean, median
+from typing import NamedTuple
+
+from paired import alternate, gain
+from scratch import scratch
+
+from wfxform.api.advise import advise
+from wfxform.api.demo import EXAMPLES, compare_outputs
+from wfxform.api.demo_pipeline import animation_parameters
+from wfxform.api.profile import profile
+from wfxform.api.run import run
+from wfxform.api.transform import transform, transform_pipeline
+from wfxform.engines.nextflow.launch import run_pipeline
+from wfxform.engines.nextflow.profile import profile_run
+from wfxform.formats.records import read_record
+from wfxform_workflows import nextflow
+
+CLUSTER = Path(__file__).resolve().parent.parent / "cluster/local"
+CLUSTER_OF = {"slurm": "slurm", "dagman": "condor"}
+CORES = 2
+NO_LOSS, NO_LOSS_S = 0.02, 1.0
+
+
+class Case(NamedTuple):
+    example: str
+    size: Mapping[str, int]
+    engine: str = "local"
+    profiled_size: Mapping[str, int] | None = None
+    slots: int = CORES
+    rounds: int = 3
+
+
+class Outcome(NamedTuple):
+    low: float
+    high: float
+    gains: list[float]
+    lost_s: float
+    is_split: bool
+
+    @property
+    def measured(self) -> float:
+        return median(self.gains)
+
+    @property
+    def is_in_range(self) -> bool:
+        """Without a plan the range is zero alone, which no two real runs meet exactly."""
+        margin = 0.0 if self.is_split else NO_LOSS
+        return self.low - margin <= self.measured <= self.high + margin
+
+
+CASES = {
+    "animation": Case("animation", {"frames": 16}, profiled_size={"frames": 4, "pixels": 200}),
+    "montage": Case("montage", {"grid": 4}, profiled_size={"grid": 3}),
+    "stream": Case("stream", {"copies": 20}),
+    "alignment": Case("alignment", {"shards": 4}),
+    "one-slot": Case("animation", {"frames": 4}, slots=1),
+    "nextflow": Case("animation", {"frames": 12, "pixels": 300}, "nextflow", rounds=2),
+    "slurm": Case("animation", {"frames": 6, "pixels": 500}, "slurm", rounds=2),
+    "dagman": Case("animation", {"frames": 6, "pixels": 500}, "dagman", rounds=2),
+}
+
+
+def prepare_workflow(case, root):
+    """The advice, and how to run the original and the transformed workflow in a directory."""
+    generate = EXAMPLES[case.example].generate
+    original = generate(root / "full", **case.size)
+    small = generate(root / "small", **case.profiled_size) if case.profiled_size else original
+    known = {"profiles": profile(small, root / "profiles", slots=CORES), "runtimes": root / "first"}
+
+    def play(workflow, directory):
+        run(workflow, directory, slots=case.slots, on=case.engine)
+
+    play(original, root / "first")
+    advice, changed = advise(original, **known), transform(original, root / "early.yml", **known)
+    return advice, partial(play, original), partial(play, changed.path)
+
+
+def prepare_pipeline(case, root):
+    main = nextflow.generate(root / "pipeline", case.example, **case.size)
+    parameters = animation_parameters(**case.size)
+
+    def play(more, directory):
+        run_pipeline(main, directory, case.slots, [*parameters, *more])
+
+    play([], root / "first")
+    profiles, _ = profile_run(root / "first", root / "profiles")
+    advice = advise(root / "first", profiles=profiles)
+    overlay = transform_pipeline(main, root / "overlay", profiles=profiles)
+    return advice, partial(play, []), partial(play, ["-c", str(overlay.config)])
+
+
+def measure(case, root):
+    prepare = prepare_pipeline if case.engine == "nextflow" else prepare_workflow
+    advice, plain, early = prepare(case, root)
+    print(*advice.origins, advice.verdict, sep="\n", file=sys.stderr)
+
+    def makespan_s(play):
+        os.sync()  # Or this run would pay for writing out the last one's files.
+        play(directory := root / os.urandom(4).hex())
+        outputs = compare_outputs(root / "first", directory)
+        if not outputs or not all(same for name, same in outputs.items() if name != "SHA256SUMS"):
+            sys.exit(f"the outputs differ: {outputs}")
+        seconds = read_record(directory).makespan_s
+        shutil.rmtree(directory)
+        return seconds
+
+    sides = {"plain": partial(makespan_s, plain), "early": partial(makespan_s, early)}
+    times = alternate(sides, case.rounds)
+    print(times, end="\n\n", file=sys.stderr)
+    pairs = list(zip(times["plain"], times["early"], strict=True))
+    gains = [gain([after], [before]).median for before, after in pairs]
+    lost_s = median(after - before for before, after in pairs)
+    ahead = advice.forecast
+    return Outcome(ahead.gain_low, ahead.gain_high, gains, lost_s, bool(advice.split))
+
+
+def on_cluster(name, case):
+    engine, call = CLUSTER_OF[case.engine], partial(subprocess.check_output, text=True, timeout=900)
+    itself = f"/run/checkout/benchmarks/{Path(__file__).name}"
+    shared = call([CLUSTER, "up", engine, "--slots", str(case.slots), "--cpus", "none"]).strip()
+    try:
+        command = ["python", itself, "--on-head", f"--only={name}", f"--rounds={case.rounds}"]
+        return Outcome(*json.loads(call([CLUSTER, "run", engine, *command], cwd=shared)))
+    finally:
+        call([CLUSTER, "down", engine])
+
+
+def conclude(outcomes):
+    hits = sum(one.is_in_range for one in outcomes)
+    width = max(one.high - one.low for one in outcomes)
+    error = fmean(abs((one.low + one.high) / 2 - one.measured) for one in outcomes)
+    slower = sum(o.is_split and o.measured < -NO_LOSS and o.lost_s > NO_LOSS_S for o in outcomes)
+    for line, is_met in (
+        (f"in the range: {hits} of {len(outcomes)} (all but one)", hits >= len(outcomes) - 1),
+        (f"widest range: {100 * width:.1f} points (at most 10)", width <= 0.1),
+        (f"mean error of the middle: {100 * error:.1f} points (at most 3)", error <= 0.03),
+        (f"plans slower by over 2% and 1 s: {slower} (none)", not slower),
+    ):
+        print(f"{line}: {'met' if is_met else 'MISSED'}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--only", action="append", choices=CASES)
+    parser.add_argument("--rounds", type=int, help="default: 3 locally, and 2 on other engines")
+    parser.add_argument("--on-head", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    outcomes = {}
+    for name in options.only or CASES:
+        case = CASES[name]._replace(rounds=options.rounds or CASES[name].rounds)
+        if options.on_head:
+            with tempfile.TemporaryDirectory(dir=Path.cwd()) as root:
+                print(json.dumps(measure(case, Path(root))))
+            return
+        print(name, file=sys.stderr)
+        with scratch(CORES) as root:
+            is_batch = case.engine in CLUSTER_OF
+            outcomes[name] = on_cluster(name, case) if is_batch else measure(case, root)
+    print("| Case | Predicted | Measured | In the range |\n|---|--:|--:|---|")
+    for name, one in outcomes.items():
+        predicted = f"{one.low:z.1%} to {one.high:z.1%}" if one.is_split else "Nothing"
+        measured = f"{one.measured:z.1%} ({min(one.gains):z.1%} to {max(one.gains):z.1%})"
+        print(f"| {name} | {predicted} | {measured} | {'Yes' if one.is_in_range else 'No'} |")
+    conclude(list(outcomes.values()))
+
+
+if __name__ == "__main__":
+    main()
