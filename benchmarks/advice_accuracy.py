@@ -3,7 +3,7 @@
     python benchmarks/advice_accuracy.py [--only CASE] [--rounds N]
 
 A case runs its original once, and `advise` and `transform` see only that record and the profiles.
-Then the original and the transformed workflow run in turn. Times are from the first task to the last.
+Then both versions run in turn. Times are from the first task to the last.
 The cases on Slurm and DAGMan start the mini-cluster, and so need root and `cluster/install`.
 """
 

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 import wfxform
+from tests.planner.shapes import profile
 from wfxform.cli.main import main
 from wfxform.formats.profile import read_catalogue, write_profile
 from wfxform.model.profile import Usage
@@ -113,7 +114,8 @@ def test_bad_request_is_refused_with_its_cause(words, problem):
 def advice_among(tmp_path, rows, procs):
     lines = (f"1 {at} 0 {s} {n} -1 -1 {n} {s} -1 1 1 1 1 1 1 -1 -1\n" for at, n, s in rows)
     (tmp_path / "log.swf").write_text("".join(lines))
-    words = f"advise two.xml --slots 4 --queue log.swf --procs {procs}"
+    write_profile(profile("join"), tmp_path / "p")
+    words = f"advise two.xml --profiles p --slots 4 --queue log.swf --procs {procs}"
     advice = json.loads(run(f"{words} --json").stdout)
     assert advice["queue"]["verdict"] in run(words).stdout
     return advice

@@ -23,15 +23,15 @@ class Repeats(Struct, frozen=True):
 
 
 def find_repeats(runs: Sequence[Run]) -> list[Repeats]:
-    """The plain runs, and then those with early start. Empty unless some are repeated, and the
-    complete real runs differ in nothing else that a trace shows.
+    """The plain runs, and then those with early start. Empty unless there are three complete
+    real runs, which differ in nothing else that a trace shows.
     """
     real = [
         run for run in runs if run.is_complete and not (run.trace.simulated or run.trace.reused)
     ]
     sides = [side for flag in (False, True) if (side := [r for r in real if r.is_split == flag])]
     plans = {frozenset(_split_types(run)) for run in real if run.is_split}
-    if len(real) == len(sides) or len(plans) > 1 or len(set(map(_setting, real))) > 1:
+    if len(real) < 3 or len(plans) > 1 or len(set(map(_setting, real))) > 1:
         return []
     times = [(side[0].is_split, [run.makespan_s for run in side]) for side in sides]
     return [Repeats(flag, len(s), median(s), min(s), max(s)) for flag, s in times]
