@@ -23,7 +23,7 @@ def row(path: Path, slots: int) -> str:
     if advice.split:
         name, first = next(p for p in zip(names, advice.gathers, strict=True) if p[1].split)
         more = sum(reducer.split > 0 for reducer in advice.gathers) - 1
-        says = f"{name} ({first.profile}) {first.gain:.1%}" + f", and {more} more" * (more > 0)
+        says = f"{name} {first.gain or 0:.1%}" + f", and {more} more" * (more > 0)
     elif advice.gathers:
         name, best = max(zip(names, advice.gathers, strict=True), key=lambda p: p[1].ceiling or 0)
         says = f"Nothing. {name}: {best.reason}"
@@ -33,9 +33,11 @@ def row(path: Path, slots: int) -> str:
         path.name.partition(".json")[0],
         f"{advice.tasks:,}",
         f"{advice.cluster.slots}{'*' * (record.cores == 1)}",
-        f"{advice.forecast.original_s:,.0f}",
+        f"{advice.simulated_s:,.0f}",
         f"{advice.recorded_s:,.0f}" if advice.recorded_s else "",
         f"{advice.ceiling:.1%}",
+        f"{advice.unmeasured_ceiling:.1%}",
+        f"{advice.profiled_share:.0%}",
         f"{advice.forecast.gain:.1%}",
         f"{advice.slot_cost_s / advice.slot_time_s:+z.1%}" if advice.split else "",
         says,
@@ -53,10 +55,10 @@ def main() -> None:
     if not paths:
         parser.error(f"{options.folder} holds no records")
     print(
-        "| Record | Tasks | Slots | Simulated, s | Recorded, s | Ceiling | Gain | Slot time "
-        "| Best reducer and its gain alone, or the cause |"
+        "| Record | Tasks | Slots | Simulated, s | Recorded, s | Ceiling | Unmeasured | Profiled "
+        "| Gain | Slot time | Best reducer and its gain alone, or the cause |"
     )
-    print("|---|--:|--:|--:|--:|--:|--:|--:|---|")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|")
     with ProcessPoolExecutor(options.jobs) as pool:
         for line in pool.map(partial(row, slots=options.slots), paths):
             print(line, flush=True)

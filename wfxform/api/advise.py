@@ -94,7 +94,10 @@ def advise(
     unmeasured = appraiser.unmeasured_ceiling()
     measure = _profile_command(record, reducers, directory) if unmeasured >= LEAST_GAIN else None
     command = measure
-    if whole.plan.splits:
+    if whole.plan.splits and forecast.gain < LEAST_GAIN:
+        saved_s = forecast.original_s - forecast.predicted_s
+        verdict = f"The best plan saves {saved_s:z,.2f} s, which is too little for so long a run."
+    elif whole.plan.splits:
         verdict = _verdict(forecast, reducers)
         command = _transform_command(record, choice, directory, runtimes)
     elif measure:

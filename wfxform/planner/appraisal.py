@@ -160,7 +160,9 @@ class Appraiser:
         if effort is None:
             return row
         ceiling = self._ceiling(ids)
-        alone = self._appraise(ids if ceiling >= LEAST_GAIN else (), effort, ceiling)
+        # The planner and its reasons know only the simulated part of the run.
+        simulated = ceiling * self._original_s / (self._simulated_s or 1)
+        alone = self._appraise(ids if simulated >= LEAST_GAIN else (), effort, ceiling)
         if alone.plan.splits:
             reason = max(alone.plan.splits, key=lambda one: one.runtime_s or 0.0).reason
             if not row.split:
@@ -170,7 +172,7 @@ class Appraiser:
         elif alike[0].id in self._unmeasured:
             reason = (
                 self._causes.for_all()
-                or self._causes.for_any_tool(alike, ceiling)
+                or self._causes.for_any_tool(alike, simulated)
                 or (f"it has no profile, and could gain at most {ceiling:.1%}")
             )
         elif not eligible:
@@ -178,7 +180,7 @@ class Appraiser:
         else:
             task, growing = eligible[0], candidates[0].growing
             reading = predict_reading(self._workflow, task, profile, self._read_list, growing)
-            reason = self._causes.for_all() or self._causes.for_type(eligible, reading, ceiling)
+            reason = self._causes.for_all() or self._causes.for_type(eligible, reading, simulated)
             reason += candidates[0].stream_advice
         return replace(
             row,

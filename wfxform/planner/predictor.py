@@ -58,7 +58,8 @@ def forecast(simulation: Simulation, plan: SplitPlan, recorded_s: float | None =
     plays = (partial(simulation.makespan_s, seed=seed, noise=_RANGE_NOISE) for seed in range(runs))
     strays = sorted((play(None) - play(plan)) / whole_s for play in plays)
     likely = [expected, *(strays[1:-1] if runs == _RANGE_RUNS else strays)]
-    low, high = min(likely) - _RANGE_MARGIN, max(likely) + _RANGE_MARGIN
+    margin = _RANGE_MARGIN * simulated_s / whole_s
+    low, high = min(likely) - margin, max(likely) + margin
     return Forecast(slots, original_s, predicted_s, expected, low, high)
 
 

@@ -11,6 +11,7 @@ from wfxform.report.console import plain_console
 from wfxform.report.summary import print_remarks, print_table
 
 _SHOWN = 10
+_SLIGHT_GAIN = 0.01
 
 
 def print_advice(advice: Advice) -> None:
@@ -39,7 +40,7 @@ def explanations(advice: Advice) -> Iterator[str]:
     if advice.gain_by_order >= 0.001:
         yield f"The new order of the producers alone gains {advice.gain_by_order:.1%}."
     yield f"Measured profiles cover {advice.profiled_share:.0%} of the work on the critical path."
-    if advice.bounds and not advice.split:
+    if advice.bounds and advice.forecast.gain < _SLIGHT_GAIN:
         parts = (f"{duration(bound.cost_s)} to {bound.cause}" for bound in advice.bounds)
         yield f"The run owes {'; '.join(parts)}."
 
