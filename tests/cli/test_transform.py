@@ -124,7 +124,7 @@ def test_the_gain_is_printed_and_a_split_that_does_not_pay_needs_forcing(tmp_pat
     source, output = save(tmp_path / "w.yml", timed(1, 2, 30, 30)), tmp_path / "out.yml"
     write_profile(profile("cat"), tmp_path / "p")
     flags = [source, "--profiles", tmp_path / "p", "-o", output, "--slots"]
-    line = "Predicted gain on 4 slots: 33.1%, from 60.00 s to 40.14 s."
+    line = "most likely 33.1%, from 60.00 s to 40.14 s."
     assert line in wfxform("transform", *flags, 4).stdout
     assert wfxform_json("transform", *flags, 1)["split"] == []
     forced = wfxform_json("transform", *flags, 1, "--split", "cat")
