@@ -18,6 +18,7 @@ from wfxform.formats.profile import write_profile
 from wfxform.formats.records import read_record
 from wfxform.formats.trace import write_trace
 from wfxform.model.cluster import Cluster, equal_machines
+from wfxform.model.profile import Costs
 from wfxform.model.record import Record, RecordedMachine
 from wfxform.model.trace import EarlyRun, Span, Trace
 from wfxform.planner.scenario import ClusterChoice
@@ -292,3 +293,9 @@ def test_a_recorded_madd_is_behind_its_table(shared):
     [madd] = [row for row in advice.gathers if row.name == "mAdd"]
     assert (madd.gain, madd.split) == (0, 0)
     assert "mImgtbl" in madd.reason
+
+
+def test_a_tools_start_up_does_not_grow_with_a_task_that_is_far_longer_than_its_profile():
+    loading = replace(profile(), costs=Costs(6.0, 0.0, 0.02, 100.0))
+    advice = advise(record(*timed_gather("r", [2, 900], 1000)), slots=4, profiles=[loading])
+    assert 0 < advice.forecast.original_s - advice.forecast.predicted_s <= 18

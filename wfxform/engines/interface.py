@@ -38,7 +38,6 @@ class Engine:
     early_slot: EarlySlot = "held"
     has_priorities = True
     """Among the tasks that are ready, it starts first those that a plan ranks highest."""
-    has_streams = True
     queues_added_jobs = True
     """Starts and releases pay its latency."""
 

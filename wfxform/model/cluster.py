@@ -93,7 +93,6 @@ class Cluster(Struct, frozen=True):
     dispatch_s: float = 0.0
     """From a job's getting a slot until its task begins there."""
     has_priorities: bool = True
-    has_streams: bool = True
 
     @property
     def slots(self) -> int:

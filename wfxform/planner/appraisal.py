@@ -74,11 +74,7 @@ class Appraiser:
         self._refused_by_name: set[TaskId] = set()
         self._unmeasured: set[TaskId] = set()
         self._refusals = refusals = _refusals(catalogue)
-        has_streams = simulation.cluster.has_streams
-        judged = judge_candidates(
-            written, profiles, catalogue, assume=True, has_streams=has_streams
-        )
-        for one in judged:
+        for one in judge_candidates(written, profiles, catalogue, assume=True):
             if isinstance(one, Kept):
                 self._judged[one.task] = one
             elif why := discarded.get(one.task.name):
@@ -173,7 +169,7 @@ class Appraiser:
             reason = (
                 self._causes.for_all()
                 or self._causes.for_any_tool(alike, simulated)
-                or (f"it has no profile, and could gain at most {ceiling:.1%}")
+                or f"it has no profile, and could gain at most {max(ceiling, LEAST_GAIN):.1%}"
             )
         elif not eligible:
             reason = next(one.reason for one in verdicts if isinstance(one, Kept))

@@ -68,7 +68,6 @@ def judge_candidates(
     *,
     streamed: Collection[str] = (),
     assume: bool = False,
-    has_streams: bool = True,
 ) -> Iterator[Eligible | Kept]:
     """Reducers, tasks whose profile is eligible or allows a stream, and those that `forced` or
     `streamed` names by type or id.
@@ -91,8 +90,7 @@ def judge_candidates(
         if task.role == "finish":
             yield Kept(task_id, "it is split already")
             continue
-        one = Eligible(task, profile, from_catalogue, is_forced)
-        one = streams.judged(one, is_promised) if has_streams else one
+        one = streams.judged(Eligible(task, profile, from_catalogue, is_forced), is_promised)
         may_stream = is_promised or one.growing or one.stream_advice
         if is_forced or may_stream or len(producers) > 1 or (profile and profile.eligible):
             yield judge(one, bool(producers), assume)

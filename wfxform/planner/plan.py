@@ -68,7 +68,6 @@ def make_plan(
         catalogue=catalogue,
         forced=forced,
         streamed=options.stream,
-        finds_streams=cluster.has_streams,
         latency_s=release_latency_s(cluster),
         read_list=read_list,
     )

@@ -11,6 +11,9 @@ from wfxform.model.read_order import ListReader, in_read_order
 from wfxform.model.workflow import Task, Workflow
 from wfxform.planner.streams import Writing, predict_streams
 
+_SLOWEST = 3
+"""By this factor at most, a slower machine is taken to lengthen a tool's start-up."""
+
 
 class Reading(Struct, frozen=True):
     touches: tuple[Touch, ...]
@@ -41,8 +44,13 @@ def predict_reading(
     runtime_s = _runtime_s(costs, sum(amounts))
     if not 0 < runtime_s < float("inf"):
         return Reading(even_touches(files), 0.0, streams)
+    startup, pace = costs.startup_s / runtime_s, costs.reading_s_per_byte / runtime_s
+    if task.runtime_s and task.runtime_s > _SLOWEST * runtime_s:
+        # A task that takes this much longer has more to do, but no more to load.
+        scaled = _SLOWEST * costs.startup_s / task.runtime_s
+        startup, pace = scaled, pace * (1 - scaled) / ((1 - startup) or 1)
     touches = (
-        Touch(name, (costs.startup_s + before * costs.reading_s_per_byte) / runtime_s)
+        Touch(name, startup + before * pace)
         for name, before in zip(files, accumulate(amounts, initial=0.0), strict=False)
     )
     return Reading(tuple(touches), runtime_s, streams)

@@ -57,7 +57,7 @@ def choose_target(choice: ClusterChoice, run: Record | None) -> Target:
     cluster = choose_cluster(sized, record, [])
 
     engine = engine_of(record)
-    cluster = replace(cluster, has_priorities=engine.has_priorities, has_streams=engine.has_streams)
+    cluster = replace(cluster, has_priorities=engine.has_priorities)
     if not engine.queues_added_jobs:
         cluster = replace(cluster, overheads=replace(cluster.overheads, added_jobs_queue=False))
     engine_origin = "as in the record" if record.engine == engine.name else "by default"
@@ -73,11 +73,11 @@ def choose_target(choice: ClusterChoice, run: Record | None) -> Target:
             cluster = replace(cluster, latency_s=delays.latency_s, dispatch_s=delays.dispatch_s)
             latency_origin = "from the gaps between the record's tasks"
 
-    lacks = ["priorities"] * (not engine.has_priorities) + ["streams"] * (not engine.has_streams)
     origins = (
         f"Engine: {engine.name}, {engine_origin}. A blocked early run's slot is "
         f"{cluster.early_slot}{f', {_GIVEN}' if choice.file or choice.early_slot else ''}."
-        + (f" It has no {' and no '.join(lacks)}." if lacks else ""),
+        + " It cannot reorder tasks."
+        * (not engine.has_priorities),
         f"Size: {counted(cluster.slots, 'slot')}, {size_origin}.",
         f"Latency: {cluster.latency_s + cluster.dispatch_s:g} s, {latency_origin}.",
     )

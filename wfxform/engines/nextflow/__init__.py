@@ -25,7 +25,7 @@ class NextflowEngine(Engine):
     name = "nextflow"
     kinds = ("nextflow", "nextflow-dag")
     early_slot = "lent"
-    has_priorities = has_streams = queues_added_jobs = False
+    has_priorities = queues_added_jobs = False
 
     def site_options(self, configs: Sequence[Path], notes: list[str]) -> str:
         from wfxform.engines.nextflow.labels import site_options
