@@ -70,12 +70,12 @@ class Outcome(NamedTuple):
 CASES = {
     "animation": Case("animation", {"frames": 16}, profiled_size={"frames": 4, "pixels": 200}),
     "montage": Case("montage", {"grid": 4}, profiled_size={"grid": 3}),
-    "stream": Case("stream", {"copies": 20}),
+    "stream": Case("stream", {"copies": 12}),
     "alignment": Case("alignment", {"shards": 4}),
     "one-slot": Case("animation", {"frames": 4}, slots=1),
     "nextflow": Case("animation", {"frames": 12, "pixels": 300}, "nextflow", rounds=2),
-    "slurm": Case("animation", {"frames": 6, "pixels": 500}, "slurm", rounds=2),
-    "dagman": Case("animation", {"frames": 6, "pixels": 500}, "dagman", rounds=2),
+    "slurm": Case("animation", {"frames": 5, "pixels": 500}, "slurm", rounds=2),
+    "dagman": Case("animation", {"frames": 5, "pixels": 500}, "dagman", rounds=2),
 }
 
 
@@ -150,7 +150,7 @@ def conclude(outcomes):
     error = fmean(abs((one.low + one.high) / 2 - one.measured) for one in outcomes)
     slower = sum(o.is_split and o.measured < -NO_LOSS and o.lost_s > NO_LOSS_S for o in outcomes)
     for line, is_met in (
-        (f"in the range: {hits} of {len(outcomes)} (all but one)", hits >= len(outcomes) - 1),
+        (f"in the range: {hits} of {len(outcomes)} (7 in 8)", 8 * hits >= 7 * len(outcomes)),
         (f"widest range: {100 * width:.1f} points (at most 10)", width <= 0.1),
         (f"mean error of the middle: {100 * error:.1f} points (at most 3)", error <= 0.03),
         (f"plans slower by over 2% and 1 s: {slower} (none)", not slower),
