@@ -16,8 +16,13 @@ read_order:
   agreement: 1.0
   list_position: 0
   otherwise: {rule: number, agreement: 1.0}
-costs: {startup_s: 0.006852, reading_s_per_byte: 1.365e-09, closing_s_per_byte: 0.0, mean_input_bytes: 8600520}
+costs: {startup_s: 0.006852, reading_s_per_byte: 1.365e-09, closing_s_per_byte: 0.0, mean_input_bytes: 8600520.0}
 lists_directory: false
+streaming:
+  verdict: 'no'
+  reason: asks for the size of its input, and did not give the same bytes with a pipe
+  reading: [0.092, 0.18, 0.255, 0.352, 0.45, 0.525, 0.634, 0.731, 0.805, 0.889, 0.998]
+  writing: [0.092, 0.18, 0.255, 0.352, 0.45, 0.526, 0.634, 0.731, 0.805, 0.889, 1.0]
 usage: {runtime_s: 0.147773, cpu_s: 0.14, peak_memory_bytes: 2887680, read_bytes: 103218767, written_bytes: 103219201}
 reads:
 - {file: list.txt, first_touch_s: 0.00666, last_use_s: 0.00702, size_bytes: 156, read_bytes: 156}

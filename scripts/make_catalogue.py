@@ -11,22 +11,38 @@ import sys
 from pathlib import Path
 
 from catalogue.entries import ENTRIES
-from catalogue.measure import bench_for, version_of
+from catalogue.measure import bench_for, program_of, version_of
 from msgspec.structs import replace
 
 from wfxform.formats.profile import read_profiles, write_profile
-from wfxform.model.profile import Profile
+from wfxform.model.profile import DIFFERS_AS_PIPE, Profile
 
 ROOT = Path(__file__).resolve().parent.parent
-HEAD = "| Command | Version | Early share | Eligible |\n|---|---|--:|---|\n"
+HEAD = (
+    "| Command | Version | Early share | Eligible | Reads a stream | Writes one |\n"
+    "|---|---|--:|---|---|---|\n"
+)
+_OBSTACLES = {
+    "does little": "reads in a burst",
+    "does not read": "jumps about",
+    DIFFERS_AS_PIPE: "differs with a pipe",
+    "asks for the size": "asks for the size",
+}
 
 
 def table(profiles: list[Profile]) -> str:
-    ordered = sorted(profiles, key=lambda p: (not p.eligible, p.name.lower()))
-    return HEAD + "".join(
-        f"| `{p.name}` | {p.tool_version} | {int(100 * p.early_share)}% "
-        f"| {'Yes' if p.eligible else f'No, it {p.reason}'} |\n"
-        for p in ordered
+    return HEAD + "".join(map(_row, sorted(profiles, key=lambda p: p.name.lower())))
+
+
+def _row(profile: Profile) -> str:
+    reader = writer = "Not measured"
+    if streaming := profile.streaming:
+        reader, writer = f"`{streaming.verdict}`", "Yes" if streaming.writing else "No"
+        if streaming.verdict == "no":
+            reader += next((f", {v}" for k, v in _OBSTACLES.items() if k in streaming.reason), "")
+    return (
+        f"| `{profile.name}` | {profile.tool_version} | {int(100 * profile.early_share)}% "
+        f"| {'Yes' if profile.eligible else 'No'} | {reader} | {writer} |\n"
     )
 
 
@@ -38,22 +54,18 @@ def main() -> None:
     if unknown := set(options.names) - {entry.name for entry in ENTRIES}:
         parser.error(f"no such entry: {', '.join(sorted(unknown))}")
     entries = [entry for entry in ENTRIES if entry.name in options.names or not options.names]
-    if lacking := {
-        entry.package for entry in entries if not shutil.which(entry.command.split()[0])
-    }:
-        sys.exit(f"First: apt install {' '.join(sorted(lacking))}")
-    measured = []
+    if lacking := {entry.package for entry in entries if not shutil.which(program_of(entry))}:
+        sys.exit(f"First install, with apt or pip: {' '.join(sorted(lacking))}")
+    directory, page = ROOT / "profiles", ROOT / "docs/reference/profiles.md"
     for make_inputs in dict.fromkeys(entry.make_inputs for entry in entries):
         with bench_for(make_inputs) as bench:
             for entry in (entry for entry in entries if entry.make_inputs is make_inputs):
                 found = replace(bench.measure(entry, options.runs), tool_version=version_of(entry))
                 print(f"{found.name:30} {found.usage.runtime_s:6.2f} s  {found.reason}", flush=True)
-                measured.append(found)
-    directory, page = ROOT / "profiles", ROOT / "docs/reference/profiles.md"
-    for stale in () if options.names else directory.glob("*.yml"):
-        stale.unlink()
-    for found in measured:
-        write_profile(found, directory)
+                for path in directory.glob("*.yml"):
+                    if f"\nname: {entry.name}\n" in path.read_text():
+                        path.unlink()
+                write_profile(found, directory)
     rows = table(read_profiles(directory))
     page.write_text(re.sub(re.escape(HEAD) + r"(\|.*\n)*", lambda _: rows, page.read_text()))
 

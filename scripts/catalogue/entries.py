@@ -3,26 +3,9 @@
 An option is neutral only if it changes neither the order of the inputs nor when they are read.
 """
 
-from typing import NamedTuple
-
-from catalogue import inputs
+from catalogue import inputs, montage, sequencing
+from catalogue.entry import Entry
 from wfxform.model.profile import Syntax
-
-
-class Entry(NamedTuple):
-    name: str
-    command: str
-    """As for a shell, with `FILES` for the inputs; `I=FILES` repeats the prefix."""
-    make_inputs: inputs.Maker
-    package: str
-    """Debian's, unless it begins with `pypi:`."""
-    syntax: Syntax | None
-    verbs: int = 0
-    """How many leading words name a subcommand."""
-    tables: tuple[str, ...] = ()
-    """Inputs that no producer writes."""
-    sidecar: tuple[str, str] | None = None
-    """A suffix of the inputs, and what takes its place in the name of a second file."""
 
 
 def _syntax(neutral: str = "", synonyms: str = "", valued: str = "", bare: bool = False) -> Syntax:
@@ -60,21 +43,23 @@ _PANDAS = (
 )
 
 ENTRIES = [
-    Entry("cat", "cat FILES", inputs.large_text, "coreutils", _syntax("-u")),
-    Entry("cut", "cut -d , -f 2 FILES", inputs.sorted_text, "coreutils",
+    Entry("cat", "cat FILES > out", inputs.large_text, "coreutils", _syntax("-u"),
+          processes="CAT_FASTQ CAT_CAT"),
+    Entry("cut", "cut -d , -f 2 FILES > out", inputs.sorted_text, "coreutils",
           _syntax("-d --delimiter -f --fields -c -b -s --complement", valued="dfcb")),
-    Entry("md5sum", "md5sum FILES", inputs.large_text, "coreutils", _SUM),
-    Entry("sha256sum", "sha256sum FILES", inputs.large_text, "coreutils", _SUM),
-    Entry("paste", "paste FILES", inputs.large_text, "coreutils",
+    Entry("md5sum", "md5sum FILES > out", inputs.large_text, "coreutils", _SUM),
+    Entry("sha256sum", "sha256sum FILES > out", inputs.large_text, "coreutils", _SUM),
+    Entry("paste", "paste FILES > out", inputs.large_text, "coreutils",
           _syntax("-d --delimiters", valued="d")),
     Entry("sort", "sort -o out FILES", inputs.sorted_text, "coreutils", _SORT),
     Entry("sort -m", "sort -m -o out FILES", inputs.sorted_text, "coreutils", _SORT),
-    Entry("wc", "wc FILES", inputs.large_text, "coreutils", _syntax("-w --words")),
-    Entry("grep", "grep -c 77.*99 FILES", inputs.large_text, "grep",
+    Entry("wc", "wc FILES > out", inputs.large_text, "coreutils", _syntax("-w --words")),
+    Entry("grep", "grep -c 77.*99 FILES > out", inputs.large_text, "grep",
           _syntax("-c -e -h -H -i -n -v -w -E -F", valued="e")),
-    Entry("gzip -c", "gzip -c FILES", inputs.sorted_text, "gzip", _GZIP),
-    Entry("gzip -c -d", "gzip -c -d FILES", inputs.gzipped_text, "gzip", _GZIP),
-    Entry("zcat", "zcat FILES", inputs.gzipped_text, "gzip", _syntax("-f")),
+    Entry("gzip -c", "gzip -c FILES > out", inputs.sorted_text, "gzip", _GZIP),
+    Entry("gzip -c -d", "gzip -c -d FILES > out", inputs.gzipped_text, "gzip", _GZIP,
+          processes="GUNZIP GUNZIP_*"),
+    Entry("zcat", "zcat FILES > out", inputs.gzipped_text, "gzip", _syntax("-f")),
     Entry("tar -c", "tar -cf out FILES", inputs.large_text, "tar", _TAR),
     Entry("tar -c -z", "tar -czf out FILES", inputs.sorted_text, "tar", _TAR),
     Entry("tar -T -c", "tar -cf out -T list.txt", inputs.large_text, "tar", _TAR,
@@ -91,19 +76,21 @@ ENTRIES = [
     Entry("mImgtbl", "mImgtbl tiles out", inputs.sky_tiles, "montage",
           _syntax("-c -s", valued="ts")),
     Entry("samtools cat", "samtools cat -o out FILES", inputs.large_bams, "samtools",
-          _SAMTOOLS_CAT, verbs=1),
+          _SAMTOOLS_CAT, verbs=1, processes="SAMTOOLS_CAT"),
     Entry("samtools cat -b", "samtools cat -o out -b list.txt", inputs.large_bams, "samtools",
           _SAMTOOLS_CAT, verbs=1, tables=("list.txt",)),
     Entry("samtools merge", "samtools merge -o out.bam FILES", inputs.sorted_bams, "samtools",
-          _SAMTOOLS_MERGE, verbs=1),
-    Entry("bcftools concat", "bcftools concat -o out FILES", inputs.vcf_regions, "bcftools",
+          _SAMTOOLS_MERGE, verbs=1, processes="SAMTOOLS_MERGE* MERGE_BAM MERGE_CRAM"),
+    Entry("bcftools concat", "bcftools concat --no-version -o out FILES",
+          inputs.vcf_regions, "bcftools",
           _CONCAT, verbs=1),
     Entry("bcftools concat --naive", "bcftools concat --naive -o out FILES",
           inputs.large_vcf_regions, "bcftools", _CONCAT, verbs=1),
     Entry("bcftools concat --naive-force", "bcftools concat --naive-force -o out FILES",
           inputs.large_vcf_regions, "bcftools", _CONCAT, verbs=1),
-    Entry("bcftools merge", "bcftools merge --no-index -o out FILES", inputs.vcf_samples,
-          "bcftools", _MERGE, verbs=1),
+    Entry("bcftools merge", "bcftools merge --no-index --no-version -o out FILES",
+          inputs.vcf_samples,
+          "bcftools", _MERGE, verbs=1, processes="BCFTOOLS_MERGE*"),
     Entry("ncrcat", "ncrcat -O FILES out.nc", inputs.netcdf_records, "nco", _NCO),
     Entry("ncra", "ncra -O FILES out.nc", inputs.netcdf_records, "nco", _NCO),
     Entry("seqkit seq", "seqkit seq -o out FILES", inputs.fastq_reads, "seqkit", _SEQKIT, verbs=1),
@@ -114,11 +101,14 @@ ENTRIES = [
           "PicardCommandLine MergeVcfs I=FILES O=out.vcf CREATE_INDEX=false TMP_DIR=tmp "
           "QUIET=true VERBOSITY=ERROR",
           inputs.plain_vcf_regions, "picard-tools",
-          _syntax("-I --INPUT -O --OUTPUT --QUIET --VERBOSITY --TMP_DIR --CREATE_INDEX"), verbs=1),
+          _syntax("-I --INPUT -O --OUTPUT --QUIET --VERBOSITY --TMP_DIR --CREATE_INDEX"), verbs=1,
+          processes="PICARD_MERGEVCFS"),
     Entry("maq mapmerge", "maq mapmerge out FILES", inputs.maq_maps, "maq", _syntax(), verbs=1),
     # Without that option it asks its makers' server for the newest version.
     Entry("multiqc", "multiqc -q -f -o out --cl-config 'no_version_check: true' reports",
           inputs.qc_reports, "pypi:multiqc",
           _syntax("-q --quiet -f --force -o --outdir -n --filename -i --title --cl-config",
-                  valued="oni")),
+                  valued="oni"), processes="MULTIQC"),
+    *montage.ENTRIES,
+    *sequencing.ENTRIES,
 ]  # fmt: skip

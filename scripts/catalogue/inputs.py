@@ -188,3 +188,7 @@ def plane_fits(directory: Path) -> list[str]:
     columns = {"cntr1": range(len(names)), "cntr2": range(1, len(names) + 1), "stat": names}
     (directory / "pairs.tbl").write_text(format_table(columns))
     return [f"fits/{name}" for name in names]
+
+
+def one_vcf(directory: Path) -> list[str]:
+    return _bgzipped(directory, [_vcf(0, 60_000, 100)])

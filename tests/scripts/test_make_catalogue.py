@@ -8,14 +8,15 @@ from msgspec.structs import replace
 
 from tests.support import ROOT, require, wfxform, wfxform_json
 from wfxform.formats.profile import read_catalogue, write_profile
-from wfxform.model.matching import profile_for
+from wfxform.model.matching import profile_for, profile_for_process
 from wfxform.model.workflow import Executable, FileUse, Task
+from wfxform.planner.candidates import ProfileIndex
 from wfxform.profiling.verdict import ELIGIBLE_SHARE
 from wfxform_workflows.builder import Builder
 
 sys.path.append(str(ROOT / "scripts"))
 from catalogue.entries import ENTRIES
-from catalogue.measure import bench_for
+from catalogue.measure import at_full_speed, bench_for, syntax_of
 from make_catalogue import table
 
 CATALOGUE = {found.name: found for found in read_catalogue()}
@@ -37,8 +38,8 @@ def test_the_catalogue_has_the_known_verdicts():
 
 def test_the_catalogue_and_its_manual_are_what_the_script_writes():
     assert sorted(CATALOGUE) == sorted(entry.name for entry in ENTRIES)
-    assert len({found.tool for found in CATALOGUE.values()}) >= 20
-    assert all(CATALOGUE[entry.name].syntax == entry.syntax for entry in ENTRIES)
+    assert len({found.tool for found in CATALOGUE.values()}) >= 40
+    assert all(CATALOGUE[entry.name].syntax == syntax_of(entry) for entry in ENTRIES)
     assert all(re.fullmatch(r"\S+ \d\S*", found.tool_version) for found in CATALOGUE.values())
     assert table(list(CATALOGUE.values())) in (ROOT / "docs/reference/profiles.md").read_text()
 
@@ -89,7 +90,17 @@ def test_the_installed_tools_still_get_the_catalogues_verdicts(names):
         ("sort --merge -- a b", "sort -m"),
         ("samtools cat -@4 -o out a b", "samtools cat"),
         ("samtools 'merge -f' out a b", "samtools merge"),
-        ("samtools sort a", None),
+        ("samtools sort -n -@ 4 -T tmp a", "samtools sort"),
+        ("samtools view -bq1 a", "samtools view"),
+        ("samtools view -bM a chr1", None),
+        ("samtools calmd a", None),
+        ("bwa mem -t 8 -R @RG -Y a b", "bwa mem"),
+        ("minimap2 -ax map-ont a b", "minimap2"),
+        ("minimap2 -d out a", None),
+        ("bcftools view -Oz -o out a", "bcftools view"),
+        ("bcftools view --regions=chr1 a", None),
+        ("STAR --genomeDir a --readFilesIn b", "STAR"),
+        ("STAR --runMode genomeGenerate --genomeFastaFiles a", "STAR --genomeFastaFiles"),
         ("bcftools concat -Oz -o out a b", "bcftools concat"),
         ("bcftools concat -n a b", "bcftools concat --naive"),
         ("bcftools concat --naive-force a b", "bcftools concat --naive-force"),
@@ -103,6 +114,47 @@ def test_a_command_finds_its_entry_however_it_is_spelled_and_no_other(line, name
     uses = tuple(map(FileUse, ("a", "b", "out")))
     task = Task("t", "step", uses, (), tuple(arguments), Executable(f"/opt/bin/{program}"))
     assert profile_for(task, CATALOGUE.values(), exact=True) is CATALOGUE.get(name)
+
+
+@pytest.mark.parametrize(
+    ("process", "line", "name"),
+    [
+        ("NFCORE_RNASEQ:RNASEQ:ALIGN_STAR:STAR_ALIGN", "", "STAR --readFilesCommand"),
+        ("NFCORE_ATACSEQ.ATACSEQ.SAMTOOLS_SORT_ALIGNED", "", "samtools sort"),
+        ("BOWTIE2_TARGET_ALIGN", "find -L .", "bowtie2"),
+        ("BOWTIE2_BUILD", "mkdir bowtie2", "bowtie2-build"),
+        ("MULTIQC", "", "multiqc"),
+        ("MULTIQC_CUSTOM_PEAKS", "", None),
+        ("FASTQC:REPORT", "", None),
+        ("SAMTOOLS_VIEW", "samtools view -M a chr1", None),
+        ("SAMTOOLS_MERGE", "samtools cat a b", "samtools cat"),
+    ],
+)
+def test_a_process_finds_its_entry_by_name_unless_its_command_says_otherwise(process, line, name):
+    program, *arguments = line.split() or [None]
+    task = Task("t", process, (), (), tuple(arguments), program and Executable(program))
+    assert ProfileIndex((), CATALOGUE.values()).find(task) == (CATALOGUE.get(name), bool(name))
+
+
+def test_no_process_name_is_claimed_by_two_entries():
+    for entry in ENTRIES:
+        for name in entry.processes.replace("*", "").split():
+            claims = [one.name for one in CATALOGUE.values() if profile_for_process(name, [one])]
+            assert claims == [entry.name]
+
+
+def test_the_catalogue_has_the_known_streaming_verdicts():
+    verdicts = {name: one.streaming.verdict for name, one in CATALOGUE.items() if one.streaming}
+    # By strace, these never ask for a size, and the others do.
+    assert {verdicts[name] for name in ("bwa mem", "minimap2")} == {"safe"}
+    assert "safe" not in {verdicts[name] for name in ("gzip -c", "samtools view", "seqkit seq")}
+
+
+def test_the_time_that_a_tool_waited_for_a_core_is_taken_out_of_its_costs():
+    cat = CATALOGUE["cat"]
+    found = at_full_speed(replace(cat, usage=replace(cat.usage, runtime_s=4.0, cpu_s=1.0)))
+    assert (found.usage.runtime_s, found.early_share) == (1.0, cat.early_share)
+    assert found.costs.startup_s == pytest.approx(cat.costs.startup_s / 4, rel=1e-3)
 
 
 def test_transform_says_when_it_uses_the_catalogue_and_prefers_the_users_profile(tmp_path):

@@ -3,13 +3,15 @@
 A verdict holds for a tool and its flags: `samtools cat` is eligible, `samtools merge` is not.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 
 from wfxform.model.flags import flags_of, hidden, tool_of, verbs_of, words_of
 from wfxform.model.profile import Profile, Syntax
 from wfxform.model.workflow import Task
 
-__all__ = ["flags_by_syntax", "flags_of", "profile_for", "tool_of"]
+__all__ = ["flags_by_syntax", "flags_of", "profile_for", "profile_for_process", "tool_of"]
 
 
 def profile_for(task: Task, profiles: Iterable[Profile], exact: bool = False) -> Profile | None:
@@ -40,6 +42,15 @@ def profile_for(task: Task, profiles: Iterable[Profile], exact: bool = False) ->
     return min(fitting, key=lambda pair: pair[0])[1] if fitting else None
 
 
+def profile_for_process(name: str, profiles: Iterable[Profile]) -> Profile | None:
+    """The one for a process of that name, in whichever workflow: `RNASEQ:ALIGN:STAR_ALIGN`."""
+    process = re.split(r"[:.]", name)[-1]
+    for profile in profiles:
+        if profile.syntax and any(fnmatchcase(process, one) for one in profile.syntax.processes):
+            return profile
+    return None
+
+
 def flags_by_syntax(task: Task, syntax: Syntax, verbs: Sequence[str]) -> tuple[str, ...]:
     """As many leading words as `verbs`, then the options that matter, each in one spelling."""
     files = {use.name for use in (*task.inputs, *task.outputs)}
@@ -48,6 +59,8 @@ def flags_by_syntax(task: Task, syntax: Syntax, verbs: Sequence[str]) -> tuple[s
     if syntax.bare_letters and words and not words[0].startswith("-"):
         words[:1] = [f"-{letter}" for letter in words[0]]
     named = {syntax.synonyms.get(option, option) for option in _options(words, syntax)}
+    if syntax.deciding is not None:
+        named.intersection_update(syntax.deciding)
     return (*leading, *sorted(named.difference(syntax.neutral)))
 
 
@@ -55,7 +68,7 @@ def _options(words: Sequence[str], syntax: Syntax) -> Iterator[str]:
     for word in words:
         if word == "--":
             return
-        if word.startswith("--") or word in syntax.neutral:
+        if word.startswith("--") or word in (*syntax.neutral, *(syntax.deciding or ())):
             yield word.partition("=")[0]
         elif word.startswith("-"):
             for letter in word[1:]:

@@ -78,6 +78,10 @@ class Syntax(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     """Short options that take the rest of their word as a value, as in `-Oz`."""
     bare_letters: bool = False
     """The first argument may be options without a dash, as in `tar cf`."""
+    deciding: tuple[str, ...] | None = None
+    """If given, the only options that make a difference to the verdict."""
+    processes: tuple[str, ...] = ()
+    """Patterns for the names of nf-core's processes that run the command, as `SAMTOOLS_SORT*`."""
 
 
 class Streaming(Struct, frozen=True, forbid_unknown_fields=True):

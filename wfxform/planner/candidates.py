@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
-from functools import partial
+from functools import cache, partial
 from shlex import quote
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from wfxform.model.errors import BadInput
-from wfxform.model.matching import profile_for, tool_of
+from wfxform.model.matching import profile_for, profile_for_process, tool_of
 from wfxform.model.plan import Kept
 from wfxform.model.profile import DIFFERS_AS_PIPE, Profile
 from wfxform.model.workflow import Task, TaskId, Workflow
@@ -49,7 +49,9 @@ class ProfileIndex:
     """The user's profiles, and behind them the catalogue's."""
 
     def __init__(self, profiles: Iterable[Profile], catalogue: Iterable[Profile] = ()) -> None:
+        catalogue = list(catalogue)
         self._own, self._shipped = _by_name(profiles), _by_name(catalogue)
+        self._of_process = cache(partial(profile_for_process, profiles=catalogue))
 
     def find(self, task: Task) -> tuple[Profile | None, bool]:
         """The task's profile, and whether it is the catalogue's."""
@@ -57,6 +59,9 @@ class ProfileIndex:
         if own := profile_for(task, [*self._own.get(tool, ()), *self._own.get(task.name, ())]):
             return own, False
         shipped = profile_for(task, self._shipped.get(tool, ()), exact=True)
+        # A process's script may begin with another tool. If it runs this one, its flags decide.
+        if not shipped and (named := self._of_process(task.name)) and named.tool != tool:
+            shipped = named
         return shipped, shipped is not None
 
 
