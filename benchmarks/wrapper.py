@@ -244,6 +244,53 @@ def blocking(work, options):
         show(f"wake-up: {gate}, ms", Spread.of(delays[:-1]), ".1f", **target(gate, 20))
 
 
+def growing(work, options):
+    """A reader that waits, and then reads a whole file before its release, check included."""
+    (work / "whole").write_bytes(os.urandom(1 << 20) * (options.megabytes // 4))
+    loads = []
+
+    def plainly(task):
+        os.link(work / "whole", work / "in")
+        seconds = task.plain()
+        os.unlink(work / "in")
+        return seconds
+
+    def streamed(task):
+        task.clear()
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        ours.settimeout(60)
+        words = task.words("start", "--growing", "in", "--slot-fd", theirs.fileno())
+        with ours, subprocess.Popen(words, cwd=work, pass_fds=[theirs.fileno()]) as start:
+            theirs.close()
+            ours.recv(99)
+            family = [start.pid, *(p.pid for p in psutil.Process(start.pid).children(True))]
+            before = _cpu_s(family)
+            time.sleep(2)
+            loads.append((_cpu_s(family) - before) / 2)
+            os.link(work / "whole", work / "in")
+            ours.recv(99)
+            began = time.perf_counter()
+            ours.send(b"!")
+            ours.recv(99)
+            task.spool.release(work, ["in"])
+            ours.send(b"!")
+            ours.recv(99)
+            seconds = time.perf_counter() - began
+        task.call(task.words("finish"))
+        if not task.spool.outcome().adopted:
+            sys.exit(f"not adopted: {task.spool.outcome()}")
+        os.unlink(work / "in")
+        return seconds
+
+    for command in ("dd if=in of=/dev/null bs=128K status=none", "sha256sum in"):
+        task = Task(work, command.split(), ["in"])
+        sides = {"plain": partial(plainly, task), "growing": partial(streamed, task)}
+        samples = alternate(sides, options.rounds)
+        show(f"{task.command[0]}: plain, s", Spread.of(samples["plain"]))
+        show("  growing / plain", ratio(samples["growing"], samples["plain"]), at_most=1.15)
+    show("a waiting reader's share of a core", Spread.of(loads), ".2%", at_most=0.01)
+
+
 def _cpu_s(pids):
     threads = (path for pid in pids for path in Path(f"/proc/{pid}/task").glob("*/schedstat"))
     return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
@@ -251,6 +298,7 @@ def _cpu_s(pids):
 
 def main():
     parts = {"start": start_up, "blocking": blocking, "inputs": many_inputs, "tools": real_tools}
+    parts["growing"] = growing
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--gate", action="append", choices=["auto", "ptrace", "fuse"])
     parser.add_argument("--only", action="append", choices=parts)
