@@ -19,8 +19,7 @@ _QUEUE_LIMIT_S, _LIMIT_S = 300.0, 20.0
 _BOOT_ID = "/proc/sys/kernel/random/boot_id"
 _TASK = ("--input", "first", "second", "--output", "both", "--")
 _TOOL = ("sh", "-c", "cat first second > both")
-# Start and finish must have the same environment, as two jobs of one engine do.
-_AS_A_JOB = ("env", "-i", f"PATH={os.defpath}", "sh", "-c", 'umask 077 && exec "$@"', "sh")
+_WITH_ONE_UMASK = ("sh", "-c", 'umask 077 && exec "$@"', "sh")
 _FIXES = {
     "shell": "Pass a command that runs its arguments on another node, such as `ssh node2`.",
     "sharing": "Pass --dir with a directory that both nodes have at the same path.",
@@ -113,4 +112,7 @@ def _write(other: RemoteShell, path: Path, text: str) -> None:
 
 
 def _wrapper(verb: str, spool: Spool, *words: str) -> list[str]:
-    return [*_AS_A_JOB, *command_prefix(), verb, "--spool", spool.path, *words]
+    """In one environment on both nodes, as two jobs have. A module's Python needs the loader's."""
+    loader = [f"{name}={value}" for name, value in os.environ.items() if name.startswith("LD_")]
+    as_a_job = ["env", "-i", f"PATH={os.defpath}", *loader, *_WITH_ONE_UMASK]
+    return [*as_a_job, *command_prefix(), verb, "--spool", spool.path, *words]
