@@ -6,6 +6,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -107,7 +108,7 @@ def test_commit_that_was_killed_on_another_node_is_undone(tmp_path, monkeypatch)
     look("start", reducer, f"test -e out; test -e {reducer.spool.sandbox(0).journal}")
     reducer.program = [sys.executable, "-c", KILLED_AFTER_ONE_FILE]
     assert reducer.finish().returncode == -signal.SIGKILL
-    reducer.program = command_prefix()
+    reducer.program, reducer.popen = command_prefix(), {"env": dict(os.environ)}
     monkeypatch.setenv("WFXFORM_ON_FINISH", os.environ["WFXFORM_ON_START"])
     assert reducer.finish().returncode == 0
     assert look("start", reducer, "cat out more") == b"a content\n" * 2
@@ -141,17 +142,20 @@ def test_growing_input_that_is_mended_within_one_tick_of_the_servers_clock(tmp_p
 def test_montage_is_adopted_and_gives_the_same_bytes(tmp_path, monkeypatch):
     require("mAdd", "mConcatFit")
     reducers = ["mImgtbl", "mConcatFit", "mAdd"]
-    local, shared = tmp_path / "plainly", tmp_path / "early"
+    local, shared = Path(tempfile.mkdtemp()), tmp_path
     workflow = montage.generate(local, grid=2, pixels=100)
     assert not run(workflow, local / "plain").failed
     changed = transform(workflow, local / "t.yml", split=reducers)
     here = early_runs.wrapper_command
-    monkeypatch.setattr(
-        early_runs,
-        "wrapper_command",
-        lambda job, *rest: (*on_node_of(job.task.role), *here(job, *rest)),
-    )
+
+    def elsewhere(job, *rest):
+        """The local executor expects no other node, so the outputs' absence must be forgotten."""
+        then_list = ("sh", "-c", '"$@" && ls > /dev/null', "sh")
+        return (*then_list, *on_node_of(job.task.role), *here(job, *rest))
+
+    monkeypatch.setattr(early_runs, "wrapper_command", elsewhere)
     trace = run(changed.path, shared)
+    assert not trace.failed, trace.failed
     same = compare_outputs(local / "plain", shared)
     assert same == {"corrections.tbl": True, "mosaic.fits": True, "mosaic.png": True}
     assert sorted(trace.adopted) == sorted(reducers), trace.early_runs

@@ -149,7 +149,8 @@ def _await_result(
         if is_dead:
             raise Discard("the early run was killed")
         now = time.monotonic()
-        if (beat := records.read(sandbox.beat)) != last_beat:
+        # Over NFS, a beat that is replaced while it is read comes back empty.
+        if (beat := records.read(sandbox.beat)) and beat != last_beat:
             last_beat, moved = beat, now
         if now - moved > patience_s:
             raise Discard(f"the early run made no progress for {patience_s:g} s")

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from wfxform_wrapper import linux, processes
 from wfxform_wrapper.errors import Discard
-from wfxform_wrapper.protocol import fingerprint
+from wfxform_wrapper.protocol import fingerprint, records
 from wfxform_wrapper.sandbox.directory import remove_tree
 from wfxform_wrapper.sandbox.view import ABSENT, DIRECTORY, LINK, View
 
@@ -56,6 +56,7 @@ class Listings:
                 self._statuses.pop(name, None)
             self._described_exactly.add(name)
         if name not in self._statuses:
+            records.refresh(view.path_of(name))
             self._statuses[name] = os.lstat(view.path_of(name))
         is_filling = view.clock.lead_ns and (not name or name in view.awaited)
         if is_filling and name not in self._described_exactly:
