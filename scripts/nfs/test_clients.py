@@ -6,7 +6,6 @@ import shlex
 import signal
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -104,11 +103,13 @@ def test_plain_run_finds_an_input_that_the_early_run_on_its_node_had_missed(tmp_
 
 
 def test_commit_that_was_killed_on_another_node_is_undone(tmp_path, monkeypatch):
-    reducer = Reducer(tmp_path, "cat a >> out; cat a >> more", inputs=["a"]).early()
+    reducer = Reducer(tmp_path, "cat a >> out; cat a >> more", inputs=["a"])
+    reducer.popen = {"env": dict(os.environ)}
+    reducer.early()
     look("start", reducer, f"test -e out; test -e {reducer.spool.sandbox(0).journal}")
     reducer.program = [sys.executable, "-c", KILLED_AFTER_ONE_FILE]
     assert reducer.finish().returncode == -signal.SIGKILL
-    reducer.program, reducer.popen = command_prefix(), {"env": dict(os.environ)}
+    reducer.program = command_prefix()
     monkeypatch.setenv("WFXFORM_ON_FINISH", os.environ["WFXFORM_ON_START"])
     assert reducer.finish().returncode == 0
     assert look("start", reducer, "cat out more") == b"a content\n" * 2
@@ -142,7 +143,7 @@ def test_growing_input_that_is_mended_within_one_tick_of_the_servers_clock(tmp_p
 def test_montage_is_adopted_and_gives_the_same_bytes(tmp_path, monkeypatch):
     require("mAdd", "mConcatFit")
     reducers = ["mImgtbl", "mConcatFit", "mAdd"]
-    local, shared = Path(tempfile.mkdtemp()), tmp_path
+    local, shared = tmp_path / "plainly", tmp_path / "early"
     workflow = montage.generate(local, grid=2, pixels=100)
     assert not run(workflow, local / "plain").failed
     changed = transform(workflow, local / "t.yml", split=reducers)
@@ -150,7 +151,7 @@ def test_montage_is_adopted_and_gives_the_same_bytes(tmp_path, monkeypatch):
 
     def elsewhere(job, *rest):
         """The local executor expects no other node, so the outputs' absence must be forgotten."""
-        then_list = ("sh", "-c", '"$@" && ls > /dev/null', "sh")
+        then_list = ("/bin/sh", "-c", '"$@" && ls > /dev/null', "sh")
         return (*then_list, *on_node_of(job.task.role), *here(job, *rest))
 
     monkeypatch.setattr(early_runs, "wrapper_command", elsewhere)
