@@ -27,7 +27,7 @@ def test_the_one_command_reruns_nothing_and_adopts_new_samples_on_one_cpu(tmp_pa
     said = nextflow(PIPELINE, tmp_path, *options, turns="SHARD z early GATHER", early=True)
     assert submitted(tmp_path) == ["GATHER", "SHARD (z)"]
     assert outcomes(tmp_path) == {"GATHER": True}
-    assert said.startswith("wfxform: 1 of 1 reducer adopted an early run.\n  GATHER was adopted,")
+    assert said.startswith("wfxform: 1 of 1 reducer adopted an early run.\n  GATHER started early,")
     assert (tmp_path / "output" / "all.txt").read_text() == "A\nB\nC\nNEW\n"
 
     nextflow(PIPELINE, tmp_path, "-resume")

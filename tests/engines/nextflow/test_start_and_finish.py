@@ -2,10 +2,12 @@
 
 import bz2
 import gzip
+import hashlib
 import lzma
 import shlex
 import subprocess
 import sys
+import time
 import zlib
 from pathlib import Path
 
@@ -149,36 +151,49 @@ def test_a_tool_never_lacks_the_temporary_directory_that_its_before_script_made(
         f"""{PYTHON} -c 'import os, sys, zlib; {PACK.format('os.readlink("/proc/self/cwd")')}'""",
         f"""{PYTHON} -c 'import os, sys, zlib; {PACK.format('os.environ["PWD"]')}'""",
         f"pwd | {PYTHON} -c 'import sys, zlib; {PACK.format('input()')}'",
+        f"realpath . | {PYTHON} -c 'import sys, zlib; {PACK.format('input()')}'",
     ],
-    ids=["getcwd", "proc", "variable", "shell"],
+    ids=["getcwd", "proc", "variable", "shell", "program"],
 )
 def test_a_path_in_a_format_that_cannot_be_searched_is_the_tasks_own(tmp_path, tool):
     (tmp_path / "tool").write_text(tool)
     directory, reason = hand_over(tmp_path, f"sh {tmp_path}/tool > out")
     assert zlib.decompress((directory / "out").read_bytes()).decode() == str(directory)
-    assert reason.endswith('asked for it, and "out" is in a format that cannot be searched')
+    assert reason.endswith("asked for it")
 
 
 @pytest.mark.parametrize(
-    "script", [r"printf '\0\377' | cat > out", "realpath . > /dev/null; seq 99 | gzip > out"]
+    "tool",
+    [
+        "realpath . | tr -d '\\n' | md5sum | cut -c1-32",
+        f"{PYTHON} -c 'import hashlib, os; print(hashlib.md5(os.getcwdb()).hexdigest())'",
+    ],
+    ids=["shell", "python"],
 )
-def test_a_tool_that_never_asks_or_whose_output_can_be_searched_is_adopted(tmp_path, script):
+def test_a_digest_of_the_path_is_the_tasks_own(tmp_path, tool):
+    directory, reason = hand_over(tmp_path, f"{tool} > out")
+    assert (directory / "out").read_text().strip() == hashlib.md5(bytes(directory)).hexdigest()
+    assert reason.endswith("asked for it")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        r"printf '\0\377' | cat > out",
+        "busybox sh -c 'busybox seq 9 | busybox gzip > out'",
+        f"echo 'import sys; print(sys.argv[1])' > a.py; {PYTHON} a.py word > out",
+    ],
+    ids=["cat", "busybox", "python"],
+)
+def test_a_tool_whose_code_never_asks_where_it_is_is_adopted(tmp_path, script):
     assert hand_over(tmp_path, script)[1] == ""
 
 
-@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
-@pytest.mark.parametrize("head", [b"text", b"BAM\1\0"])
-def test_a_path_is_found_across_the_blocks_and_members_of_a_packed_file(tmp_path, pack, head):
-    (tmp_path / "out").write_bytes(pack(head.ljust(2**20 - 9)) + pack(TOKEN.encode()))
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
+def test_a_path_that_an_interpreter_has_let_out_is_found(tmp_path, pack):
+    (tmp_path / "out").write_bytes(pack(b"text" * 99) + pack(TOKEN.encode()))
     with pytest.raises(Discard, match='is in its output "out"'):
-        path_leaks.PathLeaks(TOKEN, "pwd").check(str(tmp_path), [])
-
-
-def test_a_search_that_would_outlast_a_plain_run_is_given_up(tmp_path, monkeypatch):
-    monkeypatch.setattr(path_leaks, "_SEARCH_S", -1e9)
-    (tmp_path / "out").write_bytes(gzip.compress(b"text"))
-    with pytest.raises(Discard, match="would take too long"):
-        path_leaks.PathLeaks(TOKEN, "pwd").check(str(tmp_path), [])
+        path_leaks.PathLeaks(TOKEN, "").check(str(tmp_path), [])
 
 
 @pytest.mark.parametrize("is_released", [True, False], ids=["released", "last"])
@@ -200,22 +215,35 @@ def test_a_relative_link_may_be_spelt_otherwise_unless_the_tool_looks(
 
 
 @pytest.mark.parametrize(
-    ("listing", "is_timed"),
+    "listing",
     [
-        ("ls b.txt", False),
-        ("ls -tr b.txt", True),
-        ("busybox ls -1 b.txt", False),
-        ("busybox ls -ltr b.txt | cut -d'>' -f2", True),
-        ("busybox stat -c '%Y %n' b.txt | cut -d' ' -f2", True),
-        ("find b.txt -type l", False),
-        ("find b.txt -mmin -60", True),
-        ("find b.txt -printf '%T@ %p' | cut -d' ' -f2", True),
+        "ls -tr {a,b,c}.txt",
+        "busybox stat -c '%y %n' {a,b,c}.txt | sort | cut -d' ' -f4",
+        "find {a,b,c}.txt -printf '%C@ %p\\n' | sort -n | cut -d' ' -f2",
+        f"{PYTHON} -c 'import os, sys; print(*sorted(sys.argv[1:], key="
+        "lambda name: os.lstat(name).st_mtime_ns))' {a,b,c}.txt",
     ],
+    ids=["ls", "busybox", "find", "lstat"],
 )
-def test_the_time_of_a_link_is_never_the_early_runs(tmp_path, listing, is_timed):
-    reason = 'the tool asks when the link "b.txt" was made' if is_timed else ""
-    directory, found = hand_over_link(tmp_path, f"cat $({listing}) > out")
-    assert ((directory / "out").read_text(), found) == ("b\n", reason)
+def test_links_are_dated_in_the_order_of_staging_and_not_of_arrival(tmp_path, listing):
+    run, producer = tmp_path / "wf" / "run.1", tmp_path / "bb" / ("b" * 30)
+    sources = [producer / f"{name}.txt" for name in "bca"]
+    for folder in run, producer:
+        folder.mkdir(parents=True)
+    set_up = hook(str(run), shlex.join(command_prefix()))
+    directory = write_task(tmp_path, "a", "GATHER", f"cat $({listing}) > out", set_up, sources)
+    early_dir = EarlyDirectory(str(run), TOKEN)
+    names = [source.name for source in sources]
+    control = early_dir.create(read_task(str(directory)), names, command_prefix(), 60)
+    for source in reversed(sources):
+        source.write_text(source.stem)
+        early_dir.release({source.name: str(source)}, "symlink")
+        time.sleep(0.02)
+    launch = LocalLaunch(control)
+    eventually(lambda: not launch.is_running(), "the end of the early run")
+    run_task(directory)
+    assert early_dir.spool.outcome().adopted, early_dir.spool.outcome().reason
+    assert (directory / "out").read_text() == "bca"
 
 
 @pytest.mark.parametrize(
@@ -225,17 +253,7 @@ def test_the_time_of_a_link_is_never_the_early_runs(tmp_path, listing, is_timed)
 def test_a_way_to_an_input_leads_there_from_the_tasks_own_directory(tmp_path, tool, scratch):
     directory, reason = hand_over_link(tmp_path, tool, scratch=scratch)
     assert (directory / "out").read_text() == "b\n"
-    assert reason.endswith("which scratch would change") if scratch else not reason
-
-
-@pytest.mark.parametrize("text", [b"plain", b"../x"])
-def test_under_scratch_a_relative_path_counts_only_once_unpacked(tmp_path, text):
-    with gzip.GzipFile(tmp_path / "packed", "wb", mtime=int.from_bytes(b"../a", "little")) as file:
-        file.write(text)
-    script = f"realpath . > /dev/null; cat b.txt; cat {tmp_path}/packed > out"
-    directory, reason = hand_over_link(tmp_path, script, scratch=True)
-    assert b"../" in (directory / "out").read_bytes()
-    assert reason.endswith("which scratch would change") if text == b"../x" else not reason
+    assert reason.endswith("asked for it")
 
 
 def test_a_tool_that_never_asks_where_it_is_may_write_a_relative_path_under_scratch(tmp_path):

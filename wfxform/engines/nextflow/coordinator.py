@@ -223,7 +223,7 @@ class Coordinator:
         os.makedirs(self._run, 0o700, exist_ok=True)
         task = self._written_by_nextflow(number)
         expect_s = expectation_s(_remaining_s(forecast), has_streams=bool(growing))
-        names = [each.name for each in forecast.inputs]
+        names = [staged.name for staged in task.inputs]  # In the order of staging.
         control = directory.create(task, names, settings.wrapper, settings.timeout, expect_s)
         if growing:
             directory.note_streams(growing, self._judge.is_promised(forecast.process))
@@ -264,7 +264,9 @@ class Coordinator:
         if not task.collected:
             return
         reducer = self._reducer_of(task)
-        reason = task.obstacle if task.obstacle and reducer.reason == _NO_TIME else reducer.reason
+        reason = reducer.reason
+        if reason == _NO_TIME:  # To remove an obstacle is no use if the tool cannot gain.
+            reason = self._refusal(task, is_shared=False) or task.obstacle or reason
         result = ReducerOutcome(task.name, False, reason, task.directory)
         if early := reducer.early:
             outcome = early.directory.spool.outcome()

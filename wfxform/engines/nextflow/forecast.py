@@ -66,12 +66,13 @@ class Forecast(Struct, frozen=True, rename="camel"):
         return {each.name for each in self.inputs}
 
     def reading_command(self) -> list[str]:
-        """The first that is given a collected file, or else the script's first."""
+        """The first that is given a collected file, or else one that is given the directory."""
         collected = set(self.collected)
         names = {each.name for each in self.inputs if each.source in collected}
         commands = list(commands_of(self.script.replace("\\\n", " ")))
         given = (words for words in commands if not names.isdisjoint(words[1:]))
-        words = next(given, commands[0] if commands else [""])
+        scanning = (words for words in commands if "." in words[1:])
+        words = next(given, None) or next(scanning, [""])
         return [basename(words[0]), *words[1:]]
 
 

@@ -18,10 +18,10 @@ _ADVICE = {
     "could not begin before": "It gains only if its producers end some time apart.",
     "other early runs": "Raise localRuns in an overlay from `wfxform transform`.",
     "stageInMode": "Use stageInMode 'symlink'.",
-    "path of its directory": "Avoid pwd and $PWD, and put scripts in bin/.",
+    "path of its directory": "A tool that asks where it runs cannot start early.",
     "where its directory is": "Avoid pwd, $PWD and ../ in its script.",
     "not run in advance": "Let that code do nothing but compute its value.",
-    "collectFile": "Join the files in a process instead.",
+    "collectFile": "If it takes long, join those files in a process.",
     "profile": "To try anyway, use `wfxform transform --split`.",
     "beforeScript": "Let it do nothing but set up the environment.",
     "not been pulled": "Pull the image before the run.",
@@ -75,7 +75,7 @@ def closing_lines(outcomes: Sequence[ReducerOutcome], record: str) -> str:
         saved = duration(sum(task.saved_s for task in tasks))
         advice = next((text for words, text in _ADVICE.items() if words in reason), "")
         fate = f"ran plainly: {reason}. {advice or f'See {_PAGE} in the manual.'}"
-        fate = fate if is_plain else f"was adopted, and saved {saved}."
+        fate = fate if is_plain else f"started early, which saved {saved}."
         lines.append(f"  {visible(name)} {visible(fate)}")
     if len(alike) > _MOST_LINES:
         lines.append(f"  The others are in {record}.")

@@ -21,7 +21,6 @@ from wfxform_wrapper.sandbox.programs import Programs
 from wfxform_wrapper.sandbox.status import RESULT_AT, Statuses
 from wfxform_wrapper.sandbox.time.archives import ARCHIVERS
 from wfxform_wrapper.sandbox.time.clock import WALL
-from wfxform_wrapper.sandbox.time.link_times import TimeAskers
 from wfxform_wrapper.sandbox.view import ABSENT, DIRECTORY, LINK, View
 from wfxform_wrapper.sandbox.walk import GROWING, Place, Walker
 from wfxform_wrapper.tracer import syscalls
@@ -47,7 +46,6 @@ class Files:
     def __init__(self, view: View, threads: Container[int]) -> None:
         self._view = view
         self._threads = threads
-        self._time_askers = TimeAskers()
         self._mounts: dict[str, str] = {}
         self.walker = Walker(view)
         self.listings = Listings(view)
@@ -62,8 +60,6 @@ class Files:
 
     def on_exec(self, tracee: Tracee) -> None:
         self.programs.on_exec(tracee)
-        if self._view.job.links_may_differ:
-            self._time_askers.note_exec(tracee.tid)
 
     def on_call(self, tracee: Tracee, call: str) -> None:
         view, named = self._view, operands(tracee, call)
@@ -150,7 +146,7 @@ class Files:
         view, name, use = self._view, place.name, operand.use
         target = view.place_of(name)
         if place.kind == LINK:
-            view.examine_link(name, self._time_askers.asks(tracee, call))
+            view.examine_link(name, by_descriptor=bool(open_flags(tracee, call) & os.O_PATH))
         if use == syscalls.EXECUTE:
             self.programs.check(place)
             return target

@@ -14,7 +14,7 @@ from wfxform_wrapper import linux
 from wfxform_wrapper.sandbox.listings import Listings
 from wfxform_wrapper.sandbox.time.clock import SECOND
 from wfxform_wrapper.sandbox.time.file_times import ACCESSED, CHANGED, MODIFIED
-from wfxform_wrapper.sandbox.view import DIRECTORY, View
+from wfxform_wrapper.sandbox.view import DIRECTORY, LINK, View
 from wfxform_wrapper.sandbox.walk import Place
 from wfxform_wrapper.tracer.numbers import MACHINE, NUMBERS
 from wfxform_wrapper.tracer.syscalls import AT_FDCWD, AT_SYMLINK_NOFOLLOW
@@ -46,12 +46,20 @@ class Statuses:
         self._view = view
         self._listings = listings
         self._buffer = ctypes.create_string_buffer(_STATX.size)
+        # Links that an engine makes anew for the task are made in turn, just before it begins.
+        links = view.job.inputs if view.job.links_may_differ else []
+        self._link_ages_ns = {name: (len(links) - at) * 1000 for at, name in enumerate(links)}
 
     def by_path(self, tracee: Tracee, call: str, place: Place, follows: bool) -> None:
         view, name = self._view, place.name
         path = view.place_of(name)
         if call != "statfs" and place.kind == DIRECTORY and self._is_shared(name):
             self._of_directory(tracee, call, name, exactly=not follows)
+        elif call != "statfs" and place.kind == LINK and name in self._link_ages_ns:
+            result = self._ask(tracee, call, path + place.rest, follows)
+            for at in (_STATX if call == "statx" else _STAT).times:
+                self._set_time(at, view.clock.began_ns - self._link_ages_ns[name])
+            self._answer(tracee, call, result, is_own=False)
         elif view.is_overlaid or place.detoured or path != view.path_of(name):
             is_own = call != "statfs" and view.is_own(name)
             self._answer(tracee, call, self._ask(tracee, call, path + place.rest, follows), is_own)

@@ -228,9 +228,9 @@ class View:
             raise Discard(f'the link "{name}" changed since the early run began')
         return text
 
-    def examine_link(self, name: str, for_its_time: bool) -> None:
+    def examine_link(self, name: str, by_descriptor: bool) -> None:
         """The tool looks at a link itself, and may learn its text or that text's length."""
-        if for_its_time and self.job.links_may_differ and name in self.arrivals.names:
+        if by_descriptor and self.job.links_may_differ and name in self.arrivals.names:
             raise Discard(f'the tool asks when the link "{name}" was made')
         if name in self.kinds:
             self.link_text(name)

@@ -1,21 +1,19 @@
 """Keep the path of an early run's directory, which is not its task's, out of every result.
 
-No search finds a path in a format that it cannot unpack. But a tool can write only what it
-knows, and the gate sees it find out. So a result is good if the path is not found in it, and
-either the tool never asked or the search was complete.
+No search finds a path that has been encoded or digested. But a tool can use only what it knows,
+and the gate sees it find out. So the early run of a tool that asks where it is, is discarded.
+
+Shells and Python ask as they start, and keep the answer to themselves unless their code names a
+way to it. Since they may still print it in a message, the result is also searched.
 """
 
 from __future__ import annotations
 
-import codecs
 import importlib
 import os
 import re
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain, islice
-from typing import BinaryIO
 
 from wfxform_wrapper import processes
 from wfxform_wrapper.engines.nextflow.task_files import CAPTURE, PATH_IN_RESULT, SCRIPT
@@ -23,157 +21,130 @@ from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.sandbox.listings import SHELLS
 
 _BLOCK_BYTES = 1 << 20
-_CHANCE_BYTES = 4
 _PACKERS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
-# Binary formats that hold their text as it is.
-_PLAIN_FORMATS = (b"BAM\1", b"BCF\2", b"BAI\1", b"CSI\1", b"TBI\1")
 _VARIABLES = rb"\b(?:OLD)?PWD\b|NXF_TASK_WORKDIR"
 _IN_TEXT = re.compile(_VARIABLES)
-_IN_SHELL = re.compile(_VARIABLES + rb"|\b(?:pwd|dirs|pushd)\b|~\+")
+_IN_SHELL = re.compile(
+    _VARIABLES + rb"|\b(?:pwd|dirs|pushd)\b|~\+|(?<![\w./-])(?:printenv|env) *[|>)]"
+)
+_IN_PYTHON = re.compile(
+    _VARIABLES + rb"|\b(?:getcwdb?|cwd|abspath|absolute|realpath|relpath|resolve|inspect|__file__"
+    rb"|_getframe|sys\.path|argv(?!\[[1-9-])|environb?(?![\[.]))\b|/proc/self"
+)
+_PYTHONS_OWN = re.compile(r"/lib(?:64)?/python[\d.]+/(?!site-packages/|dist-packages/)")
 _OWN_NAME = re.compile(r"\$\{?0|BASH_SOURCE")
-# Unpacking may take this long, and half of the tool's own CPU time: else a plain run is quicker.
-_SEARCH_S = 1.0
 
 
 class PathLeaks:
-    """`token` is the random part of the directory's path.
+    """`token` is the random part of the directory's path."""
 
-    If the task `is_elsewhere`, as under `scratch`, then a way from this directory to another is
-    wrong for it, too.
-    """
-
-    def __init__(self, token: str, script: str, is_elsewhere: bool = False) -> None:
+    def __init__(self, token: str, script: str) -> None:
         self._token = token
-        self._is_elsewhere = is_elsewhere
         self._script = script.partition(CAPTURE)[0]
-        self._asker = ""
+        self._has_python_asked = False
         self._programs: set[str] = set()
-        self._files: dict[str, bool] = {}
-        """Those that the tool looked at, and whether a shell did."""
+        self._files: dict[str, set[str]] = {}
+        """Those that the tool looked at, and which programs did."""
+        self._python_lines: list[str] = []
 
     def note_path(self, tid: int, path: str, file: str) -> None:
-        """Every shell looks its directory up as it starts, and uses it only if a script says so."""
         is_told = self._token in path
-        if self._asker or not (is_told or file):
+        if not (is_told or file):
             return
-        program = processes.program_of(tid)
+        program = _program_of(tid)
         if is_told and program not in SHELLS:
-            self._asker = program
-        elif file and os.path.basename(file) != SCRIPT:
-            self._files[file] = self._files.get(file) or program in SHELLS
+            self._note_asker(program)
+        if file and os.path.basename(file) != SCRIPT and not _PYTHONS_OWN.search(file):
+            self._files.setdefault(file, set()).add(program)
 
     def note_program(self, tid: int, path: str) -> None:
-        program, words = os.path.basename(path), processes.command_of(tid)
+        program, words = _program_of(tid), processes.command_of(tid)
         if program in (*SHELLS, "env") and words and words[-1].endswith(f"/{SCRIPT}"):
             words.pop()
-        # Python does not read $PWD, but some builds hold OpenSSL, which has those letters.
-        if program not in SHELLS and not program.startswith("python"):
-            self._programs.add(path)
         line = " ".join(words)
+        if program.startswith("python"):
+            self._python_lines.append(line)
+        # Some builds of Python hold OpenSSL, which has the letters PWD, and BusyBox holds a shell.
+        elif program not in SHELLS and processes.program_of(tid) != "busybox":
+            self._programs.add(path)
         if self._token in line or (program in SHELLS and _IN_SHELL.search(os.fsencode(line))):
-            self._asker = self._asker or program
+            self._note_asker(program)
 
     def check(self, top: str, streams: Iterable[str]) -> None:
         """Raises Discard unless the files beneath `top` and the streams are free of the path."""
         paths = list(streams)
         for directory, folders, files in os.walk(top):
             paths += (f"{directory}/{name}" for name in (*folders, *files))
-        asker = self._who_asked()
-        spent = os.times()
-        deadline = time.process_time() + _SEARCH_S + (spent[2] + spent[3]) / 2
-        for path in paths:
-            try:
-                is_found = _is_in(path, self._token, deadline if asker else None)
-                if asker and self._is_elsewhere and _is_in(path, "../", deadline):
-                    raise _Unsearchable("has a relative path, which scratch would change")
-            except _Unsearchable as why:
-                raise Discard(
-                    f"{PATH_IN_RESULT} may be in its output: {asker} asked for it, "
-                    f'and "{os.path.basename(path)}" {why}'
-                ) from None
-            if is_found:
-                raise Discard(f'{PATH_IN_RESULT} is in its output "{os.path.basename(path)}"')
+        if found := next((path for path in paths if _is_in(path, self._token)), None):
+            raise Discard(f'{PATH_IN_RESULT} is in its output "{os.path.basename(found)}"')
+        if asker := self._who_may_have_asked():
+            raise _refusal(asker)
 
-    def _who_asked(self) -> str:
+    def _note_asker(self, program: str) -> None:
+        if not program.startswith("python"):
+            raise _refusal(program)
+        self._has_python_asked = True
+
+    def _who_may_have_asked(self) -> str:
         """Nothing sees a program read $PWD, but it has to name that variable."""
-        if self._asker:
-            return self._asker
-        if _OWN_NAME.search(self._script) or _IN_SHELL.search(os.fsencode(self._script)):
+        in_python = _IN_PYTHON if self._has_python_asked else _IN_TEXT
+        script = os.fsencode(self._script)
+        pattern = in_python if "python" in self._script.partition("\n")[0] else _IN_SHELL
+        if _OWN_NAME.search(self._script) or pattern.search(script):
             return "its script"
+        # Code on Python's standard input is a part of the task's script.
+        codes = [script, *map(os.fsencode, self._python_lines)] if self._python_lines else []
+        if any(map(in_python.search, codes)):
+            return "python"
         for program in sorted(self._programs):
             with suppress(OSError):
                 if _holds(program, b"PWD\0") or _holds(program, b"NXF_TASK_WORKDIR"):
                     return os.path.basename(program)
-        for file, by_shell in self._files.items():
+        for file, readers in self._files.items():
+            patterns = {
+                _IN_SHELL if name in SHELLS else in_python if name[:6] == "python" else _IN_TEXT
+                for name in readers
+            }
             with suppress(OSError):
-                if 0 < os.path.getsize(file) <= _BLOCK_BYTES and _is_asking_script(file, by_shell):
+                if 0 < os.path.getsize(file) <= _BLOCK_BYTES and _is_asking(file, patterns):
                     return os.path.basename(file)
         return ""
 
 
-class _Unsearchable(Exception):
-    pass
+def _refusal(asker: str) -> Discard:
+    return Discard(f"{PATH_IN_RESULT} may be in its output: {asker} asked for it")
 
 
-def _is_in(path: str, text: str, deadline: float | None) -> bool:
-    """Without a deadline, only the head of a packed file is unpacked."""
-    needle = text.encode()
+def _program_of(tid: int) -> str:
+    program = processes.program_of(tid)
+    words = processes.command_of(tid) if program == "busybox" else []
+    return next((name for name in map(os.path.basename, words) if name != program), program)
+
+
+def _is_in(path: str, text: str) -> bool:
+    """Only the head of a packed file is unpacked."""
     if text in os.path.basename(path):
         return True
     if os.path.islink(path):
         return text in os.readlink(path)
-    # A short text turns up in packed bytes by chance; a search in full sees all of it unpacked.
-    if (deadline is None or len(needle) > _CHANCE_BYTES) and _holds(path, needle):
-        return True
     if not os.path.isfile(path):
         return False
-    if deadline is None:
-        with suppress(_Unsearchable):
-            return any(needle in block for block in islice(_unpacked(path), 1))
-        return False
-    overlap = b""
-    for block in _legible(_unpacked(path)):
-        if needle in overlap + block:
-            return True
-        if time.process_time() > deadline:
-            raise _Unsearchable("would take too long to search")
-        overlap = block[-len(needle) :]
-    return False
-
-
-def _is_asking_script(file: str, by_shell: bool) -> bool:
-    with open(file, "rb") as stream:
-        head = stream.read(512)
-        pattern = _IN_SHELL if by_shell else _IN_TEXT
-        return b"\0" not in head and bool(pattern.search(head + stream.read()))
-
-
-def _unpacked(path: str) -> Iterator[bytes]:
-    with open(path, "rb") as raw:
+    with open(path, "rb") as raw, suppress(Exception):  # Each packer has errors of its own.
         head = raw.peek(8)
         packer = next((name for magic, name in _PACKERS.items() if head.startswith(magic)), None)
-        try:
-            stream: BinaryIO = importlib.import_module(packer).open(raw) if packer else raw
-            while block := stream.read(_BLOCK_BYTES):
-                yield block
-        except Exception:  # noqa: BLE001 - each packer has errors of its own, and may be missing
-            raise _Unsearchable("cannot be unpacked") from None
+        if packer and text.encode() in importlib.import_module(packer).open(raw).read(_BLOCK_BYTES):
+            return True
+    return _holds(path, text.encode())
 
 
-def _legible(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """Anything but text and the known formats may hold compressed parts."""
-    first = next(blocks, b"")
-    is_known = first.startswith(_PLAIN_FORMATS)
-    decoder = codecs.getincrementaldecoder("utf-8")("replace")
-    for block in chain([first], blocks):
-        yield block
-        if not is_known and (b"\0" in block or "\ufffd" in decoder.decode(block)):
-            raise _Unsearchable("is in a format that cannot be searched")
+def _is_asking(file: str, patterns: Iterable[re.Pattern[bytes]]) -> bool:
+    with open(file, "rb") as stream:
+        head = stream.read(512)
+        text = b"" if b"\0" in head else head + stream.read()
+        return any(pattern.search(text) for pattern in patterns)
 
 
 def _holds(path: str, needle: bytes) -> bool:
-    if not os.path.isfile(path):
-        return False
     with open(path, "rb", buffering=0) as stream:
         overlap = b""
         while block := stream.read(_BLOCK_BYTES):

@@ -63,7 +63,7 @@ class _EarlyJob(MovableJob):
         from wfxform_wrapper.engines.nextflow.path_leaks import PathLeaks
 
         super().__init__(command, early_dir.inputs(), read_text(command[-1]), container)
-        self._leaks = PathLeaks(early_dir.token, self._script, self.uses_scratch)
+        self._leaks = PathLeaks(early_dir.token, self._script)
 
     def note_path(self, tid: int, path: str, file: str) -> None:
         self._leaks.note_path(tid, path, file)
