@@ -7,12 +7,13 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.cluster.support import eventually
-from tests.engines.nextflow.support import PIPELINES
+from tests.engines.nextflow.support import PIPELINES, TOOLS, outcomes
 from tests.support import bare_image, require
 from tests.wrapper.support import need_root
 from wfxform_wrapper.cli import command_prefix
@@ -40,13 +41,14 @@ STORAGE = '[storage]\ndriver = "vfs"\ngraphroot = "{root}/podman/graph"\nrunroot
 
 
 class Site:
-    """One engine, its image, and a finished plain run whose reducer can be run again."""
+    """One engine, its image, and a finished first run whose reducer can be run again."""
 
     def __init__(self, root, engine, run_root):
         self.root, self.engine = root, engine
         (root / "containers.conf").write_text(PODMAN.format(root=root))
         (root / "storage.conf").write_text(STORAGE.format(root=root, run=run_root))
         self.environment = os.environ | {
+            "PATH": f"{TOOLS}:{os.environ['PATH']}",
             "CONTAINERS_CONF": f"{root}/containers.conf",
             "CONTAINERS_STORAGE_CONF": f"{root}/storage.conf",
             "DOCKER_HOST": f"unix://{run_root}/socket",
@@ -68,13 +70,17 @@ class Site:
             archive = self.call("tar", "-C", image, "-c", ".").stdout
             self.call("podman", "import", "-", TAG, input=archive)
 
-    def run_plainly(self):
+    def run_pipeline(self):
         config = f"env.GREETING = 'hello'\n{SETTINGS[self.engine]}\n"
         (self.root / "nextflow.config").write_text(config)
         image = self.root / "image" if self.engine == "apptainer" else TAG
-        self.call("nextflow", "-q", "run", PIPELINES / "contained/main.nf", "--image", image)
+        (self.root / "turns").write_text("PART b early MERGE\n")
+        command = [sys.executable, "-m", "wfxform", "nextflow", "-q", "run"]
+        self.call(*command, PIPELINES / "contained/main.nf", "--image", image)
         self.task = next(self.root.glob("work/*/*/out")).parent
-        self.runner = (self.task / ".command.run").read_text()
+        self.first_result = [(self.task / name).read_text() for name in ("out", ".command.out")]
+        hooked = (self.task / ".command.run").read_text()
+        self.runner = re.sub(r"(?s) *wfxform_task=.*? esac\n *}\n", "", hooked)
 
     def run_early_and_really(self, meanwhile=lambda: None):
         """The reducer is held at b.txt until its own task has come."""
@@ -117,7 +123,7 @@ def site(request, tmp_path_factory):
             serve = ["podman", "system", "service", "-t", "900", site.environment["DOCKER_HOST"]]
             service = subprocess.Popen(serve, env=site.environment)
             eventually((run_root / "socket").exists, "Podman's service")
-        site.run_plainly()
+        site.run_pipeline()
         yield site
     finally:
         if service:
@@ -126,6 +132,11 @@ def site(request, tmp_path_factory):
         if engine != "apptainer":
             site.call("podman", "rm", "--all", "--force", "--time", "0")
         shutil.rmtree(run_root)
+
+
+def test_reducer_is_adopted_on_samples_never_seen_before(site):
+    assert outcomes(site.root) == {"MERGE": True}
+    assert site.first_result == ["first\na\nb\n", "hello\n"]
 
 
 def test_reducer_is_adopted_in_an_image_without_python(site):

@@ -12,7 +12,7 @@ from wfxform.engines.nextflow.launch_directory import finished_tasks
 
 pytestmark = pytest.mark.timeout(600)
 PIPELINE = PIPELINES / "scenarios"
-WATCHED = "SORTED SCRATCH RELATIVE PYTHON LEAK WRITER REWORDED VARIABLE".split()
+WATCHED = "SORTED SCRATCH RELATIVE PYTHON LEAK WRITER REWORDED VARIABLE CHAINED".split()
 FIRST_TURNS = """\
 ARRIVAL_PART b after a
 ARRIVAL_PART c after b
@@ -59,7 +59,7 @@ def runs(tmp_path_factory):
         # The catalogue knows that their tool, sort, cannot gain.
         options = ["--split", "GROUPED", "--split", "SHORT", "--from", root / "plain"]
         report = wfxform_json("transform", PIPELINE, *options, "-o", overlay)
-        assert len(report["split"]) == 17, report
+        assert len(report["split"]) == 18, report
         (root / "overlay").symlink_to(overlay)
         config = overlay / "early.config"
         config.write_text(config.read_text().replace("localRuns: 2", "localRuns: 100"))
@@ -132,6 +132,11 @@ def test_a_file_is_foreseen_through_a_task_that_does_not_exist_yet(runs):
     assert (runs / "early" / ".nextflow.log").read_text().count("no memory is given") == 4
 
 
+def test_a_forecast_passes_through_operators_as_the_real_items_do(runs):
+    assert outcomes(runs / "overlay")["CHAINED (1)"] is True
+    assert published(runs, "CHAINED") == "a\na\nb\nc\nc\nx 3\n"
+
+
 def test_groovy_with_side_effects_runs_no_more_often_than_in_a_plain_run(runs):
     found = outcomes(runs / "overlay")
     assert (runs / "early" / "notes").read_text() == "once\n"
@@ -181,7 +186,7 @@ def test_only_links_to_adopting_tasks_are_left(runs):
 
 def test_advice_has_the_edges_that_were_staged(runs):
     summary = wfxform_json("inspect", runs / "plain")
-    assert (summary["tasks"], summary["edges"]) == (77, 60)
+    assert (summary["tasks"], summary["edges"]) == (81, 63)
     advice = wfxform_json("advise", runs / "plain", "--slots", "2")
     assert {"SORTED", "GROUPED", "SHORT"} <= {gather["name"] for gather in advice["gathers"]}
 

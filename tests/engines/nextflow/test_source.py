@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import os
 import shutil
 
 import pytest
@@ -66,6 +67,16 @@ def test_split_overrides_a_refusal_and_says_so(report):
 def test_files_that_cannot_be_read_are_named_and_left(report):
     assert report["notes"][0].startswith("modules/broken.nf:2: left as it is")
     assert report["notes"][1].startswith("main.nf:7: left as it is: the included file")
+
+
+def test_the_strict_parser_finds_the_same_reducers(report, tmp_path):
+    source = shutil.copytree(PIPELINES / "shapes", tmp_path / "shapes")
+    inner = source / "inner.nf"  # That parser allows no variable in an include.
+    inner.write_text(inner.read_text().replace("${projectDir}", "."))
+    options = ["--split", "SHARED", "-o", tmp_path / "out"]
+    environment = os.environ | {"NXF_SYNTAX_PARSER": "v2"}
+    strict = wfxform_json("transform", source, *options, env=environment)
+    assert (strict["reasons"], strict["kept"]) == (report["reasons"], report["kept"])
 
 
 def test_a_main_script_that_does_not_parse_is_one_line_and_writes_nothing(tmp_path):

@@ -181,7 +181,7 @@ def test_a_digest_of_the_path_is_the_tasks_own(tmp_path, tool):
     [
         r"printf '\0\377' | cat > out",
         "busybox sh -c 'busybox seq 9 | busybox gzip > out'",
-        f"echo 'import sys; print(sys.argv[1])' > a.py; {PYTHON} a.py word > out",
+        "echo 'import sys; print(sys.argv[1])' > a.py; /usr/bin/python3 a.py word > out",
     ],
     ids=["cat", "busybox", "python"],
 )

@@ -10,7 +10,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from math import ceil
+from math import ceil, inf
 from pathlib import Path
 
 import msgspec
@@ -41,7 +41,18 @@ _MOST_STARTS = 4
 _DOUBT_S = 1.0
 _LAST_SLURM_OPTION = re.compile(r"^#SBATCH .*\n(?!#SBATCH )", re.M)
 _SLURM_OPTIONS = "#SBATCH --job-name=wfxform-early\n#SBATCH --mail-type=NONE\n"
+# An early run in a container starts one more of them, and Python twice more.
+_CONTAINER_COST_S = 0.5
+_TOO_SHORT = "its tool took less time than an early run in a container costs"
 _NO_TIME = "it could not begin before its last producer ended"
+
+
+class _Futility(msgspec.Struct):
+    """What an early run showed only at its end."""
+
+    reason: str
+    below_bytes: float | None = None
+    """With more input than this, another early run may be worth having."""
 
 
 class _EarlyRun(msgspec.Struct):
@@ -49,6 +60,7 @@ class _EarlyRun(msgspec.Struct):
     directory: EarlyDirectory
     control: str
     link_mode: str
+    is_in_container: bool
     launch: LocalLaunch | None = None
     """None for a batch job."""
     released: dict[str, str] = {}
@@ -80,12 +92,12 @@ class Coordinator:
         self._started: set[_Reducer] = set()
         self._outcomes: list[ReducerOutcome] = []
         self._record = f"{settings.records}/runs/{settings.run_name}.json"
-        self._futile_file = f"{settings.records}/discarded.json"
-        self._futile: dict[str, str] = {}
-        """By a process's code, why its early results are no good. That shows only at their end."""
+        self._futile_file = f"{settings.records}/futile.json"
+        self._futile: dict[str, _Futility] = {}
+        """By the digest of a process's source."""
         with suppress(OSError, msgspec.DecodeError):
             stored = Path(self._futile_file).read_bytes()
-            self._futile = msgspec.json.decode(stored, type=dict[str, str])
+            self._futile = msgspec.json.decode(stored, type=dict[str, _Futility])
         own = Path(settings.overlay, PROFILES)
         profiles = msgspec.json.decode(own.read_bytes(), type=list[Profile]) if own.exists() else []
         self._judge = ProcessJudge(profiles, read_catalogue(), settings.split, settings.stream)
@@ -209,8 +221,9 @@ class Coordinator:
             return ""
         if is_shared:
             return SHARED
-        if earlier := self._futile.get(forecast.code):
-            return f"in an earlier task, {earlier}"
+        earlier = self._futile.get(forecast.code)
+        if earlier and forecast.collected_bytes() <= (earlier.below_bytes or inf):
+            return f"in an earlier task, {earlier.reason}"
         if forecast.is_chained or self._judge.may_stream(forecast.process):
             return ""
         is_split, reason = self._judge.judge(forecast.process, forecast.reading_command())
@@ -227,7 +240,7 @@ class Coordinator:
         control = directory.create(task, names, settings.wrapper, settings.timeout, expect_s)
         if growing:
             directory.note_streams(growing, self._judge.is_promised(forecast.process))
-        early = _EarlyRun(forecast, directory, control, task.inputs[0].mode)
+        early = _EarlyRun(forecast, directory, control, task.inputs[0].mode, bool(task.container))
         self._release(early, forecast)
         if forecast.executor == "local":
             early.launch = LocalLaunch(control)
@@ -279,12 +292,18 @@ class Coordinator:
                 facts = usage._asdict() if usage else None
                 result = ReducerOutcome(task.name, True, "", task.directory, saved_s, facts)
                 reason = "its early run served another task"
+                if usage and early.is_in_container and usage.busy_s < _CONTAINER_COST_S:
+                    paying_bytes = task.collected_bytes() * _CONTAINER_COST_S / (usage.busy_s or 1)
+                    self._remember(task, _Futility(_TOO_SHORT, paying_bytes + 1))
             self._end(reducer, reason, taker_has_ended=is_mine)
             if reason.startswith(PATH_IN_RESULT):
-                self._futile[task.code] = reason
-                write_privately(self._futile_file, self._futile)
+                self._remember(task, _Futility(reason))
         reducer.is_refused = True
         self._outcomes.append(result)
+
+    def _remember(self, task: Forecast, futility: _Futility) -> None:
+        self._futile[task.code] = futility
+        write_privately(self._futile_file, self._futile)
 
     def _report(self) -> None:
         for path in (self._record, f"{self._settings.overlay}/{OUTCOMES}"):

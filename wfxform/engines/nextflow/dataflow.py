@@ -16,7 +16,7 @@ from wfxform.engines.nextflow.syntax import SyntaxNode
 
 ONE, MAYBE_MANY, MANY = range(3)
 _COLLECTING = ("collect", "toList", "toSortedList", "collectFile")
-_GROUPING = ("groupTuple", "collate", "buffer")
+_GROUPING = ("groupTuple", "groupBy", "collate", "buffer")
 _SCATTERING = ("flatten", "flatMap", "transpose")
 _REDUCING = ("first", "last", "count", "sum", "min", "max", "reduce")
 _DEEPEST = 50

@@ -1,6 +1,7 @@
 """What the plugin tells the coordinator. Forecast.groovy and Coordinator.groovy write it."""
 
-from os.path import basename
+from os.path import basename, exists, getsize
+from statistics import fmean
 
 from msgspec import Struct
 
@@ -61,6 +62,11 @@ class Forecast(Struct, frozen=True, rename="camel"):
     def arrived(self) -> list[str]:
         collected = set(self.collected)
         return [source for source in self.ready().values() if source in collected]
+
+    def collected_bytes(self) -> float:
+        """If the files that are still to come are like those that have arrived."""
+        sizes = [getsize(source) for source in self.arrived() if exists(source)]
+        return fmean(sizes) * len(self.collected) if sizes else 0.0
 
     def names(self) -> set[str]:
         return {each.name for each in self.inputs}

@@ -36,6 +36,9 @@ if (!home.isDirectory()) {
         new File(draft, 'build/classes').mkdirs()
         java.nio.file.Files.createSymbolicLink(new File(draft, 'build/classes/main').toPath(), new File('../../classes').toPath())
         draft.renameTo(home)  // Another run may have been quicker.
+    } catch (org.codehaus.groovy.control.CompilationFailedException error) {
+        org.slf4j.LoggerFactory.getLogger('nextflow.wfxform').debug('Cannot compile the plugin', error)
+        throw new IllegalStateException("wfxform does not fit Nextflow ${version}")
     } finally {
         draft.deleteDir()
     }

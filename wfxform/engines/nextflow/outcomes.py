@@ -14,6 +14,7 @@ _MOST_LINES = 12
 _PAGE = '"Why was my task not started early?"'
 # By a few words of the reason. Any other reason is on the page.
 _ADVICE = {
+    "took less time than": "Nothing needs doing.",
     "in another order": "Sort its files, as with toSortedList.",
     "could not begin before": "It gains only if its producers end some time apart.",
     "other early runs": "Raise localRuns in an overlay from `wfxform transform`.",
@@ -75,7 +76,7 @@ def closing_lines(outcomes: Sequence[ReducerOutcome], record: str) -> str:
         saved = duration(sum(task.saved_s for task in tasks))
         advice = next((text for words, text in _ADVICE.items() if words in reason), "")
         fate = f"ran plainly: {reason}. {advice or f'See {_PAGE} in the manual.'}"
-        fate = fate if is_plain else f"started early, which saved {saved}."
+        fate = fate if is_plain else f"started early, which saved up to {saved}."
         lines.append(f"  {visible(name)} {visible(fate)}")
     if len(alike) > _MOST_LINES:
         lines.append(f"  The others are in {record}.")

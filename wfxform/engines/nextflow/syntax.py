@@ -1,4 +1,4 @@
-"""A pipeline's syntax trees, from the Groovy parser inside the user's own Nextflow."""
+"""A pipeline's syntax trees, from the parser inside the user's own Nextflow."""
 
 import os
 import subprocess
@@ -12,10 +12,17 @@ from wfxform.engines.nextflow.command_line import find_nextflow
 from wfxform.model.errors import BadInput
 
 _LIMIT_S = 600
+# A config may call Groovy under either of Nextflow's parsers, and needs no run.
+_CONFIG = """\
+includeConfig([System.getenv('WFXFORM_PARSER')].collect { path ->
+    groovy.util.Eval.me(new File(path).text)
+    return '/dev/null'
+}.first())
+"""
 
 
 class SyntaxNode(msgspec.Struct, frozen=True, array_like=True):
-    """`syntax.nf` lists the kinds. A call's children are its target and its list of arguments."""
+    """`syntax.groovy` lists the kinds. A call's children are its target and its list of arguments."""
 
     kind: str
     line: int
@@ -51,10 +58,13 @@ class PipelineSyntax(msgspec.Struct, frozen=True):
 
 def parse_pipeline(main: Path) -> PipelineSyntax:
     """`main`, which is absolute, and every file that it includes."""
-    command = [find_nextflow(), "-q", "run", str(Path(__file__).with_suffix(".nf"))]
-    variables = {"WFXFORM_MAIN": str(main), "NXF_OFFLINE": "true", "NXF_SYNTAX_PARSER": "v1"}
+    command = [find_nextflow(), "-C", "parse.config", "config"]
+    parser = str(Path(__file__).with_suffix(".groovy"))
+    variables = {"WFXFORM_MAIN": str(main), "WFXFORM_PARSER": parser, "NXF_OFFLINE": "true"}
     with TemporaryDirectory(prefix="wfxform-parse-") as scratch:
-        own = {"NXF_WORK": f"{scratch}/work", "NXF_LOG_FILE": f"{scratch}/log"}
+        own = {"NXF_LOG_FILE": f"{scratch}/log"}
+        Path(scratch, "parse.config").write_text(_CONFIG)
+        Path(scratch, "main.nf").touch()
         try:
             done = subprocess.run(
                 command,

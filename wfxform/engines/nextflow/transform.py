@@ -45,7 +45,7 @@ def write_overlay(pipeline: PathLike, output: PathLike, options: TransformOption
     earlier = finished_tasks(Path(earlier_run), notes) if earlier_run else []
     syntax = parse_pipeline(main)
     if error := syntax.errors.get(str(main)):
-        raise BadInput(f"Groovy cannot parse this: {_one_line(error[1])}", main, error[0])
+        raise BadInput(f"Nextflow cannot parse this: {_one_line(error[1])}", main, error[0])
     library = Library(syntax)
     if not any(found.kind == "workflow" for found in library.defined_in(str(main)).values()):
         raise BadInput("has no `workflow` block. Give the main script of a DSL2 pipeline.", main)

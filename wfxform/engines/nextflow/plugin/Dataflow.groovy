@@ -1,6 +1,5 @@
 package wfxform
 
-import groovyx.gpars.dataflow.DataflowReadChannel
 import nextflow.Session
 import nextflow.extension.OpCall
 import nextflow.extension.OperatorImpl
@@ -23,17 +22,27 @@ class Dataflow {
     Set<String> unfinished
     /** Whether some of the last forecasts are those from before, since an item was in transit. */
     boolean isStale
+    volatile boolean isConnected
 
     private final Session session
     private final Map<Object, Channel> channels = new IdentityHashMap<>()
-    private final MetaClass operators = GroovySystem.metaClassRegistry.getMetaClass(OperatorImpl)
     private Map<ProcessTasks, List<Forecast>> forecasts = [:]
     private Throwable fault
 
     Dataflow(Session session) {
         this.session = session
         // Nextflow's own graph lacks the operators' arguments, and no observer is told of them.
-        OperatorImpl.instance.metaClass = new CallRecorder(operators, this)
+        def registry = GroovySystem.metaClassRegistry
+        OperatorImpl.instance.metaClass = new CallRecorder(registry.getMetaClass(OperatorImpl), this, false)
+        // From 26.04, a typed workflow's channels have operators of their own.
+        for (String name in ['ChannelImpl', 'ValueImpl']) {
+            try {
+                Class typed = Class.forName("nextflow.dataflow.${name}")
+                registry.setMetaClass(typed, new CallRecorder(registry.getMetaClass(typed), this, true))
+            } catch (ClassNotFoundException ignored) {
+                break
+            }
+        }
     }
 
     Channel channel(Object end) {
@@ -42,10 +51,12 @@ class Dataflow {
     }
 
     /** Made before the operator begins to read. No fault of ours may stop the pipeline. */
-    Operator operatorOf(String name, Object[] arguments) {
+    Operator operatorOf(String name, Object typedChannel, Object[] arguments) {
         try {
-            def (ends, others) = arguments.collectMany { it instanceof Object[] ? it as List : [it] }.split { it instanceof DataflowReadChannel }
-            return new Operator(name, ends.collect { channel(it) }, others.findAll { it != null }, session)
+            List given = (typedChannel == null ? [] : [typedChannel]) + arguments.collectMany { it instanceof Object[] ? it as List : [it] }
+            def (ends, others) = given.collect { untyped(it) }.split { Channel.isOne(it) }
+            String kind = typedChannel != null && name in ['collect', 'groupBy', 'join', 'combine'] ? "typed ${name}" : name
+            return new Operator(kind, ends.collect { channel(it) }, others.findAll { it != null }, session)
         } catch (Throwable error) {
             fault = error
             return null
@@ -55,16 +66,18 @@ class Dataflow {
     void addOutputs(Operator operator, Object result) {
         try {
             operator.countItems()
-            Map outputs = result instanceof ChannelOut ? result.names.collectEntries { [it, result.getProperty(it)] } : ['': result]
+            Map outputs = result instanceof ChannelOut ? result.names.collectEntries { [it, result.getProperty(it)] } : ['': untyped(result)]
             outputs.each { port, end -> if (Channel.isOne(end)) channel(end).comesFrom(operator, port) }
         } catch (Throwable error) {
             fault = fault ?: error
         }
     }
 
+    private static Object untyped(Object end) { end?.getClass()?.name?.startsWith('nextflow.dataflow.') ? end.source : end }
+
     /** Called before any item flows. Channels that lead to no reducer are forgotten. */
     void connect(List<String> streaming) {
-        OperatorImpl.instance.metaClass = operators
+        isConnected = true
         if (fault) throw fault
         List<ProcessTasks> all = processors.collect { new ProcessTasks(it, this, session) }
         reducers = all.findAll { process -> process.collectors().any { upstream(it.inputs).any { it.origin instanceof ProcessTasks } } }
@@ -122,19 +135,22 @@ class Dataflow {
 
     private static class CallRecorder extends DelegatingMetaClass {
         private final Dataflow dataflow
+        private final boolean isTyped
         private boolean isInCall
 
-        CallRecorder(MetaClass original, Dataflow dataflow) {
+        CallRecorder(MetaClass original, Dataflow dataflow, boolean isTyped) {
             super(original)
+            this.isTyped = isTyped
             this.dataflow = dataflow
         }
 
         @groovy.transform.CompileStatic
         Object invokeMethod(Object object, String name, Object[] arguments) {
             // Operators call each other, and the outermost call is the pipeline's.
-            boolean isOutermost = OpCall.current.get()?.methodName == name && !isInCall
+            boolean isOperator = isTyped ? name != 'asBoolean' && !name.startsWith('get') : OpCall.current.get()?.methodName == name
+            boolean isOutermost = isOperator && !isInCall && !dataflow.isConnected
             if (!isOutermost) return super.invokeMethod(object, name, arguments)
-            Operator operator = dataflow.operatorOf(name, arguments)
+            Operator operator = dataflow.operatorOf(name, isTyped ? object : null, arguments)
             isInCall = true
             try {
                 Object result = super.invokeMethod(object, name, arguments)

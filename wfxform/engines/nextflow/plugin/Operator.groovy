@@ -9,10 +9,10 @@ import nextflow.util.ArrayBag
 
 /** One use of an operator, applied to the items that are still to come. */
 class Operator {
-    static final List<String> COLLECTING = ['collect', 'toList', 'toSortedList', 'groupTuple', 'collate', 'buffer', 'collectFile']
+    static final List<String> COLLECTING = ['collect', 'toList', 'toSortedList', 'groupTuple', 'collate', 'buffer', 'collectFile', 'typed collect', 'typed groupBy']
     private static final List<String> KNOWN = COLLECTING - 'collectFile' + [
         'view', 'dump', 'tap', 'map', 'filter', 'flatMap', 'flatten', 'branch', 'multiMap', 'mix', 'concat',
-        'first', 'ifEmpty', 'unique', 'transpose', 'join', 'combine', 'count',
+        'first', 'ifEmpty', 'unique', 'transpose', 'join', 'combine', 'count', 'typed join',
     ]
 
     final String name
@@ -82,6 +82,18 @@ class Operator {
                 if (size !instanceof Integer || options.skip || arguments[1] instanceof Integer) break
                 boolean keepsRest = name == 'buffer' ? options.remainder : arguments[1] != false
                 return source.all.collate(size, keepsRest).drop(source.real.size().intdiv(size) as int)
+            case 'typed collect': return [typed('HashBag', source.all)]
+            case 'typed groupBy':
+                return source.all.groupBy { it[0] }.findResults { key, List<List> members ->
+                    boolean isEmitted = members[0].size() == 3 && members[0][1] == source.real.count { it[0] == key }
+                    isEmitted ? null : typed('ArrayTuple', [key, typed('HashBag', members.collect { it[-1] })])
+                }
+            case 'typed join':
+                if (options.remainder) break
+                return [[source.real, inputs[1].coming], [source.coming, inputs[1].all]].collectMany { List lefts, List rights ->
+                    Map byKey = rights.groupBy { it[options.by] }
+                    lefts.collectMany { left -> byKey[left[options.by]].collect { left + it } }
+                }
             case 'groupTuple': return grouped(source)
             case 'join': return joined(source, inputs[1])
             case 'combine': return combined(source, inputs[1] ? inputs[1].real : argument as List, inputs[1]?.coming ?: [])
@@ -182,6 +194,8 @@ class Operator {
         List all = item instanceof List ? item : [item]
         [by.collect { all[it] instanceof GString ? all[it].toString() : all[it] }, all.withIndex().findAll { it[1] !in by }.collect { it[0] }]
     }
+
+    private static Object typed(String name, List items) { Class.forName("nextflow.util.${name}").newInstance([items] as Object[]) }
 
     private static List listOf(Object value) { value instanceof Collection ? value as List : [value] }
 

@@ -4,6 +4,7 @@ import java.nio.file.FileSystems
 import java.nio.file.Path
 import java.util.regex.Pattern
 import nextflow.processor.TaskContext
+import nextflow.processor.TaskPath
 import nextflow.processor.TaskProcessor
 import nextflow.processor.TaskRun
 import nextflow.script.params.FileOutParam
@@ -34,6 +35,12 @@ class Outputs {
         known.computeIfAbsent(task) { [:] }.computeIfAbsent([declared.findIndexOf { it.is(output) }, model?.index]) {
             // A copy, since Nextflow's own threads use a real task's.
             def context = new TaskContext(processor, new HashMap(task.context.getHolder()))
+            if (output.hasProperty('lazyValue')) {
+                Map patterns = processor.config.getOutputs().files
+                def typed = new TypedOutputs(context, { key, isOptional -> files(task, patterns[key].getFilePattern(context), model, isOptional) })
+                def value = nextflow.extension.Bolts.resolveLazy(typed, output.lazyValue)
+                return [SideEffects.copy(value, false) { it instanceof TaskPath ? it.toRealPath() : it }]
+            }
             List parts = output instanceof TupleOutParam ? output.inner : [output]
             List values = parts.collect { part ->
                 if (part instanceof ValueOutParam) return part.resolve(context)
@@ -47,7 +54,7 @@ class Outputs {
     }
 
     boolean wasEmitted(TaskRun task, Object output) {
-        !(output instanceof TupleOutParam ? output.inner : [output]).any { it.hasProperty('optional') && it.optional && !task.outputs[it] }
+        !(output instanceof TupleOutParam ? output.inner : [output]).any { it instanceof nextflow.script.params.OptionalParam && it.optional && !task.outputs[it] }
     }
 
     private List<Path> files(TaskRun task, String pattern, TaskRun model, boolean isOptional) {

@@ -37,7 +37,8 @@ class ProcessTasks {
         this.processor = processor
         this.dataflow = dataflow
         this.session = session
-        parameters = processor.config.getInputs().findAll { it !instanceof DefaultInParam }
+        def declared = processor.config.getInputs()
+        parameters = (declared instanceof List ? declared : declared.params).findAll { it !instanceof DefaultInParam }
         inputs = parameters.collect { dataflow.channel(it.inChannel) }
         outputs = new Outputs(processor)
         outputs.declared.each { if (it.outChannel != null) dataflow.channel(it.outChannel).comesFrom(this, it) }

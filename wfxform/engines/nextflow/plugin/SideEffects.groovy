@@ -12,7 +12,6 @@ import java.util.regex.Pattern
 import nextflow.Session
 import nextflow.extension.GroupKey
 import nextflow.script.ScriptMeta
-import nextflow.util.ArrayBag
 import org.codehaus.groovy.runtime.DefaultGroovyMethods
 import org.codehaus.groovy.runtime.StringGroovyMethods
 
@@ -72,15 +71,15 @@ class SideEffects {
     }
 
     /** With `mustBeWhole`, an object that cannot be copied is an obstacle. */
-    static Object copy(Object value, boolean mustBeWhole) {
-        if (value instanceof GroupKey) return new GroupKey(copy(value.groupTarget, mustBeWhole), value.groupSize)
-        if (value instanceof Map) return value.collectEntries { key, entry -> [(key): copy(entry, mustBeWhole)] }.with { value.getClass().simpleName == 'RecordMap' ? value.getClass().newInstance(it) : it }
-        if (value instanceof Collection) {
-            List items = value.collect { copy(it, mustBeWhole) }
-            return value instanceof ArrayBag ? new ArrayBag(items) : value instanceof Set ? new LinkedHashSet(items) : items
+    static Object copy(Object value, boolean mustBeWhole, Closure leaf = Closure.IDENTITY) {
+        if (value instanceof GroupKey) return new GroupKey(copy(value.groupTarget, mustBeWhole, leaf), value.groupSize)
+        boolean keepsClass = value.getClass().simpleName in ['ArrayBag', 'ArrayTuple', 'HashBag', 'RecordMap']
+        if (value instanceof Map || value instanceof Collection) {
+            def parts = value instanceof Map ? value.collectEntries { key, entry -> [(key): copy(entry, mustBeWhole, leaf)] } : value.collect { copy(it, mustBeWhole, leaf) }
+            return keepsClass ? value.getClass().newInstance([parts] as Object[]) : value instanceof Set ? new LinkedHashSet(parts) : parts
         }
         if (mustBeWhole && !isFixed(value)) throw new Unforeseeable("a closure before it may change a ${value.getClass().simpleName}, so it is not run in advance")
-        return value
+        return leaf.call([value] as Object[])
     }
 
     private static boolean isFixed(Object value) {

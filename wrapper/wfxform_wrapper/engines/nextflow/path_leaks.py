@@ -32,6 +32,7 @@ _IN_PYTHON = re.compile(
     rb"|_getframe|sys\.path|argv(?!\[[1-9-])|environb?(?![\[.]))\b|/proc/self"
 )
 _PYTHONS_OWN = re.compile(r"/lib(?:64)?/python[\d.]+/(?!site-packages/|dist-packages/)")
+_PYTHONS_SCRIPT = re.compile(r"(?:-[BEIOPSsu]+ )*(\S+\.(?:py|sh))(?: |$)")
 _OWN_NAME = re.compile(r"\$\{?0|BASH_SOURCE")
 
 
@@ -46,6 +47,10 @@ class PathLeaks:
         self._files: dict[str, set[str]] = {}
         """Those that the tool looked at, and which programs did."""
         self._python_lines: list[str] = []
+        self._scripts: dict[int, str] = {}
+        """By process, the name of the script that Python was given."""
+        self._in_start_up: set[int] = set()
+        """The Pythons that are running their installation's `.pth` files."""
 
     def note_path(self, tid: int, path: str, file: str) -> None:
         is_told = self._token in path
@@ -54,7 +59,12 @@ class PathLeaks:
         program = _program_of(tid)
         if is_told and program not in SHELLS:
             self._note_asker(program)
-        if file and os.path.basename(file) != SCRIPT and not _PYTHONS_OWN.search(file):
+        name = os.path.basename(file)
+        if tid in self._scripts and file.endswith(f"-packages/{name}") and name.endswith(".pth"):
+            self._in_start_up.add(tid)
+        elif tid in self._in_start_up and name == self._scripts[tid]:
+            self._in_start_up.remove(tid)
+        if file and not (name == SCRIPT or tid in self._in_start_up or _PYTHONS_OWN.search(file)):
             self._files.setdefault(file, set()).add(program)
 
     def note_program(self, tid: int, path: str) -> None:
@@ -62,8 +72,12 @@ class PathLeaks:
         if program in (*SHELLS, "env") and words and words[-1].endswith(f"/{SCRIPT}"):
             words.pop()
         line = " ".join(words)
+        self._scripts.pop(tid, None)
+        self._in_start_up.discard(tid)
         if program.startswith("python"):
             self._python_lines.append(line)
+            if found := _PYTHONS_SCRIPT.match(" ".join(words[1:])):
+                self._scripts[tid] = os.path.basename(found[1])
         # Some builds of Python hold OpenSSL, which has the letters PWD, and BusyBox holds a shell.
         elif program not in SHELLS and processes.program_of(tid) != "busybox":
             self._programs.add(path)

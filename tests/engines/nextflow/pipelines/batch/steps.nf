@@ -6,7 +6,8 @@ process PART {
     def is_raw = task.process == 'HELD_PART' && name == 'b' && params.round > 1
     """
     turn ${task.process} ${name}  # Round ${params.round}
-    echo ${name} > ${name}.${is_raw ? 'raw' : 'txt'}
+    echo ${name} > ${name}.txt
+    if ${is_raw}; then mv ${name}.txt ${name}.raw; fi
     """
     stub: "touch ${name}.txt"
 }

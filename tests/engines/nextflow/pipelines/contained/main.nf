@@ -6,7 +6,7 @@ process PART {
     path "${name}.txt"
 
     script:
-    "echo $name > ${name}.txt"
+    "turn PART $name; echo $name > ${name}.txt"
 }
 
 process MERGE {

@@ -13,6 +13,7 @@ include { PART as WRITER_PART } from './part'
 include { PART as REWORDED_PART } from './part'
 include { PART as VARIABLE_PART } from './part'
 include { PART as COUNTED_PART } from './part'
+include { PART as CHAINED_PART } from './part'
 include { PART as NOTED_PART } from './part'
 include { PART as GROUPED_PART } from './part'
 include { PART as SHORT_PART } from './part'
@@ -142,6 +143,12 @@ process LANES {
     script: "cat ${listed(bams)} ${listed(indexes)} > lanes-${meta.id}.txt"
 }
 
+process CHAINED {
+    input: tuple val(label), val(count), path(parts, stageAs: '?/*')
+    output: path 'chained.txt'
+    script: "echo ${label} ${count} | cat ${parts} - > chained.txt"
+}
+
 process TALLIED {
     input: path parts
     output: path 'tallied.txt'
@@ -195,6 +202,23 @@ workflow {
     TALLIED.out.view { _file -> "emitted ${tally.size()} names" }
     SORTED.out[1].view { text -> "emitted ${text}" }
     SORTED.out[2].view { text -> "emitted ${text.trim()}" }
+
+    def forks = CHAINED_PART(names).multiMap { name, part ->
+        twice: [name, [part, part]]
+        once: part
+    }
+    def chain = forks.twice
+        .transpose()
+        .unique { name, _part -> name }
+        .combine(channel.of(['a', 1], ['b', 0], ['c', 1]), by: 0)
+        .filter { _name, _part, isWanted -> isWanted }
+        .flatMap { _name, part, _isWanted -> [[part]] }
+        .concat(forks.once.collate(2))
+        .flatten()
+        .ifEmpty([])
+        .collect(sort: { part -> part.name })
+        .map { parts -> [parts] }
+    CHAINED(channel.of('x', 'y').first().combine(forks.once.count()).combine(chain))
 
     def lanes = channel.of('s_L1', 's_L2', 's_L10', 'solo_L1')
     ALIGN(TRIM(lanes.map { id -> [[id: id, lanes: id.startsWith('solo') ? 1 : 3], id] }))

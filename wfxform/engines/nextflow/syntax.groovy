@@ -37,6 +37,53 @@ def tree(n) {
     [found[0], n.lineNumber, found[1] ?: '', labels ? labels[0] : '', found[2].collect { tree(it) }]
 }
 
+def node(kind, line, text, children = []) { [kind, line, text ?: '', '', children] }
+
+def invoked(name, line, arguments, target = node('variable', line, 'this')) {
+    node('call', line, name, [target, node('list', line, '', arguments)])
+}
+
+// Nextflow's own parser has nodes for definitions, which get the shape that Groovy gives them.
+def strictTree(String text) {
+    def parser = Class.forName('nextflow.script.control.ScriptParser').newInstance()
+    def unit = parser.parse('source', text)
+    if (unit.errorCollector.hasErrors()) throw new MultipleCompilationErrorsException(unit.errorCollector)
+    def statements = { it instanceof BlockStatement ? it.statements.collect { tree(it) } : it instanceof ExpressionStatement ? [tree(it)] : [] }
+    def body = { line, sections -> node('closure', line, '', sections.collectMany { label, nodes -> nodes.each { it[3] = label } }) }
+    def includes = unit.AST.includes.collect { found ->
+        def line = found.lineNumber
+        def names = (found.hasProperty('entries') ? found.entries : found.modules).collect { node('cast', line, it.nameOrAlias, [node('variable', line, it.name)]) }
+        invoked('from', line, [tree(found.source)], invoked('include', line, [node('closure', line, '', names)]))
+    }
+    def processes = unit.AST.processes.collect { found ->
+        def line = found.lineNumber
+        def inputs = found.inputs instanceof Statement ? statements(found.inputs) : found.inputs.collect { input ->
+            def parts = input.hasProperty('components') ? input.components : [input]
+            def files = parts.findAll { it.type.toString(false).contains('Path') }
+            invoked('tuple', line, files.collect { invoked('path', line, [node('variable', line, it.name)]) })
+        }
+        invoked('process', line, [invoked(found.name, line, [body(line, [input: inputs, (found.type): statements(found.exec)])])])
+    }
+    def workflows = unit.AST.workflows.collect { found ->
+        def line = found.lineNumber
+        def takes = found.hasProperty('takes') ? statements(found.takes) : found.parameters.collect { node('variable', line, it.name) }
+        def code = body(line, [take: takes, main: statements(found.main), emit: statements(found.emits)])
+        invoked('workflow', line, [found.entry ? code : invoked(found.name, line, [code])])
+    }
+    node('block', 1, '', includes + processes + workflows)
+}
+
+def groovyTree(String text) {
+    def unit = SourceUnit.create('source', text)
+    unit.parse()
+    unit.completePhase()
+    unit.convert()
+    tree(unit.getAST().statementBlock)
+}
+
+// With the parser that a run would use.
+def isStrict = nextflow.NF.respondsTo('isSyntaxParserV2') && nextflow.NF.isSyntaxParserV2()
+
 // `include { A } from './a'` is a call of `from`. Its last child becomes the file that is meant.
 def included(node, File from, File root) {
     if (node[0] != 'call') return null
@@ -60,11 +107,8 @@ while (todo) {
     def next = todo.pop()
     if (trees.containsKey(next.path) || errors.containsKey(next.path)) continue
     try {
-        def unit = SourceUnit.create('source', next.getText('UTF-8').replaceFirst('^\uFEFF', ''))
-        unit.parse()
-        unit.completePhase()
-        unit.convert()
-        trees[next.path] = tree(unit.getAST().statementBlock)
+        def text = next.getText('UTF-8').replaceFirst('^\uFEFF', '')
+        trees[next.path] = isStrict ? strictTree(text) : groovyTree(text)
         todo += trees[next.path][4].collect { included(it, next, main.parentFile) }.findAll()
     } catch (MultipleCompilationErrorsException failure) {
         def cause = failure.errorCollector.getSyntaxError(0)
@@ -74,5 +118,3 @@ while (todo) {
     }
 }
 new File('syntax.json').text = groovy.json.JsonOutput.toJson([trees: trees, errors: errors])
-
-workflow {}

@@ -1,0 +1,174 @@
+"""The coordinator's decisions. A stand-in for the plugin writes the tasks, and submits nothing."""
+
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.cluster.support import eventually
+from tests.engines.nextflow.test_start_and_finish import RUNNER
+from wfxform.engines.nextflow import coordinator
+from wfxform.engines.nextflow.forecast import Forecast, Input, Settings, Update
+from wfxform.engines.nextflow.outcomes import read_outcomes
+from wfxform_wrapper.cli import command_prefix
+from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
+from wfxform_wrapper.engines.nextflow.task_files import TaskFiles
+from wfxform_wrapper.protocol.spool import Outcome, Spool
+from wfxform_wrapper.protocol.usage import Usage
+
+
+class Plugin:
+    def __init__(self, root, executor="grid", split=()):
+        self.root, self.executor = root, executor
+        self.jobs, self.submitted, self.header = set(), [], "\n#SBATCH -J x"
+        own = str(root / "own")
+        settings = Settings(own, own, "run", str(root), command_prefix(), 2, 60, list(split))
+        self.coordinator = coordinator.Coordinator(settings, self.obey)
+
+    def obey(self, verb, directory, forecast=None, hook=""):
+        if verb == "write":
+            task = self.forecasts[forecast]
+            links = "\n".join(f"    ln -s {each.source} {each.name}" for each in task.inputs)
+            fields = {"header": self.header, "name": task.name, "before": "", "links": links}
+            Path(directory, ".command.run").write_text(RUNNER.format(directory=directory, **fields))
+            Path(directory, ".command.sh").write_text(f"#!/bin/bash -ue\n{task.script}\n")
+        elif verb == "submit":
+            self.jobs.add(directory)
+            self.submitted.append(Path(directory, ".command.run").read_text())
+        else:
+            self.jobs.remove(directory)
+
+    def producer(self, letter):
+        return self.root / (letter * 2) / (letter * 30)
+
+    def task(self, producers, script="cat {}", code="code", **fields):
+        """A capital is a producer that has succeeded, and one followed by ? has not begun."""
+        inputs = []
+        for word in producers.split():
+            directory = self.producer(word[0].lower())
+            directory.mkdir(parents=True, exist_ok=True)
+            source = directory / f"{word[0].lower()}.txt"
+            for path in [directory / ".command.begin"] * ("?" not in word) + [source]:
+                path.exists() or path.touch()
+            inputs.append(Input(source.name, str(source), word.isupper()))
+        script = script.format(" ".join(each.name for each in inputs))
+        sources = [each.source for each in inputs]
+        return Forecast("R", "R", code, script, self.executor, False, inputs, sources, **fields)
+
+    def foresee(self, *tasks):
+        self.forecasts = list(tasks)
+        self.coordinator.update(Update(self.forecasts))
+        return len(self.jobs)
+
+    def end(self, task):
+        self.coordinator.update(Update([], [task]))
+        return read_outcomes(self.root / "own" / "outcomes.json")[-1].reason
+
+
+@pytest.fixture
+def plugin(tmp_path, monkeypatch):
+    monkeypatch.setattr(coordinator, "_DOUBT_S", -1)
+    return Plugin(tmp_path)
+
+
+def test_a_batch_job_exists_only_while_every_missing_producer_runs(plugin):
+    assert plugin.foresee(plugin.task("a b c?")) == 0
+    assert plugin.foresee(plugin.task("A b c?")) == 0
+    assert plugin.foresee(plugin.task("A B c")) == 1
+    assert "#SBATCH -J x\n#SBATCH --job-name=wfxform-early\n#SBATCH --mail-" in plugin.submitted[0]
+    (plugin.producer("c") / ".command.begin").unlink()  # It is retried, and waits in the queue.
+    assert plugin.foresee(plugin.task("A B c?")) == 0
+
+
+def test_another_order_starts_it_again_and_the_last_producer_always_may(plugin):
+    orders = ["A b c d", "A c b d", "A b d c", "A d c b", "A d b c", "A c d b"]
+    assert [plugin.foresee(plugin.task(order)) for order in orders] == [1, 1, 1, 1, 0, 0]
+    assert plugin.foresee(plugin.task("A D C b")) == 1
+    assert len(plugin.submitted) == 5
+    assert "in another order" in plugin.end(plugin.task("A D B C"))
+    assert not plugin.jobs
+
+
+def test_a_forecast_that_is_gone_for_a_moment_does_not_end_the_early_run(plugin, monkeypatch):
+    monkeypatch.setattr(coordinator, "_DOUBT_S", 1000)
+    assert [plugin.foresee(plugin.task("A b")), plugin.foresee()] == [1, 1]
+    monkeypatch.setattr(coordinator, "_DOUBT_S", -1)
+    assert plugin.foresee() == 0
+
+
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        ("samtools merge \\\n  -o all.bam {}", "in the catalogue's profile, samtools"),
+        ("cat {} > $PWD/all", "depends on where its directory is"),
+    ],
+)
+def test_a_reducer_that_cannot_gain_gets_no_job(plugin, script, reason):
+    assert plugin.foresee(plugin.task("A b", script)) == 0
+    assert reason in plugin.end(plugin.task("A B", script))
+
+
+def test_split_overrides_the_catalogue(tmp_path):
+    plugin = Plugin(tmp_path, split=["R"])
+    assert plugin.foresee(plugin.task("A b", "sort -m {}")) == 1
+
+
+def test_a_collection_that_goes_to_many_tasks_gets_no_job(plugin):
+    assert plugin.foresee(*(plugin.task("A b", f"cat {{}} > {n}") for n in "xy")) == 0
+
+
+def test_a_reducer_of_another_executor_is_never_run_on_the_head_node(tmp_path):
+    plugin = Plugin(tmp_path, "k8s")
+    plugin.foresee(plugin.task("A b"))
+    assert not plugin.coordinator.is_busy()
+    assert "neither local nor a batch system" in plugin.end(plugin.task("A B"))
+
+
+def test_a_process_whose_result_held_its_path_is_not_started_early_again(plugin, tmp_path):
+    reason = 'the path of its directory is in its output "out"'
+    plugin.foresee(plugin.task("A b"))
+    [spool] = tmp_path.glob("wf/run.*/*/spool")
+    Spool(spool).close(Outcome(False, None, reason, 0))
+    assert plugin.end(plugin.task("A B")) == reason
+    later = Plugin(tmp_path)
+    assert later.foresee(later.task("C d")) == 0
+    assert later.foresee(later.task("E f", code="mended")) == 1
+
+
+def test_a_quick_tool_in_a_container_starts_early_again_only_on_more_data(
+    plugin, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(TaskFiles, "container", property(bool))
+    plugin.foresee(plugin.task("A b"))
+    [home] = tmp_path.glob("wf/run.*/*")
+    EarlyDirectory(str(home.parent), home.name).take(str(tmp_path))
+    Spool(home / "spool").close(Outcome(True, "ptrace", "", 0, Usage(0, 0.05, 0.01, 1, ())))
+    real = plugin.task("A B", directory=str(tmp_path))
+    later = [plugin.task("C d"), plugin.task("E f")]
+    for letter, size in {"a": 100, "b": 100, "c": 900, "e": 1100}.items():
+        (plugin.producer(letter) / f"{letter}.txt").write_bytes(bytes(size))
+    assert plugin.end(real) == ""
+    assert [plugin.foresee(task) for task in later] == [0, 1]
+
+
+@pytest.mark.parametrize(("producer_s", "lead_s"), [(10, 30), (800, 1030)])
+def test_the_tools_clock_leads_by_the_time_that_the_other_producers_should_need(
+    tmp_path, producer_s, lead_s
+):
+    plugin, began = Plugin(tmp_path, "local"), time.time()
+    task = plugin.task("A b", "date +%s >now; cat {}")
+    for name, moment in (".command.begin", 0), (".exitcode", producer_s):
+        (plugin.producer("a") / name).touch()
+        os.utime(plugin.producer("a") / name, (moment, moment))
+
+    def printed():
+        return "".join(path.read_text() for path in (tmp_path / "wf").rglob("now"))
+
+    try:
+        plugin.foresee(task)
+        eventually(printed, "the tool's date")
+        assert int(printed()) - time.time() - 2 <= lead_s <= int(printed()) - began + 2
+    finally:
+        plugin.coordinator.close()
+    assert not list((tmp_path / "wf").iterdir())
