@@ -4,6 +4,7 @@ The image has BusyBox and Bash, and no Python. Docker's client talks to Podman's
 """
 
 import os
+import re
 import shlex
 import shutil
 import subprocess

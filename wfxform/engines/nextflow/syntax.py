@@ -22,7 +22,7 @@ includeConfig([System.getenv('WFXFORM_PARSER')].collect { path ->
 
 
 class SyntaxNode(msgspec.Struct, frozen=True, array_like=True):
-    """`syntax.groovy` lists the kinds. A call's children are its target and its list of arguments."""
+    """`syntax.groovy` lists the kinds. A call's children are its target and its arguments."""
 
     kind: str
     line: int
