@@ -27,6 +27,7 @@ class Dataflow {
     private final Session session
     private final Map<Object, Channel> channels = new IdentityHashMap<>()
     private Map<ProcessTasks, List<Forecast>> forecasts = [:]
+    private List<Channel> followed = []
     private Throwable fault
 
     Dataflow(Session session) {
@@ -78,7 +79,10 @@ class Dataflow {
     /** Called before any item flows. Channels that lead to no reducer are forgotten. */
     void connect(List<String> streaming) {
         isConnected = true
-        if (fault) throw fault
+        if (fault) {
+            channels.clear()
+            throw fault
+        }
         List<ProcessTasks> all = processors.collect { new ProcessTasks(it, this, session) }
         reducers = all.findAll { process -> process.collectors().any { upstream(it.inputs).any { it.origin instanceof ProcessTasks } } }
         for (ProcessTasks process : all - reducers) {
@@ -86,19 +90,20 @@ class Dataflow {
             if (process.isChained) reducers << process
         }
         Set<Channel> needed = upstream(reducers.collectMany { it.inputs })
-        channels.values().removeIf { it !in needed }
+        followed = needed as List
+        channels.clear()  // Its keys would keep every item of every channel in memory.
         (reducers + needed*.origin).each { if (it instanceof ProcessTasks) processes[it.processor] = it }
         reducers*.addHook()
     }
 
     /** Returns a number that grows whenever something has passed through a channel. */
     int readChannels() {
-        channels.values().each { if (it.origin instanceof Operator) it.origin.noteProgress() }
-        channels.values().sum(0) { it.read() }
+        followed.each { if (it.origin instanceof Operator) it.origin.noteProgress() }
+        followed.sum(0) { it.read() }
     }
 
     List<Forecast> forecast() {
-        channels.values()*.forget()
+        followed*.forget()
         processes.values()*.forget()
         unfinished = [] as Set
         isStale = false

@@ -137,7 +137,7 @@ class ProcessTasks {
     private TaskRun foresee(List values, int index) {
         String key = "${processor.name} ${index} ${values}".md5()
         if (foreseenBefore.containsKey(key)) return foreseen[key] = foreseenBefore[key]
-        effects = effects ?: new SideEffects(processor.taskBody.closure, session, processor.ownerScript)
+        effects = effects ?: new SideEffects(processor.taskBody.closure, session, processor)
         effects.check("the script of ${processor.name.tokenize(':')[-1]}")
         TaskRun task = processor.createTaskRun(new TaskStartParams(TaskId.of(0), index))
         List given = values.collect { SideEffects.copy(it, effects.changesObjects) } + [true]

@@ -11,6 +11,7 @@ import java.util.regex.Matcher
 import java.util.regex.Pattern
 import nextflow.Session
 import nextflow.extension.GroupKey
+import nextflow.processor.TaskProcessor
 import nextflow.script.ScriptMeta
 import org.codehaus.groovy.runtime.DefaultGroovyMethods
 import org.codehaus.groovy.runtime.StringGroovyMethods
@@ -30,7 +31,7 @@ class SideEffects {
         call doCall getenv tuple record groupKey file files error template exists lastModified readLines countLines
         countFasta countFastq splitCsv splitText div multiply minus plus parseDouble parseFloat parseLong
         parseBoolean trace debug info warn applyPathEscapeAware compareEqual compareLessThan compareLessThanEqual
-        compareGreaterThan compareGreaterThanEqual''') - names('''print println printf sleep use wait notify notifyAll register
+        compareGreaterThan compareGreaterThanEqual''') - names('''print println printf sleep use wait notify notifyAll register runAfter
         addShutdownHook invokeMethod metaClass setMetaClass getMetaClass mixin newInstance withTraits''')
     private static final Pattern GETTER = ~/(get(?!And)|is|to)[A-Z]\w*/
     private static final Pattern KNOWN_CLASS = ~/java\.(util|math|time|text)\..*|java\.lang\.(?!Process|Thread|Runtime$)\w+|java\.nio\.file\.Path|groovy\.lang\.\w+|org\.codehaus\.groovy\..*|nextflow\.(Nextflow|(ast|util|script|extension|exception)\..*)/
@@ -46,14 +47,14 @@ class SideEffects {
     private boolean setsProperty, setsReference
     private String obstacle
 
-    /** `script` is given for a process's body, whose own variables lie in the task's context. */
-    SideEffects(Closure code, Session session, Script script = null) {
+    /** `process` is given for its body, whose own variables lie in the task's context. */
+    SideEffects(Closure code, Session session, TaskProcessor process = null) {
         this.session = session
         try {
-            readClosure(code, script)
+            readClosure(code, process)
             changesObjects = setsProperty || calls.any { it in CHANGING }
             // `<<` also appends to a file. A body's own inputs are only names.
-            if ('leftShift' in calls && (!script || calls.any { it in WAYS_TO_A_FILE })) refuse('uses `<<`')
+            if ('leftShift' in calls && (!process || calls.any { it in WAYS_TO_A_FILE })) refuse('uses `<<`')
             shared.each { name, value ->
                 if (value instanceof Map && name == 'params' && !setsProperty && !calls.any { it.startsWith('put') }) {
                     value.each { key, entry -> if (key in properties) checkShared("params.${key}", entry) }
@@ -92,12 +93,10 @@ class SideEffects {
         if (value instanceof Path ? 'leftShift' in calls : !isFixed(value) && (changesObjects || !isData)) refuse("may change `${name}`")
     }
 
-    private void readClosure(Closure code, Script script) {
+    private void readClosure(Closure code, TaskProcessor process) {
         if (!seen.add(code.getClass().name)) return
-        def owner = code.thisObject
-        setsReference = false
-        read(code.getClass().name, null, owner, script != null) { String name ->
-            script ? script.binding.variables[name] : code.getProperty(name)
+        read(code.getClass().name, null, code.thisObject, process != null) { String name ->
+            !process ? code.getProperty(name) : name in inputNames(process) ? null : process.ownerScript.binding.variables[name]
         }
         List captured = code.getClass().declaredFields.findAll { it.type == Reference }
         if (captured && setsReference) refuse("may change `${captured[0].name}`")
@@ -105,6 +104,11 @@ class SideEffects {
             field.accessible = true
             share(field.name, field.get(code).get())
         }
+    }
+
+    private static Set<String> inputNames(TaskProcessor process) {
+        def inputs = process.config.getInputs()
+        inputs instanceof List ? inputs.names : inputs.params.collectMany { it.hasProperty('components') ? it.components : [it] }*.name
     }
 
     private void share(String name, Object value) {
@@ -190,6 +194,12 @@ class SideEffects {
 
             void visitTypeInsn(int opcode, String type) {
                 if (opcode == Opcodes.NEW) found.classes << type.replace('/', '.')
+            }
+
+            /** A function reaches a script's `@Field` directly. */
+            void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
+                boolean isOfInstance = opcode == Opcodes.GETFIELD || opcode == Opcodes.PUTFIELD
+                if (isOfInstance && !owner.contains('_closure')) found.assigned << name
             }
 
             void visitInvokeDynamicInsn(String kind, String descriptor, Handle bootstrap, Object... arguments) {

@@ -183,6 +183,7 @@ process SHORT {
 
 workflow {
     def names = channel.of('a', 'b', 'c')
+    parts = names  // A global variable, which the processes' inputs of that name hide.
     SORTED(SORTED_PART(names).map { _name, part -> part }.toSortedList { part -> part.name })
     ARRIVAL(ARRIVAL_PART(names).map { _name, part -> part }.collect())
     NUMBERED(NUMBERED_PART(names).map { _name, part -> part }.collect())
