@@ -49,6 +49,7 @@ class Site:
         (root / "containers.conf").write_text(PODMAN.format(root=root))
         (root / "storage.conf").write_text(STORAGE.format(root=root, run=run_root))
         self.environment = os.environ | {
+            "NXF_SYNTAX_PARSER": "v2" if engine == "apptainer" else "v1",
             "PATH": f"{TOOLS}:{os.environ['PATH']}",
             "CONTAINERS_CONF": f"{root}/containers.conf",
             "CONTAINERS_STORAGE_CONF": f"{root}/storage.conf",

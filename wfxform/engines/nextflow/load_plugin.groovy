@@ -29,7 +29,8 @@ if (!home.isDirectory()) {
         def unit = new CompilationUnit(options, null, new GroovyClassLoader(Plugins.classLoader))
         unit.addSources(sources as File[])
         unit.compile()
-        new File(classes, 'META-INF').mkdirs()
+        new File(classes, 'META-INF/services').mkdirs()
+        new File(classes, 'META-INF/services/org.codehaus.groovy.transform.ASTTransformation').text = 'wfxform.CompiledCode$Listener\n'
         new File(classes, 'META-INF/MANIFEST.MF').text = "Plugin-Id: ${ID}\nPlugin-Version: 1.0.0\n"
         new File(classes, 'META-INF/extensions.idx').text = 'wfxform.ObserverFactory\n'
         // Without NXF_HOME, Nextflow looks for a plugin's classes where Gradle leaves them.

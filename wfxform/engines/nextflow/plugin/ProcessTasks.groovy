@@ -39,7 +39,7 @@ class ProcessTasks {
         this.session = session
         def declared = processor.config.getInputs()
         parameters = (declared instanceof List ? declared : declared.params).findAll { it !instanceof DefaultInParam }
-        inputs = parameters.collect { dataflow.channel(it.inChannel) }
+        inputs = parameters.collect { dataflow.channel(declared instanceof List ? it.inChannel : it.channel) }
         outputs = new Outputs(processor)
         outputs.declared.each { if (it.outChannel != null) dataflow.channel(it.outChannel).comesFrom(this, it) }
     }

@@ -72,7 +72,7 @@ class SideEffects {
     }
 
     /** With `mustBeWhole`, an object that cannot be copied is an obstacle. */
-    static Object copy(Object value, boolean mustBeWhole, Closure leaf = Closure.IDENTITY) {
+    static Object copy(Object value, boolean mustBeWhole, Closure leaf = null) {
         if (value instanceof GroupKey) return new GroupKey(copy(value.groupTarget, mustBeWhole, leaf), value.groupSize)
         boolean keepsClass = value.getClass().simpleName in ['ArrayBag', 'ArrayTuple', 'HashBag', 'RecordMap']
         if (value instanceof Map || value instanceof Collection) {
@@ -80,7 +80,7 @@ class SideEffects {
             return keepsClass ? value.getClass().newInstance([parts] as Object[]) : value instanceof Set ? new LinkedHashSet(parts) : parts
         }
         if (mustBeWhole && !isFixed(value)) throw new Unforeseeable("a closure before it may change a ${value.getClass().simpleName}, so it is not run in advance")
-        return leaf.call([value] as Object[])
+        return leaf ? leaf.call(value) : value
     }
 
     private static boolean isFixed(Object value) {
@@ -118,10 +118,10 @@ class SideEffects {
 
     /** One method of a class, or those that a closure's class has for its code. */
     private void read(String className, String method, Object script, boolean hasOwnVariables, Closure variable) {
-        File compiled = session.classesDir.resolve("${className.replace('.', '/')}.class").toFile()
-        if (!compiled.isFile()) refuse('comes from outside the pipeline\'s scripts')
+        byte[] compiled = CompiledCode.of(className, session)
+        if (compiled == null) refuse('comes from outside the pipeline\'s scripts')
         def found = new Instructions(method ?: 'doCall')
-        new ClassReader(compiled.bytes).accept(found, ClassReader.SKIP_DEBUG)
+        new ClassReader(compiled).accept(found, ClassReader.SKIP_DEBUG)
         if (found.isIndirect) refuse('calls a method by a computed name')
         if (found.assigned && !hasOwnVariables) refuse("sets `${found.assigned[0]}` without `def`")
         found.written.each { if (it in FILE_PROPERTIES) refuse("sets `${it}`") }
