@@ -44,7 +44,8 @@ def describe_diagnosis(diagnosis: Diagnosis) -> str:
 
 
 def _check(check: Check) -> Iterator[str]:
-    yield f"{check.task} ({check.name})" if check.task else f"The whole workflow ({check.name})"
+    heading = check.task or "The whole workflow"
+    yield heading if heading.startswith(f"{check.name} (") else f"{heading} ({check.name})"
     outputs = check.outputs
     if len(outputs) > _MOST_LISTED:
         outputs = tuple(output for output in outputs if output.verdict != "identical")
