@@ -101,6 +101,7 @@ def verify_pipeline(
     inputs: Files = (),
     profiles: PathLike | Iterable[Profile] | None = None,
     split: str | Iterable[str] = (),
+    stream: str | Iterable[str] = (),
     slots: int | None = None,
 ) -> Verification:
     """Compare a Nextflow pipeline's runs with and without early start, and each adopted task's.
@@ -119,8 +120,11 @@ def verify_pipeline(
     with scratch_in(options.directory) as scratch:
         _check_outside(scratch, runner.copied, Path.cwd())
         early = []
-        if (forced := names_of(split)) or profiles:
-            overlay = transform_pipeline(pipeline, scratch.inputs, profiles=profiles, split=forced)
+        forced, streamed = names_of(split), names_of(stream)
+        if forced or streamed or profiles:
+            overlay = transform_pipeline(
+                pipeline, scratch.inputs, profiles=profiles, split=forced, stream=streamed
+            )
             early = ["-c", str(overlay.config)]
         checks = check_pipeline(os.fspath(pipeline), runner, early, scratch, options)
     return Verification(tuple(checks), options.by_content)

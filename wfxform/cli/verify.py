@@ -13,7 +13,7 @@ from wfxform.cli.profile import TakesCommand
 
 _FOR_WORKFLOW = ("profiles", "split", "stream", "tasks", "input_dir", "slots", "split_arguments")
 _FOR_COMMAND = ("inputs", "outputs", "stdin")
-_FOR_PIPELINE = ("profiles", "split", "slots", "inputs")
+_FOR_PIPELINE = ("profiles", "split", "stream", "slots", "inputs")
 
 
 @click.command(cls=TakesCommand)
@@ -25,7 +25,7 @@ _FOR_PIPELINE = ("profiles", "split", "slots", "inputs")
 )
 @click.option("--profiles", type=PATH, metavar="DIR", help="As for `transform`.")
 @click.option("--split", multiple=True, metavar="NAME", help="Force a task type, id or process.")
-@click.option("--stream", multiple=True, metavar="NAME", help="Workflow: as for `transform`.")
+@click.option("--stream", multiple=True, metavar="NAME", help="As for `transform`.")
 @click.option("--task", "tasks", multiple=True, metavar="ID", help="Workflow: only this task.")
 @click.option("--input-dir", type=PATH, help="Workflow: look here for its inputs.")
 @click.option("--slots", type=click.IntRange(1), help="Tasks, or cores, to keep busy.")
@@ -70,7 +70,7 @@ def verify(ctx: click.Context, /, workflow: Path | None, as_json: bool, **given:
     if is_pipeline:
         if any(value for name, value in for_pipeline.items() if name not in _FOR_PIPELINE):
             raise BadInput(
-                "a pipeline takes none of --task, --stream, --input-dir, --split-arguments, "
+                "a pipeline takes none of --task, --input-dir, --split-arguments, "
                 "--output and --stdin. Put Nextflow's arguments after --."
             )
     elif bool(command) == bool(workflow) or (workflow and any(for_command.values())):
