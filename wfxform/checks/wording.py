@@ -45,7 +45,7 @@ def describe_diagnosis(diagnosis: Diagnosis) -> str:
 
 def _check(check: Check) -> Iterator[str]:
     heading = check.task or "The whole workflow"
-    yield heading if heading.startswith(f"{check.name} (") else f"{heading} ({check.name})"
+    yield heading if heading.partition(" (")[0] == check.name else f"{heading} ({check.name})"
     outputs = check.outputs
     if len(outputs) > _MOST_LISTED:
         outputs = tuple(output for output in outputs if output.verdict != "identical")
