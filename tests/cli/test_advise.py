@@ -299,3 +299,10 @@ def test_a_tools_start_up_does_not_grow_with_a_task_that_is_far_longer_than_its_
     loading = replace(profile(), costs=Costs(6.0, 0.0, 0.02, 100.0))
     advice = advise(record(*timed_gather("r", [2, 900], 1000)), slots=4, profiles=[loading])
     assert 0 < advice.forecast.original_s - advice.forecast.predicted_s <= 18
+
+
+@pytest.mark.parametrize(("name", "gains"), [("reads.fastq", True), ("genes.gtf", False)])
+def test_the_catalogues_aligner_streams_its_reads_but_not_its_reference(name, gains):
+    make = task("m", "zcat", ["in.gz"], [name], runtime_s=100)
+    advice = advise(record(make, task("a", "STAR", [name], runtime_s=100)), slots=4)
+    assert bool(advice.split) == gains

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache, partial
+from pathlib import PurePath
 from shlex import quote
 
 from msgspec import Struct
@@ -49,7 +50,7 @@ class ProfileIndex:
     """The user's profiles, and behind them the catalogue's."""
 
     def __init__(self, profiles: Iterable[Profile], catalogue: Iterable[Profile] = ()) -> None:
-        catalogue = list(catalogue)
+        catalogue = list(map(_without_waits, catalogue))
         self._own, self._shipped = _by_name(profiles), _by_name(catalogue)
         self._of_process = cache(partial(profile_for_process, profiles=catalogue))
 
@@ -119,6 +120,9 @@ class _StreamJudge:
         as_pipes = is_promised or verdict == "as-pipe"
         writing_of = partial(self._writing, assume=is_promised)
         growing = growing_inputs(self._workflow, task, writing_of, as_pipes)
+        if candidate.profile and candidate.from_catalogue and not is_promised:
+            is_like = partial(_is_like_profiled, candidate.profile)
+            growing = {name: writing for name, writing in growing.items() if is_like(name)}
         if is_promised and not growing:
             advice = "; no input is streamed, since its producers change what they have written"
             return replace(candidate, stream_advice=advice)
@@ -151,6 +155,34 @@ def judge(candidate: Eligible, has_late_input: bool, assume: bool) -> Eligible |
         return Kept(task.id, profile.reason + candidate.basis + candidate.stream_advice)
     advice = candidate.stream_advice or "; take one with `wfxform profile`, or use --split"
     return Kept(task.id, "it has no profile" + advice)
+
+
+def _without_waits(profile: Profile) -> Profile:
+    """The time for which a tool waited on somebody else's machine says nothing of the user's."""
+    costs, usage = profile.costs, profile.usage
+    if not 0 < usage.cpu_s < usage.runtime_s / 2:
+        return profile
+    share = usage.cpu_s / usage.runtime_s
+    costs = replace(
+        costs,
+        startup_s=share * costs.startup_s,
+        reading_s_per_byte=share * costs.reading_s_per_byte,
+        closing_s_per_byte=share * costs.closing_s_per_byte,
+    )
+    return replace(profile, costs=costs)
+
+
+def _is_like_profiled(profile: Profile, name: str) -> bool:
+    """An aligner was measured on its reads, which says nothing of how it reads its index."""
+    if len({_file_type(read.file) for read in profile.reads}) < 2:
+        return True
+    late = min(profile.reads, key=lambda r: abs(r.size_bytes - profile.costs.mean_input_bytes))
+    return _file_type(name) == _file_type(late.file)
+
+
+def _file_type(name: str) -> str:
+    suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+    return {".fastq": ".fq", ".fasta": ".fa", ".fna": ".fa"}.get(suffix, suffix)
 
 
 def _by_name(profiles: Iterable[Profile]) -> dict[str, list[Profile]]:
