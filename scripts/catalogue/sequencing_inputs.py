@@ -65,7 +65,7 @@ def _bam(count: int, copies: int = 1) -> Maker:
 
 
 reads, many_reads = _fastq(25_000), _fastq(150_000)
-plain_reads, plain_many_reads = _fastq(4000, "reads.fastq"), _fastq(60_000, "reads.fq")
+plain_reads = _fastq(60_000, "reads.fq")
 few_alignments, alignments = _bam(20_000), _bam(300_000)
 alignment_parts = _bam(15_000, copies=12)
 

@@ -38,7 +38,7 @@ def test_the_catalogue_has_the_known_verdicts():
 
 def test_the_catalogue_and_its_manual_are_what_the_script_writes():
     assert sorted(CATALOGUE) == sorted(entry.name for entry in ENTRIES)
-    assert len({found.tool for found in CATALOGUE.values()}) >= 40
+    assert len({found.tool for found in CATALOGUE.values()}) >= 60
     assert all(CATALOGUE[entry.name].syntax == syntax_of(entry) for entry in ENTRIES)
     assert all(re.fullmatch(r"\S+ \d\S*", found.tool_version) for found in CATALOGUE.values())
     assert table(list(CATALOGUE.values())) in (ROOT / "docs/reference/profiles.md").read_text()
