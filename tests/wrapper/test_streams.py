@@ -2,6 +2,7 @@
 
 import os
 import random
+import subprocess
 import time
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from benchmarks.differential.programs import compose
 from benchmarks.differential.suite import adopted_share, judge_all
 from benchmarks.differential.trial import COMMANDS
-from benchmarks.schedules import play
+from benchmarks.schedules import on_node_of, play
 from tests.support import require
 from tests.wrapper.support import (
     LIMIT_S,
@@ -47,8 +48,9 @@ class Stream(Reducer):
         return bool(self.next_awaited())
 
     def written_early(self):
-        out = self.spool.sandbox(0).place_of("out")
-        return os.path.getsize(out) if os.path.exists(out) else 0
+        """Only the tool's own node knows the size of a file that it still has open."""
+        words = [*on_node_of("start"), "stat", "-c%s", self.spool.sandbox(0).place_of("out")]
+        return int(subprocess.run(words, capture_output=True, timeout=LIMIT_S).stdout or 0)
 
     def complete(self):
         self.spool.release(self.work, ["a"])
