@@ -109,6 +109,14 @@ def test_a_reducer_that_cannot_gain_gets_no_job(plugin, script, reason):
     assert reason in plugin.end(plugin.task("A B", script))
 
 
+@pytest.mark.parametrize(
+    ("option", "jobs"), [("#$ -m e", 0), ("#PBS -m abe", 0), ("#BSUB -N", 0), ("#PBS -m n", 1)]
+)
+def test_an_early_run_sends_no_mail(plugin, option, jobs):
+    plugin.header = f"\n{option}"
+    assert plugin.foresee(plugin.task("A b")) == jobs
+
+
 def test_split_overrides_the_catalogue(tmp_path):
     plugin = Plugin(tmp_path, split=["R"])
     assert plugin.foresee(plugin.task("A b", "sort -m {}")) == 1

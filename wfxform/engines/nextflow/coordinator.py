@@ -40,6 +40,7 @@ _MOST_STARTS = 4
 # An item that is between two operators is in no forecast, so one that lacks a file may be wrong.
 _DOUBT_S = 1.0
 _LAST_SLURM_OPTION = re.compile(r"^#SBATCH .*\n(?!#SBATCH )", re.M)
+_MAIL_OPTION = re.compile(r"^#(?:(?:\$|PBS) .*(?<!\S)-m (?!n\b)|BSUB .*(?<!\S)-[uBN]\b)", re.M)
 _SLURM_OPTIONS = "#SBATCH --job-name=wfxform-early\n#SBATCH --mail-type=NONE\n"
 # An early run in a container starts one more of them, and Python twice more.
 _CONTAINER_COST_S = 0.5
@@ -264,6 +265,8 @@ class Coordinator:
             raise OSError(obstacle)
         if not task.inputs:
             raise OSError("its .command.run is not laid out as expected")
+        if _MAIL_OPTION.search(task.runner):
+            raise OSError("its job asks for mail, which an early run would send too")
         runner = _LAST_SLURM_OPTION.sub(lambda line: line[0] + _SLURM_OPTIONS, task.runner, 1)
         return task._replace(runner=runner)
 

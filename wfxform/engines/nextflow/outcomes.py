@@ -62,7 +62,7 @@ def write_privately(path: str, content: object) -> None:
 def closing_lines(outcomes: Sequence[ReducerOutcome], record: str) -> str:
     """A line for the tasks of a process that fared alike."""
     if not outcomes:
-        return "wfxform: no reducer had to run.\n"
+        return "wfxform: no reducer ran.\n"
     alike: dict[tuple[bool, str, str], list[ReducerOutcome]] = {}
     for outcome in outcomes:
         process = outcome.task.partition(" (")[0]
