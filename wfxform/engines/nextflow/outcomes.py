@@ -73,10 +73,11 @@ def closing_lines(outcomes: Sequence[ReducerOutcome], record: str) -> str:
     for (is_plain, process, reason), tasks in sorted(alike.items())[:_MOST_LINES]:
         tag = f" ({len(tasks)} tasks)" if tasks[1:] else tasks[0].task.removeprefix(process)
         name = short.get(process, process) + tag
-        saved = duration(sum(task.saved_s for task in tasks))
+        saved_s = sum(task.saved_s for task in tasks)
+        saved = f"up to {duration(saved_s)}" if saved_s else "no time"
         advice = next((text for words, text in _ADVICE.items() if words in reason), "")
         fate = f"ran plainly: {reason}. {advice or f'See {_PAGE} in the manual.'}"
-        fate = fate if is_plain else f"started early, which saved up to {saved}."
+        fate = fate if is_plain else f"started early, which saved {saved}."
         lines.append(f"  {visible(name)} {visible(fate)}")
     if len(alike) > _MOST_LINES:
         lines.append(f"  The others are in {record}.")
