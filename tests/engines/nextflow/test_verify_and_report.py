@@ -32,7 +32,7 @@ def root(tmp_path_factory):
         before, real = snapshot(root / "user"), root / "user/real"
         arguments = ["--texts", "texts/{a,b,c}.in", "--precious", real, f"--outdir={real}"]
         options = ["--dir", root / "verify", "--input", "footer.txt", "--", *arguments]
-        result = wfxform_json("verify", PIPELINE, *options, cwd=root / "user")
+        result = wfxform_json("verify", PIPELINE, *options, cwd=root / "user", timeout=550)
         result["is_untouched"] = snapshot(root / "user") == before
         (root / "result.json").write_text(json.dumps(result))
 
