@@ -11,7 +11,8 @@ from wfxform.cli.demo import demo
 from wfxform.model.plan import SplitPlan
 from wfxform.model.trace import Span, Trace
 
-SMALL = ("--size", 8, "--pixels", 160)
+# At half these pixels, noise decides whether the split is predicted to pay.
+SMALL = ("--size", 8, "--pixels", 320)
 
 
 def test_the_demo_adopts_the_encoder_and_keeps_its_files_when_asked(tmp_path):

@@ -29,7 +29,7 @@ from wfxform_workflows.nextflow import generate
 NOT_WRITTEN = set(
     "--cluster --dag --from --history --input --input-dir --labels --nodes --profiles --queue "
     "--ready --runtimes --scripts --site-config --sky --slurm-conf --stdin --weights --wrapper "
-    "--interpreter --conf --kubeconfig --secret-file --work-dir".split()
+    "--interpreter --conf --kubeconfig --secret-file --work-dir --other-node".split()
 )
 NOT_WRITTEN_BY = {"profile --output", "verify --output", "doctor --dir", "benchmark --scratch"}
 NOT_WRITTEN_BY.add("serve --dir")  # It needs a cluster, so tests/engines/kubernetes tries it.

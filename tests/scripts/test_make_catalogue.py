@@ -133,7 +133,8 @@ def test_a_command_finds_its_entry_however_it_is_spelled_and_no_other(line, name
 def test_a_process_finds_its_entry_by_name_unless_its_command_says_otherwise(process, line, name):
     program, *arguments = line.split() or [None]
     task = Task("t", process, (), (), tuple(arguments), program and Executable(program))
-    assert ProfileIndex((), CATALOGUE.values()).find(task) == (CATALOGUE.get(name), bool(name))
+    found, is_shipped = ProfileIndex((), CATALOGUE.values()).find(task)
+    assert (found and found.name, is_shipped) == (name, bool(name))
 
 
 def test_no_process_name_is_claimed_by_two_entries():

@@ -23,7 +23,7 @@ def judge(
     is_followable = all(f.sequential and f.written_bytes <= f.size_bytes for f in written)
     writing = curve(written, runtime_s) if is_followable else ()
     reading = curve(late, runtime_s)
-    if obstacle := _obstacle(late, reading):
+    if obstacle := _obstacle(late, reading, runtime_s):
         return Streaming("no", obstacle, reading, writing)
     spread = f"reads its input over {floor(100 * (reading[-1] - reading[0]))}% of its runtime"
     if not _asks_size(late):
@@ -37,7 +37,7 @@ def judge(
 
 def needs_a_trial(late: Sequence[FileEvents], runtime_s: float) -> bool:
     """Whether only the question for a size stands between the task and a stream."""
-    return _asks_size(late) and not _obstacle(late, curve(late, runtime_s))
+    return _asks_size(late) and not _obstacle(late, curve(late, runtime_s), runtime_s)
 
 
 def curve(files: Sequence[FileEvents], runtime_s: float) -> tuple[float, ...]:
@@ -70,12 +70,14 @@ def _progress(events: FileEvents) -> list[tuple[float, int]]:
     return list(zip(times, accumulate((min(at, total) for _, at in samples), max), strict=True))
 
 
-def _obstacle(late: Sequence[FileEvents], reading: Sequence[float]) -> str:
+def _obstacle(late: Sequence[FileEvents], reading: Sequence[float], runtime_s: float) -> str:
     if not reading:
         return "reads nothing that another task writes"
     if not all(f.sequential and f.read_bytes <= _REREAD * f.size_bytes + 2**17 for f in late):
         return "does not read its input once, from front to back"
-    if reading[-1] - reading[0] < ELIGIBLE_SHARE:
+    # Work between two files overlaps the producers with no stream.
+    open_s = sum(f.last_use_s - (f.first_open_s or f.first_touch_s) for f in late)
+    if min(reading[-1] - reading[0], open_s / runtime_s) < ELIGIBLE_SHARE:
         return "does little of its work while it reads"
     return ""
 
