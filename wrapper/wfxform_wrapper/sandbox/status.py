@@ -24,6 +24,7 @@ RESULT_AT = {"stat": 1, "lstat": 1, "fstat": 1, "newfstatat": 2, "statx": 4, "st
 """The position of the answer's address among each call's arguments."""
 _DELETED = " (deleted)"
 _STATFS_BYTES = 120
+_PIPE_BLOCK_BYTES = 1 << 17
 
 
 class _Layout:
@@ -83,9 +84,15 @@ class Statuses:
             result = self._ask(tracee, call, f"/proc/{tracee.tid}/{link}", follows=True)
         self._answer(tracee, call, result, is_own)
 
-    def as_for(self, tracee: Tracee, call: str, path: str, is_own: bool) -> None:
+    def as_for(self, tracee: Tracee, call: str, path: str) -> None:
         """Answer as if the call had named this file."""
-        self._answer(tracee, call, self._ask(tracee, call, path, follows=True), is_own)
+        self._answer(tracee, call, self._ask(tracee, call, path, follows=True), is_own=False)
+
+    def as_for_pipe(self, tracee: Tracee, call: str, fd: int) -> None:
+        """Tools read by the block size, and each read of a growing input costs a stop."""
+        result = self._ask(tracee, call, f"/proc/self/fd/{fd}", follows=True)
+        struct.pack_into("I", self._buffer, 4 if call == "statx" else 56, _PIPE_BLOCK_BYTES)
+        self._answer(tracee, call, result, is_own=True)
 
     def _is_shared(self, directory: str) -> bool:
         """Whether both the tool and other tasks may make files in it."""

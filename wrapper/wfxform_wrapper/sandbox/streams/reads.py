@@ -211,11 +211,11 @@ class Streams:
             if growing.name not in self._pipes:
                 self._pipes[growing.name], unused = os.pipe()
                 os.close(unused)
-            self._statuses.as_for(tracee, call, f"/proc/self/fd/{self._pipes[growing.name]}", True)
+            self._statuses.as_for_pipe(tracee, call, self._pipes[growing.name])
         elif not chooses_a_buffer(tracee, tracee.arguments[RESULT_AT[call]]):
             self._require(growing, shows_times=True)
             self._view.kind(growing.name)  # Its times must be older than the tool's clock.
-            self._statuses.as_for(tracee, call, growing.path, False)
+            self._statuses.as_for(tracee, call, growing.path)
 
     def _begin_again(self, growing: GrowingInput) -> None:
         """The call needs the file itself, which the tool gets on its next try."""
