@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from tests.engines.support import job, ran, write_workflow
 from tests.sim.graphs import graph, workflows
 from wfxform.api.run import run
-from wfxform.engines.forecast import Forecast
+from wfxform.engines.forecast import PredictedSchedule
 from wfxform.formats.history import write_learned
 from wfxform.labels.learner import LabelLearner
 from wfxform.model.labels import Knowledge, Observation
@@ -41,7 +41,7 @@ def test_the_fast_node_goes_to_what_is_critical_among_the_tasks_that_are_left():
     workflow = graph({"bulky": 12, "link": 9, "after": 90, "small": 1}, {"after": ["link"]})
 
     def best(task, done=()):
-        labels = Forecast(workflow, LabelLearner(CORES, MEASURED), done).labels()
+        labels = PredictedSchedule(workflow, LabelLearner(CORES, MEASURED), done).labels()
         return labels.preference(task)[0].nodes
 
     assert (best("link"), best("bulky")) == (("fast",), ("slow",))
@@ -49,13 +49,13 @@ def test_the_fast_node_goes_to_what_is_critical_among_the_tasks_that_are_left():
 
 
 def test_no_node_is_chosen_while_speeds_are_guesses():
-    assert Forecast(graph({"t": 1}), LabelLearner(CORES, Knowledge())).labels() is None
+    assert PredictedSchedule(graph({"t": 1}), LabelLearner(CORES, Knowledge())).labels() is None
 
 
 @settings(max_examples=30)
 @given(workflows())
 def test_every_task_gets_a_group_and_follows_its_parents(workflow):
-    forecast = Forecast(workflow, LabelLearner(CORES, MEASURED))
+    forecast = PredictedSchedule(workflow, LabelLearner(CORES, MEASURED))
     order = list(forecast.most_urgent_first().tasks)
     assert {*order} == forecast.labels().tasks.keys() == workflow.tasks.keys()
     assert all(order.index(p) < order.index(t) for t in order for p in workflow.parents[t])

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from wfxform.api.benchmark import benchmark
 from wfxform.engines.batch.system import list_nodes
-from wfxform.engines.forecast import Forecast
+from wfxform.engines.forecast import PredictedSchedule
 from wfxform.engines.registry import RUNNERS
 from wfxform.engines.runs.directory import RunDirectory
 from wfxform.engines.runs.options import RunOptions
@@ -33,7 +33,7 @@ def planned(
     options = replace(options, learns_from=known)
     if options.strategy != "predictive":
         return workflow, options
-    forecast = Forecast(workflow, LabelLearner(cores or {"local": 1}, known))
+    forecast = PredictedSchedule(workflow, LabelLearner(cores or {"local": 1}, known))
     if has_queue and cores and (labels := forecast.labels()):
         options = replace(options, steering=Steering(labels, by_host=True))
     return forecast.most_urgent_first(), options

@@ -57,14 +57,14 @@ def serve(
         # The plugin does not repeat a call that is refused, but it waits for a slow one. So the
         # port is taken before the seconds that a start needs.
         listener = stack.enter_context(_listen(host, port, secret))
-        from wfxform.engines.kubernetes.client import Client
+        from wfxform.engines.kubernetes.client import ClusterClient
         from wfxform.engines.kubernetes.service import Service
         from wfxform.engines.kubernetes.state_directory import StateDirectory
         from wfxform.engines.kubernetes.web import answering
 
         notes: list[str] = []
         speeds = read_knowledge(nodes, (), notes).speeds
-        client = Client(Path(kubeconfig) if kubeconfig else None)
+        client = ClusterClient(Path(kubeconfig) if kubeconfig else None)
         state = stack.enter_context(closing(StateDirectory(Path(directory), speeds)))
         roots = [path.resolve() for path in paths_of(work_dir)]
         service = Service(client, state, scheduler_name, namespace, roots)

@@ -19,7 +19,7 @@ from wfxform.sim.dag import simulate
 _LEAST_S = 1e-3
 
 
-class Forecast:
+class PredictedSchedule:
     """Added jobs are left out, since an early run goes by its reducer."""
 
     def __init__(

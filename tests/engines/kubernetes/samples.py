@@ -3,9 +3,9 @@
 import msgspec
 
 from wfxform.engines.kubernetes.journal import Registered, Submitted
-from wfxform.engines.kubernetes.objects import Node, Pod
-from wfxform.engines.kubernetes.run import Run
-from wfxform.engines.kubernetes.scheduler import Scheduler
+from wfxform.engines.kubernetes.objects import ClusterNode, Pod
+from wfxform.engines.kubernetes.run import RegisteredRun
+from wfxform.engines.kubernetes.scheduler import PodScheduler
 from wfxform.model.labels import Knowledge
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -27,14 +27,14 @@ def node(name, cpu=8, labels=None, ready="True", room=None, **spec):
         "conditions": [{"type": "Ready", "status": ready}],
     }
     metadata = {"name": name, "labels": {"host": name, **(labels or {})}}
-    return msgspec.convert({"metadata": metadata, "spec": spec, "status": status}, Node)
+    return msgspec.convert({"metadata": metadata, "spec": spec, "status": status}, ClusterNode)
 
 
 def scheduler_of(nodes, strategy="fifo", known=None, on_end=lambda end: None):
-    scheduler = Scheduler("ours", None, on_end)
+    scheduler = PodScheduler("ours", None, on_end)
     scheduler.cluster.nodes = {each.metadata.name: each for each in nodes}
     registered = Registered("run", strategy, None)
-    scheduler.runs["run"] = Run(registered, known or Knowledge(), lambda entry: None)
+    scheduler.runs["run"] = RegisteredRun(registered, known or Knowledge(), lambda entry: None)
     return scheduler
 
 

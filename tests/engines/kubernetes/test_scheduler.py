@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from tests.engines.kubernetes.samples import node, on_node, placements, pod, scheduler_of, submit
 from wfxform.engines.kubernetes.batches import PATIENCE_S
-from wfxform.engines.kubernetes.journal import Ended, GraphChanged, Registered, Submitted
+from wfxform.engines.kubernetes.journal import GraphChanged, PodEnded, Registered, Submitted
 from wfxform.engines.kubernetes.messages import Edge, Vertex
 from wfxform.engines.kubernetes.process_graph import process_children
-from wfxform.engines.kubernetes.run import Run
+from wfxform.engines.kubernetes.run import RegisteredRun
 from wfxform.engines.kubernetes.scheduler import DOUBT_S, RECHECK_S
 from wfxform.engines.kubernetes.task_usage import ending_of
 from wfxform.model.cluster import Cluster, Machine
@@ -150,7 +150,9 @@ def test_a_workflow_takes_as_long_as_in_the_simulator(strategy, tolerance):
 
 def test_runs_share_the_cluster():
     scheduler = scheduler_of([node("a", 6)])
-    other = scheduler.runs["other"] = Run(Registered("other", "fifo", None), Knowledge(), id)
+    other = scheduler.runs["other"] = RegisteredRun(
+        Registered("other", "fifo", None), Knowledge(), id
+    )
     for number in range(9):
         submit(scheduler, pod(f"r{number}"))
     for number in range(9):
@@ -218,7 +220,7 @@ def test_a_retry_is_an_attempt_at_the_task_that_failed_even_if_names_repeat():
     run = scheduler.runs["run"]
     for name, status, is_retry in [("p", 0, False), ("q", 1, False), ("r", 0, True)]:
         submit(scheduler, on_node(pod(name), "a"), name="STEP (tag)", is_retry=is_retry)
-        run.record(Ended(name, 1.0, status))
+        run.record(PodEnded(name, 1.0, status))
     first, second, retry = run.trace().spans
     assert (first.task != second.task == retry.task, retry.attempt) == (True, 2)
     assert run.trace().failed == ()

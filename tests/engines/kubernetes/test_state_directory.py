@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from wfxform.engines.kubernetes.journal import Bound, Ended, Registered, Submitted
+from wfxform.engines.kubernetes.journal import PodBound, PodEnded, Registered, Submitted
 from wfxform.engines.kubernetes.state_directory import StateDirectory
 from wfxform.formats.history import read_history
 from wfxform.model.errors import BadInput
@@ -14,8 +14,8 @@ from wfxform.model.labels import Observation
 def finished_run(state, name):
     run = state.new_run(Registered(name, "tarema", None))
     run.record(Submitted(1, "pod", "STEP", "STEP (1)"))
-    run.record(Bound("pod", "uid", "node", 4, (1000, 0), 10.0))
-    run.record(Ended("uid", 12.0, 0, Observation(name, 2.0, "node")))
+    run.record(PodBound("pod", "uid", "node", 4, (1000, 0), 10.0))
+    run.record(PodEnded("uid", 12.0, 0, Observation(name, 2.0, "node")))
     return run
 
 

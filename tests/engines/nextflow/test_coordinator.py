@@ -9,13 +9,13 @@ import pytest
 from tests.cluster.support import eventually
 from tests.engines.nextflow.test_start_and_finish import RUNNER
 from wfxform.engines.nextflow import coordinator
-from wfxform.engines.nextflow.forecast import Forecast, Input, Settings, Update
+from wfxform.engines.nextflow.forecast import Input, ReducerForecast, Settings, Update
 from wfxform.engines.nextflow.outcomes import read_outcomes
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
 from wfxform_wrapper.engines.nextflow.task_files import TaskFiles
 from wfxform_wrapper.protocol.spool import Outcome, Spool
-from wfxform_wrapper.protocol.usage import Usage
+from wfxform_wrapper.protocol.usage import EarlyUsage
 
 
 class Plugin:
@@ -54,7 +54,9 @@ class Plugin:
             inputs.append(Input(source.name, str(source), word.isupper()))
         script = script.format(" ".join(each.name for each in inputs))
         sources = [each.source for each in inputs]
-        return Forecast("R", "R", code, script, self.executor, False, inputs, sources, **fields)
+        return ReducerForecast(
+            "R", "R", code, script, self.executor, False, inputs, sources, **fields
+        )
 
     def foresee(self, *tasks):
         self.forecasts = list(tasks)
@@ -151,7 +153,7 @@ def test_a_quick_tool_in_a_container_starts_early_again_only_on_more_data(
     plugin.foresee(plugin.task("A b"))
     [home] = tmp_path.glob("wf/run.*/*")
     EarlyDirectory(str(home.parent), home.name).take(str(tmp_path))
-    Spool(home / "spool").close(Outcome(True, "ptrace", "", 0, Usage(0, 0.05, 0.01, 1, ())))
+    Spool(home / "spool").close(Outcome(True, "ptrace", "", 0, EarlyUsage(0, 0.05, 0.01, 1, ())))
     real = plugin.task("A B", directory=str(tmp_path))
     later = [plugin.task("C d"), plugin.task("E f")]
     for letter, size in {"a": 100, "b": 100, "c": 900, "e": 1100}.items():

@@ -3,7 +3,7 @@ import pytest
 from tests.engines.nextflow.support import PIPELINES, nextflow, outcomes
 from tests.planner.test_streams import measured
 from tests.support import require
-from wfxform.engines.nextflow.forecast import Forecast, Input
+from wfxform.engines.nextflow.forecast import Input, ReducerForecast
 from wfxform.engines.nextflow.overlay import CONFIG, overlay_text
 from wfxform.engines.nextflow.streams import EarlyProducer, growing_inputs, has_room
 from wfxform.planner.pipeline import ProcessJudge
@@ -18,7 +18,9 @@ def place(number):
 def reader(number, producer, cores=1):
     inputs = [Input(name, f"{place(producer)}/{name}", False) for name in ("reads", "index")]
     script = "align --in=reads"
-    return Forecast("B", "B", "", script, "local", False, inputs, [], True, cores, place(number))
+    return ReducerForecast(
+        "B", "B", "", script, "local", False, inputs, [], True, cores, place(number)
+    )
 
 
 @pytest.mark.timeout(400)

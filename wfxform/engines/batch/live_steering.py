@@ -29,7 +29,7 @@ from wfxform.model.labels import Knowledge, Labels, Observation
 from wfxform.model.resources import Consumption
 
 if TYPE_CHECKING:
-    from wfxform.engines.forecast import Forecast
+    from wfxform.engines.forecast import PredictedSchedule
     from wfxform.labels.learner import LabelLearner
 
 _RELEASE_PATIENCE_S = 10.0
@@ -61,7 +61,7 @@ class LiveSteering:
                 known = replace(known, history=read_history(self._learned))
             is_strict = options.strategy == "online-tarema-strict"
             self._learner = learner.LabelLearner(self._cores, known, is_strict)
-        self._forecast: tuple[int, Forecast, Labels | None] | None = None
+        self._forecast: tuple[int, PredictedSchedule, Labels | None] | None = None
         self._seen: set[int] = set()
         self._size_bytes = cache(uncompressed_bytes)
         self._precedence = Precedence(submission.jobs)
@@ -98,12 +98,12 @@ class LiveSteering:
     def _renewed_forecast(
         self, learner: "LabelLearner", done: Mapping[int, JobReport]
     ) -> tuple["Forecast", Labels | None]:
-        from wfxform.engines.forecast import Forecast
+        from wfxform.engines.forecast import PredictedSchedule
 
         if not self._forecast or self._forecast[0] != learner.revision:
             jobs = self._submission.jobs
             over = {*self._submission.reused, *(jobs[number].task for number in done)}
-            forecast = Forecast(self._jobs.workflow, learner, over)
+            forecast = PredictedSchedule(self._jobs.workflow, learner, over)
             self._forecast = learner.revision, forecast, forecast.labels()
         return self._forecast[1:]
 

@@ -5,9 +5,9 @@ import re
 import time
 
 from wfxform.engines.kubernetes.journal import GraphChanged, Registered, Submitted, Withdrawn
-from wfxform.engines.kubernetes.messages import Edge, Refused, Registration, TaskRequest, Vertex
+from wfxform.engines.kubernetes.messages import Edge, RefusedCall, Registration, TaskRequest, Vertex
 from wfxform.engines.kubernetes.pod_queue import is_strategy
-from wfxform.engines.kubernetes.run import Attempt, Run
+from wfxform.engines.kubernetes.run import PodAttempt, RegisteredRun
 from wfxform.engines.kubernetes.service import Service
 from wfxform.scheduling.order_and_placement import ORDERS, PLACEMENTS
 from wfxform.scheduling.strategies import INFORMED
@@ -29,22 +29,26 @@ class Calls:
     def register(self, name: str, body: Registration) -> None:
         strategy, own = (body.strategy or "fifo").lower(), self._scheduler.namespace
         if not _RUN_NAME.fullmatch(name):
-            raise Refused(400, "A run's name has up to 200 letters, digits, '_', '.' and '-'.")
+            raise RefusedCall(400, "A run's name has up to 200 letters, digits, '_', '.' and '-'.")
         if name in self._scheduler.runs:
-            raise Refused(400, f"The run {name} is already registered. Give yours another name.")
+            raise RefusedCall(
+                400, f"The run {name} is already registered. Give yours another name."
+            )
         if not is_strategy(strategy):
-            raise Refused(
+            raise RefusedCall(
                 404,
                 f"There is no strategy {strategy[:80]!r}. Use one of {', '.join(INFORMED)}, or "
                 f"ORDER-PLACEMENT with the order {', '.join(ORDERS)} and the placement "
                 f"{', '.join(PLACEMENTS)}.",
             )
         if own and body.namespace not in (None, own):
-            raise Refused(400, f"This server binds pods in {own}, not in {body.namespace}.")
+            raise RefusedCall(400, f"This server binds pods in {own}, not in {body.namespace}.")
         try:
             run = self._service.state.new_run(Registered(name, strategy, body.namespace))
         except OSError as error:
-            raise Refused(507, f"The server's --dir cannot be written: {error.strerror}.") from None
+            raise RefusedCall(
+                507, f"The server's --dir cannot be written: {error.strerror}."
+            ) from None
         self._scheduler.runs[name] = run
         log.info("Run %s has registered, with the strategy %s.", name, strategy)
         if body.memory_predictor:
@@ -58,14 +62,14 @@ class Calls:
     def add_vertices(self, name: str, body: list[Vertex]) -> None:
         run = self.run(name)
         if len(run.vertices) + len(body) > MAX_VERTICES:
-            raise Refused(413, f"A graph may have up to {MAX_VERTICES:,} vertices.")
+            raise RefusedCall(413, f"A graph may have up to {MAX_VERTICES:,} vertices.")
         run.record(GraphChanged(vertices=body))
 
     def add_edges(self, name: str, body: list[Edge]) -> None:
         run = self.run(name)
         for end in (end for edge in body for end in (edge.source, edge.target)):
             if end is not None and end not in run.vertices:
-                raise Refused(400, f"An edge names the vertex {end}, which has not been sent.")
+                raise RefusedCall(400, f"An edge names the vertex {end}, which has not been sent.")
         run.record(GraphChanged(edges=body))
 
     def remove_vertices(self, name: str, body: list[int]) -> None:
@@ -101,7 +105,7 @@ class Calls:
     def withdraw_task(self, name: str, number: int) -> None:
         attempt = self._attempt(name, number)
         if attempt.bound:
-            raise Refused(400, f"Task {number} already has a node.")
+            raise RefusedCall(400, f"Task {number} already has a node.")
         self.run(name).record(Withdrawn(attempt.submitted.pod))
 
     def task_state(self, name: str, number: int) -> dict[str, object]:
@@ -127,12 +131,12 @@ class Calls:
                 self._scheduler.name,
             )
 
-    def run(self, name: str) -> Run:
+    def run(self, name: str) -> RegisteredRun:
         if name not in self._scheduler.runs:
-            raise Refused(404, f"No run {name[:200]!r} is registered.")
+            raise RefusedCall(404, f"No run {name[:200]!r} is registered.")
         return self._scheduler.runs[name]
 
-    def _attempt(self, name: str, number: int) -> Attempt:
+    def _attempt(self, name: str, number: int) -> PodAttempt:
         if not (attempt := self.run(name).by_number.get(number)):
-            raise Refused(404, f"The run {name} has no task {number}.")
+            raise RefusedCall(404, f"The run {name} has no task {number}.")
         return attempt

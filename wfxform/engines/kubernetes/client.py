@@ -12,7 +12,14 @@ import urllib3
 import yaml
 from kubernetes import client, config
 
-from wfxform.engines.kubernetes.objects import Claim, Fields, Metadata, Node, NodeSelector, Pod
+from wfxform.engines.kubernetes.objects import (
+    Claim,
+    ClusterNode,
+    Fields,
+    Metadata,
+    NodeSelector,
+    Pod,
+)
 from wfxform.model.errors import BadInput
 
 CONNECTIONS = 24
@@ -22,7 +29,7 @@ _TIMEOUT_S = (5, 30)
 _TIMEOUT = urllib3.Timeout(connect=_TIMEOUT_S[0], read=_TIMEOUT_S[1])
 _PAGE = 2000
 
-Watched = TypeVar("Watched", Pod, Node)
+Watched = TypeVar("Watched", Pod, ClusterNode)
 T = TypeVar("T")
 
 
@@ -77,7 +84,7 @@ class _Storage(Fields, frozen=True):
     spec: _StorageSpec
 
 
-class Client:
+class ClusterClient:
     def __init__(self, kubeconfig: Path | None) -> None:
         settings = _settings(kubeconfig)
         settings.connection_pool_maxsize, settings.retries = CONNECTIONS, False
@@ -85,7 +92,7 @@ class Client:
         self._api: Any = client.CoreV1Api(client.ApiClient(settings))
         self._lists: dict[type, Any] = {
             Pod: self._api.list_pod_for_all_namespaces,
-            Node: self._api.list_node,
+            ClusterNode: self._api.list_node,
         }
 
     def list_all(self, kind: type[Watched]) -> tuple[list[Watched], str]:

@@ -4,12 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 
 from wfxform.engines.kubernetes import node_rules, pod_rules
-from wfxform.engines.kubernetes.objects import HOST_PORT, Amounts, Claim, Node, NodeSelector, Pod
+from wfxform.engines.kubernetes.objects import (
+    HOST_PORT,
+    Amounts,
+    Claim,
+    ClusterNode,
+    NodeSelector,
+    Pod,
+)
 
 
 class ClusterState:
     def __init__(self) -> None:
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, ClusterNode] = {}
         self.placed: dict[str, tuple[Pod, str]] = {}
         """By uid: each pod that has not ended, with the node that it is on or is being bound to."""
         self.volumes: dict[Claim, NodeSelector | None] = {}

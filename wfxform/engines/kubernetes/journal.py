@@ -48,7 +48,7 @@ class Withdrawn(_Line, frozen=True):
     pod: str
 
 
-class Bound(_Line, frozen=True):
+class PodBound(_Line, frozen=True):
     pod: str
     uid: str
     node: str
@@ -57,7 +57,7 @@ class Bound(_Line, frozen=True):
     at_s: float
 
 
-class Ended(_Line, frozen=True):
+class PodEnded(_Line, frozen=True):
     uid: str
     at_s: float
     status: int | None
@@ -65,14 +65,14 @@ class Ended(_Line, frozen=True):
     observation: Observation | None = None
 
 
-Entry = Registered | GraphChanged | Submitted | Withdrawn | Bound | Ended
+Entry = Registered | GraphChanged | Submitted | Withdrawn | PodBound | PodEnded
 
 
 class _Header(msgspec.Struct):
     version: int
 
 
-class Journal:
+class RunJournal:
     def __init__(self, path: Path) -> None:
         self.path, self._is_failing = path, False
 

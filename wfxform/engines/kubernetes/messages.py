@@ -63,7 +63,7 @@ class TaskRequest(Message, frozen=True):
     inputs: Inputs | None = None
 
 
-class Refused(Exception):
+class RefusedCall(Exception):
     """A call that changes nothing, with its HTTP status."""
 
     def __init__(self, status: int, reason: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from wfxform.engines.kubernetes.objects import (
-    Node,
+    ClusterNode,
     NodeSelector,
     Pod,
     Requirement,
@@ -14,7 +14,7 @@ from wfxform.engines.kubernetes.objects import (
 _CORDON = Taint("node.kubernetes.io/unschedulable", effect="NoSchedule")
 
 
-def refusal(pod: Pod, node: Node, volumes: Iterable[NodeSelector | None]) -> str | None:
+def refusal(pod: Pod, node: ClusterNode, volumes: Iterable[NodeSelector | None]) -> str | None:
     """`volumes` says where each of the pod's volumes can be mounted."""
     if node.spec.unschedulable and not _tolerates(pod, _CORDON):
         return "cordoned"
@@ -31,7 +31,7 @@ def refusal(pod: Pod, node: Node, volumes: Iterable[NodeSelector | None]) -> str
     return None
 
 
-def liking(pod: Pod, node: Node) -> tuple[int, int]:
+def liking(pod: Pod, node: ClusterNode) -> tuple[int, int]:
     """More is better: few taints that ask pods to stay away, then the preferred affinity."""
     soft = (taint for taint in node.spec.taints if taint.effect == "PreferNoSchedule")
     preferred = pod.spec.affinity.node_affinity.preferred
@@ -41,12 +41,12 @@ def liking(pod: Pod, node: Node) -> tuple[int, int]:
     )
 
 
-def barring_taint(pod: Pod, node: Node) -> Taint | None:
+def barring_taint(pod: Pod, node: ClusterNode) -> Taint | None:
     hard = (taint for taint in node.spec.taints if taint.effect != "PreferNoSchedule")
     return next((taint for taint in hard if not _tolerates(pod, taint)), None)
 
 
-def is_selected(pod: Pod, node: Node) -> bool:
+def is_selected(pod: Pod, node: ClusterNode) -> bool:
     return pod.spec.node_selector.items() <= node.metadata.labels.items() and _meets(
         node, pod.spec.affinity.node_affinity.required
     )
@@ -58,11 +58,11 @@ def selects(selector: Selector, labels: Mapping[str, str]) -> bool:
     )
 
 
-def _meets(node: Node, selector: NodeSelector | None) -> bool:
+def _meets(node: ClusterNode, selector: NodeSelector | None) -> bool:
     return not selector or any(_meets_term(node, t) for t in selector.node_selector_terms or ())
 
 
-def _meets_term(node: Node, term: Selector) -> bool:
+def _meets_term(node: ClusterNode, term: Selector) -> bool:
     """Unlike an empty label selector, an empty term matches nothing."""
     return (
         bool(term.match_expressions or term.match_fields)

@@ -114,7 +114,7 @@ class Port(Fields, frozen=True):
     protocol: str = "TCP"
 
 
-class Container(Fields, frozen=True):
+class PodContainer(Fields, frozen=True):
     resources: Resources = Resources()
     ports: tuple[Port, ...] = ()
     restart_policy: str = ""
@@ -139,8 +139,8 @@ class PodSpec(Fields, frozen=True):
     affinity: Affinity = Affinity()
     tolerations: tuple[Toleration, ...] = ()
     topology_spread_constraints: tuple[Spread, ...] = ()
-    containers: tuple[Container, ...] = ()
-    init_containers: tuple[Container, ...] = ()
+    containers: tuple[PodContainer, ...] = ()
+    init_containers: tuple[PodContainer, ...] = ()
     resources: Resources = Resources()
     overhead: dict[str, str] = {}
     volumes: tuple[Volume, ...] = ()
@@ -235,7 +235,7 @@ class NodeStatus(Fields, frozen=True):
     conditions: tuple[Condition, ...] = ()
 
 
-class Node(Fields, frozen=True, dict=True):
+class ClusterNode(Fields, frozen=True, dict=True):
     metadata: Metadata
     spec: NodeSpec = NodeSpec()
     status: NodeStatus = NodeStatus()

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from wfxform.engines.kubernetes.cluster_state import ClusterState
 from wfxform.engines.kubernetes.node_rules import liking
 from wfxform.engines.kubernetes.objects import CPU, MEMORY, Pod
-from wfxform.engines.kubernetes.run import Run
+from wfxform.engines.kubernetes.run import RegisteredRun
 from wfxform.model.cluster import Machine
 from wfxform.model.workflow import Task
 from wfxform.scheduling.capacity import Capacity
@@ -45,7 +45,11 @@ class PodQueue:
     """Lasts one round. `admitting` names the nodes whose own rules admit pods of this kind."""
 
     def __init__(
-        self, run: Run, ready: Sequence[Ready], admitting: Sequence[str], cluster: ClusterState
+        self,
+        run: RegisteredRun,
+        ready: Sequence[Ready],
+        admitting: Sequence[str],
+        cluster: ClusterState,
     ) -> None:
         self.run, self._ready, self._cluster, self._sample = run, ready, cluster, ready[0].pod
         self._names = list(run.nodes)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
 from wfxform.engines.kubernetes.node_rules import barring_taint, is_selected, selects
-from wfxform.engines.kubernetes.objects import Node, Pod, PodTerm, Spread
+from wfxform.engines.kubernetes.objects import ClusterNode, Pod, PodTerm, Spread
 
 Placed = Collection[tuple[Pod, str]]
 """Pods, each with the name of its node."""
@@ -23,7 +23,7 @@ def selected_keys(pod: Pod) -> Iterator[str]:
 
 
 def barred_nodes(
-    pod: Pod, nodes: Mapping[str, Node], placed: Placed, repelling: Placed
+    pod: Pod, nodes: Mapping[str, ClusterNode], placed: Placed, repelling: Placed
 ) -> dict[str, str]:
     """With the reason for each. `repelling` are those of `placed` that have anti-affinity."""
     barred: dict[str, str] = {}
@@ -83,7 +83,7 @@ def _spreads(pod: Pod) -> list[Spread]:
     return [spread for spread in spreads if spread.when_unsatisfiable == "DoNotSchedule"]
 
 
-def _counts(spread: Spread, pod: Pod, node: Node) -> bool:
+def _counts(spread: Spread, pod: Pod, node: ClusterNode) -> bool:
     return (
         spread.topology_key in node.metadata.labels
         and (spread.node_affinity_policy == "Ignore" or is_selected(pod, node))

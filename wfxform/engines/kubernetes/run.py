@@ -12,10 +12,10 @@ from msgspec import Struct
 
 from wfxform.engines.kubernetes.batches import Batches
 from wfxform.engines.kubernetes.journal import (
-    Bound,
-    Ended,
     Entry,
     GraphChanged,
+    PodBound,
+    PodEnded,
     Registered,
     Submitted,
     Withdrawn,
@@ -30,17 +30,17 @@ from wfxform.model.trace import Span, Trace
 from wfxform.model.workflow import Task
 
 
-class Attempt(Struct):
+class PodAttempt(Struct):
     """One pod's try at a task."""
 
     submitted: Submitted
     task: Task
     number: int = 1
-    bound: Bound | None = None
-    ended: Ended | None = None
+    bound: PodBound | None = None
+    ended: PodEnded | None = None
 
 
-class Run:
+class RegisteredRun:
     def __init__(
         self, registered: Registered, known: Knowledge, write: Callable[[Entry], None]
     ) -> None:
@@ -48,12 +48,12 @@ class Run:
         self.strategy, self._known, self._write = registered.strategy, known, write
         self.vertices: dict[int, Vertex] = {}
         self.edges: dict[Edge, None] = {}
-        self.by_number: dict[int, Attempt] = {}
-        self.unbound: dict[str, Attempt] = {}
+        self.by_number: dict[int, PodAttempt] = {}
+        self.unbound: dict[str, PodAttempt] = {}
         """By the pod's name."""
-        self.bound: dict[str, Attempt] = {}
+        self.bound: dict[str, PodAttempt] = {}
         """By the pod's uid."""
-        self.running: dict[str, tuple[Task, Bound]] = {}
+        self.running: dict[str, tuple[Task, PodBound]] = {}
         """By uid: the pods that hold room on a node, from the moment that it is chosen."""
         self.unrecorded: set[str] = set()
         """The uids of bound pods whose end has no entry yet."""
@@ -65,7 +65,7 @@ class Run:
         self.rotation: list[int] = []
         self.chance = random.Random(self.name)
         self.changes = 0
-        self._latest: dict[str, Attempt] = {}
+        self._latest: dict[str, PodAttempt] = {}
         self._task_in: dict[str, str] = {}
 
     def record(self, entry: Entry) -> None:
@@ -83,11 +83,11 @@ class Run:
                 self.batches.discard(entry.pod)
                 if attempt := self.unbound.pop(entry.pod, None):
                     self.by_number.pop(attempt.submitted.number, None)
-            case Bound() if entry.pod in self.unbound:
+            case PodBound() if entry.pod in self.unbound:
                 attempt = self.bound[entry.uid] = self.unbound.pop(entry.pod)
                 attempt.bound, self.running[entry.uid] = entry, (attempt.task, entry)
                 self.unrecorded.add(entry.uid)
-            case Ended() if entry.uid in self.unrecorded:
+            case PodEnded() if entry.uid in self.unrecorded:
                 self.unrecorded.remove(entry.uid)
                 self.running.pop(entry.uid, None)
                 self.bound[entry.uid].ended = entry
@@ -96,7 +96,7 @@ class Run:
                     if "learner" in vars(self):
                         self.learner.observe(entry.observation)
 
-    def attempt_of(self, pod: Pod) -> Attempt | None:
+    def attempt_of(self, pod: Pod) -> PodAttempt | None:
         if self.namespace not in (None, pod.metadata.namespace):
             return None
         return self.bound.get(pod.metadata.uid) or self.unbound.get(pod.metadata.name)
@@ -167,13 +167,13 @@ class Run:
         elif task_id in self._latest:
             task_id = f"{task_id} #{submitted.number}"
         used = Consumption(input_bytes=submitted.input_bytes)
-        attempt = Attempt(submitted, Task(task_id, submitted.process, consumption=used), number)
+        attempt = PodAttempt(submitted, Task(task_id, submitted.process, consumption=used), number)
         self.unbound[submitted.pod] = self.by_number[submitted.number] = attempt
         self._latest[task_id] = attempt
         if submitted.work_dir:
             self._task_in[str(PurePosixPath(submitted.work_dir))] = task_id
 
-    def _failed_as(self, name: str) -> Attempt | None:
+    def _failed_as(self, name: str) -> PodAttempt | None:
         """A retry may be announced before we have seen the failure."""
         named = [last for last in self._latest.values() if last.submitted.name == name]
         failed = (last for last in named if last.ended and last.ended.status != 0)

@@ -14,10 +14,10 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from wfxform.engines.kubernetes.cluster_state import ClusterState
-from wfxform.engines.kubernetes.journal import Bound, Registered
+from wfxform.engines.kubernetes.journal import PodBound, Registered
 from wfxform.engines.kubernetes.objects import Claim, Pod
 from wfxform.engines.kubernetes.pod_queue import PodQueue, Ready
-from wfxform.engines.kubernetes.run import Attempt, Run
+from wfxform.engines.kubernetes.run import PodAttempt, RegisteredRun
 from wfxform.model.labels import Knowledge
 from wfxform.model.workflow import Task
 
@@ -50,29 +50,31 @@ class Waiting(Struct):
 class Binding(NamedTuple):
     waiting: Waiting
     node: str
-    run: Run
+    run: RegisteredRun
 
 
 class PodEnd(NamedTuple):
-    run: Run
-    attempt: Attempt
+    run: RegisteredRun
+    attempt: PodAttempt
     pod: Pod | None
     """None if it vanished unseen."""
     seen_s: float
 
 
-class Scheduler:
+class PodScheduler:
     """With a `namespace`, it binds pods only there."""
 
     def __init__(self, name: str, namespace: str | None, on_end: Callable[[PodEnd], None]) -> None:
         self.name, self.namespace, self._on_end = name, namespace, on_end
         self.cluster = ClusterState()
-        self.runs: dict[str, Run] = {}
+        self.runs: dict[str, RegisteredRun] = {}
         self.waiting: dict[str, Waiting] = {}
         self.bindings: dict[str, Binding] = {}
         """By uid, those that the watch has not confirmed yet."""
         self._doubted: deque[tuple[float, Binding]] = deque()
-        self._strays = Run(Registered("", FALLBACK_STRATEGY, None), Knowledge(), lambda _: None)
+        self._strays = RegisteredRun(
+            Registered("", FALLBACK_STRATEGY, None), Knowledge(), lambda _: None
+        )
 
     def see_pod(self, pod: Pod, now_s: float) -> bool:
         """Returns whether another round could now place more."""
@@ -191,7 +193,7 @@ class Scheduler:
         run = asked.removeprefix(f"{self.name}-")
         return run in self.runs or run.startswith(pod.metadata.labels.get(_RUN_LABEL, ""))
 
-    def _owner(self, pod: Pod) -> tuple[Run, Attempt] | None:
+    def _owner(self, pod: Pod) -> tuple[RegisteredRun, PodAttempt] | None:
         if pod.spec.scheduler_name == self.name:
             runs = list(self.runs.values())
         else:
@@ -204,7 +206,7 @@ class Scheduler:
         if binding := self.bindings.pop(uid, None):
             binding.run.running.pop(uid, None)
 
-    def _note_bound(self, pod: Pod, now_s: float) -> Run | None:
+    def _note_bound(self, pod: Pod, now_s: float) -> RegisteredRun | None:
         """For a pod that waits no longer. Returns its run, if it has one and a node."""
         self._stop_waiting(pod.metadata.uid)
         if not (owner := self._is_ours(pod) and self._owner(pod)):
@@ -216,13 +218,15 @@ class Scheduler:
             run.record(self._bound(pod, pod.spec.node_name, at_s))
         return run if attempt.bound else None
 
-    def _bound(self, pod: Pod, node: str, at_s: float) -> Bound:
+    def _bound(self, pod: Pod, node: str, at_s: float) -> PodBound:
         cores = self.cluster.nodes[node].cores if node in self.cluster.nodes else 1
-        return Bound(pod.metadata.name, pod.metadata.uid, node, cores, pod.size, at_s)
+        return PodBound(pod.metadata.name, pod.metadata.uid, node, cores, pod.size, at_s)
 
     def _queues(self, now_s: float) -> Iterator[PodQueue]:
         cluster = self.cluster
-        by_run: dict[Run, list[Ready]] = {run: [] for run in (*self.runs.values(), self._strays)}
+        by_run: dict[RegisteredRun, list[Ready]] = {
+            run: [] for run in (*self.runs.values(), self._strays)
+        }
         for waiting in self.waiting.values():
             pod, owner = waiting.pod, self._owner(waiting.pod)
             if owner:

@@ -16,11 +16,11 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TypeVar
 
-from wfxform.engines.kubernetes.client import CONNECTIONS, ApiFailure, Client, Watched
+from wfxform.engines.kubernetes.client import CONNECTIONS, ApiFailure, ClusterClient, Watched
 from wfxform.engines.kubernetes.metrics import Metrics
-from wfxform.engines.kubernetes.objects import Claim, Node, Pod
-from wfxform.engines.kubernetes.run import Run
-from wfxform.engines.kubernetes.scheduler import REFUSED_S, Binding, PodEnd, Scheduler
+from wfxform.engines.kubernetes.objects import Claim, ClusterNode, Pod
+from wfxform.engines.kubernetes.run import RegisteredRun
+from wfxform.engines.kubernetes.scheduler import REFUSED_S, Binding, PodEnd, PodScheduler
 from wfxform.engines.kubernetes.state_directory import StateDirectory
 from wfxform.engines.kubernetes.task_usage import ending_of
 from wfxform.model.errors import BadInput
@@ -41,7 +41,7 @@ log = logging.getLogger(__name__)
 class Service:
     def __init__(
         self,
-        client: Client,
+        client: ClusterClient,
         state: StateDirectory,
         name: str,
         namespace: str | None,
@@ -52,7 +52,7 @@ class Service:
         self._ends = SimpleQueue[PodEnd | None]()
         self._warnings = SimpleQueue[tuple[Pod, str] | None]()
         self._claims = SimpleQueue[Claim | None]()
-        self.scheduler = Scheduler(name, namespace, self._ends.put)
+        self.scheduler = PodScheduler(name, namespace, self._ends.put)
         self.scheduler.runs = {run.name: run for run in state.resumed_runs()}
         self.lock = threading.Condition()
         """Notified when a task's end has been recorded."""
@@ -63,7 +63,7 @@ class Service:
         self._wakers: list[Callable[[], None]] = []
         self._crashes: list[Exception] = []
         self._asked_s: dict[Claim, float] = {}
-        self._changed: dict[Run, tuple[int, float]] = {}
+        self._changed: dict[RegisteredRun, tuple[int, float]] = {}
         self._said: dict[str, float] = {}
         self.metrics = metrics = Metrics()
         metrics.runs.set_function(lambda: len(self.scheduler.runs))
@@ -74,13 +74,13 @@ class Service:
 
     def connect(self) -> None:
         try:
-            nodes, pods = self._list(Node), self._list(Pod)
+            nodes, pods = self._list(ClusterNode), self._list(Pod)
         except ApiFailure as error:
             problem = f"cannot list the nodes and pods of {self._client.address}: {error}"
             raise BadInput(f"{problem.rstrip('.')}. Check the kubeconfig and its rights.") from None
         for name in self.scheduler.runs:
             log.info("Run %s goes on.", name)
-        self.spawn(partial(self._follow, Node, nodes))
+        self.spawn(partial(self._follow, ClusterNode, nodes))
         self.spawn(partial(self._follow, Pod, pods))
         for _ in range(_BINDERS):
             self._consume(self._bindings, self._bind)
@@ -116,7 +116,7 @@ class Service:
             with self.lock:
                 self._save()
 
-    def end_run(self, run: Run) -> None:
+    def end_run(self, run: RegisteredRun) -> None:
         """The caller holds the lock."""
         if self.scheduler.runs.get(run.name) is run:
             del self.scheduler.runs[run.name]
@@ -176,8 +176,8 @@ class Service:
                 self.end_run(run)
 
     def _list(self, kind: type[Watched]) -> str:
-        if kind is Node:
-            nodes, version = self._client.list_all(Node)
+        if kind is ClusterNode:
+            nodes, version = self._client.list_all(ClusterNode)
             with self.lock:
                 self.scheduler.cluster.nodes = {node.metadata.name: node for node in nodes}
         else:
@@ -209,7 +209,7 @@ class Service:
                 self.metrics.watch_failures.inc()
                 self._stopped.wait(REFUSED_S if error.status == 403 else RETRY_S)
 
-    def _see(self, seen: Pod | Node, is_deleted: bool) -> bool:
+    def _see(self, seen: Pod | ClusterNode, is_deleted: bool) -> bool:
         scheduler = self.scheduler
         if isinstance(seen, Pod):
             return (scheduler.lose_pod if is_deleted else scheduler.see_pod)(seen, time.time())

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
 
-from wfxform.engines.kubernetes.journal import Journal, Registered
-from wfxform.engines.kubernetes.run import Run
+from wfxform.engines.kubernetes.journal import Registered, RunJournal
+from wfxform.engines.kubernetes.run import RegisteredRun
 from wfxform.formats.file_scope import file_scope, note_inputs
 from wfxform.formats.history import LEARNED_FILE, is_learned, read_history, write_learned
 from wfxform.formats.trace import TRACE_FILE, write_trace
@@ -31,8 +31,8 @@ class StateDirectory:
 
     def __init__(self, root: Path, speeds: Mapping[str, Speeds]) -> None:
         self.root, self._speeds, self._learned_file = root, speeds, root / LEARNED_FILE
-        self._journals: dict[Run, Journal] = {}
-        self._saved: dict[Run, int] = {}
+        self._journals: dict[RegisteredRun, RunJournal] = {}
+        self._saved: dict[RegisteredRun, int] = {}
         if root.exists() and not root.is_dir():
             raise BadInput("is a file. Name a directory for the server's state.", root)
         self._learned()
@@ -49,24 +49,24 @@ class StateDirectory:
     def close(self) -> None:
         self._lock.close()
 
-    def resumed_runs(self) -> Iterator[Run]:
+    def resumed_runs(self) -> Iterator[RegisteredRun]:
         for path in sorted(self.root.glob(f"runs/*/{_JOURNAL}")):
-            entries = Journal(path).entries()
+            entries = RunJournal(path).entries()
             if isinstance(first := next(entries, None), Registered):
-                run = self._run(first, Journal(path))
+                run = self._run(first, RunJournal(path))
                 for entry in entries:
                     run.apply(entry)
                 yield run
 
-    def new_run(self, registered: Registered) -> Run:
+    def new_run(self, registered: Registered) -> RegisteredRun:
         names = (registered.name if n == 1 else f"{registered.name}.{n}" for n in count(1))
         folder = next(path for name in names if not (path := self.root / "runs" / name).exists())
         folder.mkdir(0o700, parents=True)
-        journal = Journal(folder / _JOURNAL)
+        journal = RunJournal(folder / _JOURNAL)
         journal.append(registered)
         return self._run(registered, journal)
 
-    def save_trace(self, run: Run) -> None:
+    def save_trace(self, run: RegisteredRun) -> None:
         if run.bound and self._saved.get(run) != run.changes:
             self._saved[run] = run.changes
             try:
@@ -74,7 +74,7 @@ class StateDirectory:
             except BadInput as error:
                 log.warning("%s", error)
 
-    def end_run(self, run: Run) -> Path:
+    def end_run(self, run: RegisteredRun) -> Path:
         """Returns the run's folder. If what it learned cannot be saved, its journal stays."""
         self.save_trace(run)
         self._saved.pop(run, None)
@@ -98,13 +98,13 @@ class StateDirectory:
             raise BadInput(problem, self._learned_file)
         return read_history(self._learned_file)
 
-    def _run(self, registered: Registered, journal: Journal) -> Run:
+    def _run(self, registered: Registered, journal: RunJournal) -> RegisteredRun:
         try:
             history = self._learned()
         except BadInput as error:
             log.warning("%s", error)
             history = []
         history += (seen for run in self._journals for seen in run.observations)
-        run = Run(registered, Knowledge(self._speeds, history), journal.append)
+        run = RegisteredRun(registered, Knowledge(self._speeds, history), journal.append)
         self._journals[run] = journal
         return run

@@ -5,7 +5,7 @@ import re
 import stat
 from pathlib import Path
 
-from wfxform.engines.kubernetes.journal import Ended
+from wfxform.engines.kubernetes.journal import PodEnded
 from wfxform.engines.kubernetes.objects import whole_cores
 from wfxform.engines.kubernetes.scheduler import PodEnd, best_time_s
 from wfxform.model.labels import Observation
@@ -19,7 +19,7 @@ def is_allowed(path: str, roots: list[Path]) -> bool:
     return any(Path(path).is_relative_to(root) for root in roots)
 
 
-def ending_of(end: PodEnd, roots: list[Path]) -> Ended:
+def ending_of(end: PodEnd, roots: list[Path]) -> PodEnded:
     """`roots` are the resolved directories under which we may read."""
     submitted, bound = end.attempt.submitted, end.attempt.bound
     assert bound
@@ -37,13 +37,13 @@ def ending_of(end: PodEnd, roots: list[Path]) -> Ended:
             status, at_s = int(code[1]), min(at_s, written_s)
     at_s = max(at_s, bound.at_s)
     if status != 0:
-        return Ended(bound.uid, at_s, status)
+        return PodEnded(bound.uid, at_s, status)
     text, _ = _read(submitted.work_dir, ".command.trace", roots)
     runtime_s, used = usage(text, submitted.input_bytes)
     if runtime_s is None:
         runtime_s = round(min(at_s - bound.at_s, most_s), 3)
     cores = min(whole_cores(bound.size[0]), bound.node_cores)
-    return Ended(
+    return PodEnded(
         bound.uid, at_s, 0, Observation(submitted.process, runtime_s, bound.node, used, cores)
     )
 

@@ -22,7 +22,7 @@ from wfxform.engines.kubernetes.messages import (
     Amount,
     Edge,
     Message,
-    Refused,
+    RefusedCall,
     Registration,
     TaskRequest,
     Vertex,
@@ -99,7 +99,7 @@ def application(service: Service) -> WSGIApplication:
             try:
                 arguments["body"] = msgspec.json.decode(request.get_data(), type=shape)
             except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-                raise Refused(400, f"The body is not what this call takes: {error}") from None
+                raise RefusedCall(400, f"The body is not what this call takes: {error}") from None
         with service.lock:
             reply = call(calls, **arguments)
         service.has_news.set()
@@ -122,10 +122,10 @@ def application(service: Service) -> WSGIApplication:
     def refuse_web_pages() -> None:
         # A page in the operator's browser can reach loopback too.
         if "Origin" in request.headers:
-            raise Refused(403, "This interface takes no calls from web pages.")
+            raise RefusedCall(403, "This interface takes no calls from web pages.")
 
-    @app.errorhandler(Refused)
-    def refused(error: Refused) -> Response:
+    @app.errorhandler(RefusedCall)
+    def refused(error: RefusedCall) -> Response:
         # The plugin shows its user only the status.
         service.say(f"Answered {error.status}: {error}")
         return _json({"error": str(error)}, error.status)

@@ -16,7 +16,7 @@ from wfxform.model.record import Record
 from wfxform.model.resources import Consumption
 from wfxform.model.trace import EarlyRun, Span
 from wfxform.model.workflow import TaskId
-from wfxform_wrapper.protocol.usage import Usage
+from wfxform_wrapper.protocol.usage import EarlyUsage
 
 RUNS = Path(".nextflow", "wfxform", "runs")
 
@@ -34,7 +34,7 @@ class Adoption(Struct, frozen=True):
 
     adopted: bool
     reason: str
-    usage: Usage | None
+    usage: EarlyUsage | None
 
 
 def read_adoptions(launch: Path, run: LastRun) -> dict[str | None, Adoption]:
@@ -53,7 +53,7 @@ def _read(path: Path) -> dict[str | None, Adoption]:
     try:
         for outcome in read_outcomes(path):
             stored = msgspec.convert(outcome.usage, _StoredUsage | None)
-            usage = Usage(*msgspec.structs.astuple(stored)) if stored else None
+            usage = EarlyUsage(*msgspec.structs.astuple(stored)) if stored else None
             short_hash = "/".join(Path(outcome.directory).parts[-2:])[:9]
             found[short_hash] = Adoption(outcome.adopted, outcome.reason, usage)
     except (OSError, msgspec.DecodeError) as error:
@@ -97,7 +97,7 @@ def with_early_runs(
     )
 
 
-def _early_span(finish: Span, usage: Usage, origin_s: float) -> Span:
+def _early_span(finish: Span, usage: EarlyUsage, origin_s: float) -> Span:
     """Its node's clock may differ from Nextflow's, but it ended before the task did."""
 
     def clipped(time_s: float) -> float:

@@ -15,11 +15,11 @@ from pathlib import Path
 
 import msgspec
 
-from wfxform.engines.nextflow.forecast import Forecast, Settings, Update
+from wfxform.engines.nextflow.forecast import ReducerForecast, Settings, Update
 from wfxform.engines.nextflow.outcomes import (
     OUTCOMES,
-    Outcomes,
     ReducerOutcome,
+    RunOutcomes,
     closing_lines,
     write_privately,
 )
@@ -57,7 +57,7 @@ class _Futility(msgspec.Struct):
 
 
 class _EarlyRun(msgspec.Struct):
-    forecast: Forecast
+    forecast: ReducerForecast
     directory: EarlyDirectory
     control: str
     link_mode: str
@@ -85,9 +85,9 @@ class Coordinator:
         self._settings = settings
         self._ask = ask
         self._run = f"{settings.work}/wf/run.{os.urandom(6).hex()}"
-        self._forecasts: list[Forecast] = []
+        self._forecasts: list[ReducerForecast] = []
         self._idle_cores: dict[str, int] = {}
-        self._early_tasks: dict[str, tuple[Forecast, _Reducer]] = {}
+        self._early_tasks: dict[str, tuple[ReducerForecast, _Reducer]] = {}
         """By the directory that the latest forecast gives each."""
         self._by_file: dict[tuple[str, str], _Reducer] = {}
         self._started: set[_Reducer] = set()
@@ -136,7 +136,7 @@ class Coordinator:
     def closing_lines(self) -> str:
         return closing_lines(self._outcomes, self._record)
 
-    def _reducer_of(self, forecast: Forecast) -> _Reducer:
+    def _reducer_of(self, forecast: ReducerForecast) -> _Reducer:
         keys = [(forecast.process, source) for source in forecast.arrived()]
         if forecast.is_chained:
             keys = [(forecast.name, forecast.script)]
@@ -144,7 +144,7 @@ class Coordinator:
         self._by_file.update(dict.fromkeys(keys, reducer))
         return reducer
 
-    def _follow(self, reducer: _Reducer, forecasts: list[Forecast]) -> None:
+    def _follow(self, reducer: _Reducer, forecasts: list[ReducerForecast]) -> None:
         """Release what has arrived, or end an early run that the forecasts no longer bear out."""
         early = reducer.early
         assert early
@@ -198,7 +198,7 @@ class Coordinator:
             self._started.add(reducer)
             self._early_tasks[forecast.directory] = forecast, reducer
 
-    def _growing(self, forecast: Forecast) -> dict[str, list[str]]:
+    def _growing(self, forecast: ReducerForecast) -> dict[str, list[str]]:
         early = {
             directory: EarlyProducer(task.process, reducer.early.directory)
             for directory, (task, reducer) in self._early_tasks.items()
@@ -206,7 +206,7 @@ class Coordinator:
         }
         return growing_inputs(forecast, self._judge, early)
 
-    def _stream_obstacle(self, forecast: Forecast, growing: Collection[str]) -> str:
+    def _stream_obstacle(self, forecast: ReducerForecast, growing: Collection[str]) -> str:
         if not all(map(_has_begun, forecast.awaited() - self._early_tasks.keys())):
             return _NO_TIME
         if not growing:
@@ -215,7 +215,7 @@ class Coordinator:
         idle_cores = self._idle_cores.get(forecast.process, 0)
         return "" if has_room(forecast, idle_cores, others) else "no core was idle for its stream"
 
-    def _refusal(self, forecast: Forecast, is_shared: bool) -> str:
+    def _refusal(self, forecast: ReducerForecast, is_shared: bool) -> str:
         if forecast.executor not in ("local", "grid"):
             return "its executor is neither local nor a batch system"
         if self._judge.is_forced(forecast.process):
@@ -270,13 +270,13 @@ class Coordinator:
         runner = _LAST_SLURM_OPTION.sub(lambda line: line[0] + _SLURM_OPTIONS, task.runner, 1)
         return task._replace(runner=runner)
 
-    def _release(self, early: _EarlyRun, forecast: Forecast) -> None:
+    def _release(self, early: _EarlyRun, forecast: ReducerForecast) -> None:
         ready = forecast.ready()
         if fresh := {name: ready[name] for name in ready if name not in early.released}:
             early.directory.release(fresh, early.link_mode)
             early.released |= fresh
 
-    def _conclude(self, task: Forecast) -> None:
+    def _conclude(self, task: ReducerForecast) -> None:
         if not task.collected:
             return
         reducer = self._reducer_of(task)
@@ -304,13 +304,13 @@ class Coordinator:
         reducer.is_refused = True
         self._outcomes.append(result)
 
-    def _remember(self, task: Forecast, futility: _Futility) -> None:
+    def _remember(self, task: ReducerForecast, futility: _Futility) -> None:
         self._futile[task.code] = futility
         write_privately(self._futile_file, self._futile)
 
     def _report(self) -> None:
         for path in (self._record, f"{self._settings.overlay}/{OUTCOMES}"):
-            write_privately(path, Outcomes(1, self._outcomes))
+            write_privately(path, RunOutcomes(1, self._outcomes))
 
     def _end(self, reducer: _Reducer, reason: str, taker_has_ended: bool = False) -> None:
         """An early run that a task has taken is left to that task."""
@@ -330,14 +330,14 @@ class Coordinator:
         self._started.remove(reducer)
 
 
-def _is_served_by(forecast: Forecast, early: _EarlyRun) -> bool:
+def _is_served_by(forecast: ReducerForecast, early: _EarlyRun) -> bool:
     """The inputs that are still to come are only names so far."""
     sources = {each.name: each.source for each in forecast.inputs}
     is_same = forecast.script == early.forecast.script and sources.keys() == early.forecast.names()
     return is_same and early.released.items() <= sources.items()
 
 
-def _difference(guess: Forecast, truth: Forecast) -> str:
+def _difference(guess: ReducerForecast, truth: ReducerForecast) -> str:
     files = (Counter(map(os.path.basename, each.collected)) for each in (guess, truth))
     if next(files) == next(files) and guess.inputs != truth.inputs:
         return "its producers ended in another order than was guessed"
@@ -348,11 +348,11 @@ def _has_begun(directory: str) -> bool:
     return os.path.exists(f"{directory}/.command.begin")
 
 
-def _all_have_slots(forecast: Forecast) -> bool:
+def _all_have_slots(forecast: ReducerForecast) -> bool:
     return all(map(_has_begun, forecast.awaited()))
 
 
-def _remaining_s(forecast: Forecast) -> float:
+def _remaining_s(forecast: ReducerForecast) -> float:
     """Until the last producer ends, if the one that has just ended left a slot for them."""
     each_s, awaited = 0.0, forecast.awaited()
     for directory in {os.path.dirname(source) for source in forecast.arrived()}:

@@ -28,7 +28,7 @@ class Input(Struct, frozen=True, array_like=True):
     is_ready: bool
 
 
-class Forecast(Struct, frozen=True, rename="camel"):
+class ReducerForecast(Struct, frozen=True, rename="camel"):
     """A reducer's task, as it is or will probably be."""
 
     name: str
@@ -83,9 +83,9 @@ class Forecast(Struct, frozen=True, rename="camel"):
 
 
 class Update(Struct, frozen=True, rename="camel"):
-    forecasts: list[Forecast] | None = None
+    forecasts: list[ReducerForecast] | None = None
     """None if the last ones stand."""
-    ended: list[Forecast] = []
+    ended: list[ReducerForecast] = []
     idle_cores: dict[str, int] = {}
     """For each chained process, in its executor."""
     is_over: bool = False

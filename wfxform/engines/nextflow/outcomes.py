@@ -40,13 +40,13 @@ class ReducerOutcome(msgspec.Struct, frozen=True):
     usage: dict[str, object] | None = None
 
 
-class Outcomes(msgspec.Struct):
+class RunOutcomes(msgspec.Struct):
     version: int
     gathers: list[ReducerOutcome]
 
 
 def read_outcomes(path: Path) -> list[ReducerOutcome]:
-    return msgspec.json.decode(path.read_bytes(), type=Outcomes).gathers if path.exists() else []
+    return msgspec.json.decode(path.read_bytes(), type=RunOutcomes).gathers if path.exists() else []
 
 
 def write_privately(path: str, content: object) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from wfxform.engines.nextflow.forecast import Forecast
+from wfxform.engines.nextflow.forecast import ReducerForecast
 from wfxform.planner.pipeline import ProcessJudge
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
 from wfxform_wrapper.engines.nextflow.task_files import in_task_directory, read_task
@@ -22,7 +22,7 @@ class EarlyProducer(NamedTuple):
 
 
 def growing_inputs(
-    forecast: Forecast, judge: ProcessJudge, early: Mapping[str, EarlyProducer]
+    forecast: ReducerForecast, judge: ProcessJudge, early: Mapping[str, EarlyProducer]
 ) -> dict[str, list[str]]:
     """Each with the paths at which its bytes will appear. `early` is by the task's directory."""
     if not judge.may_stream(forecast.process):
@@ -43,7 +43,7 @@ def growing_inputs(
     return growing
 
 
-def has_room(forecast: Forecast, idle_cores: int, others: Sequence[Forecast]) -> bool:
+def has_room(forecast: ReducerForecast, idle_cores: int, others: Sequence[ReducerForecast]) -> bool:
     """`others` are the streams under way, which the executor does not count. The later tasks of
     a chain share the cores of its first reader, since each mostly waits for the one before.
     """

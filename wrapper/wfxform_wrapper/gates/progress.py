@@ -14,7 +14,7 @@ _EVERY_S = 0.5
 _POLLING_ROUNDS = 3
 
 
-class Progress:
+class ProgressCheck:
     def __init__(self, view: View, files: Files) -> None:
         self._view = view
         self._files = files

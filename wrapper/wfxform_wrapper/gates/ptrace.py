@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 
 from wfxform_wrapper.errors import Discard, Outdated, Pending
-from wfxform_wrapper.gates.progress import Progress
+from wfxform_wrapper.gates.progress import ProgressCheck
 from wfxform_wrapper.processes import has_unreaped_children
 from wfxform_wrapper.sandbox import tool
 from wfxform_wrapper.sandbox.rules import Rules
@@ -31,7 +31,7 @@ class Gate:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.view = rules.view
-        self.progress = Progress(rules.view, rules.files)
+        self.progress = ProgressCheck(rules.view, rules.files)
 
     def run(self) -> tool.Ending:
         rules = self.rules

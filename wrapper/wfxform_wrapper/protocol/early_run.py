@@ -17,7 +17,7 @@ from wfxform_wrapper.protocol.commit import files_below, write_manifest
 from wfxform_wrapper.protocol.job import Job, canonical
 from wfxform_wrapper.protocol.observations import of_other_file
 from wfxform_wrapper.protocol.spool import Spool
-from wfxform_wrapper.protocol.usage import Usage
+from wfxform_wrapper.protocol.usage import EarlyUsage
 from wfxform_wrapper.sandbox import temporaries
 from wfxform_wrapper.sandbox.directory import Sandbox
 from wfxform_wrapper.sandbox.inherited_descriptors import decoys
@@ -64,7 +64,7 @@ def early_run(
         sandbox.discard(str(error) if is_expected else f"a fault in the wrapper: {error!r}")
 
 
-def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> tuple[Ending, Usage]:
+def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> tuple[Ending, EarlyUsage]:
     if options.gate == "wait":
         raise Discard("--gate wait asks for no early run")
     refuse_containers(job.command)
@@ -116,7 +116,7 @@ def _run(spool: Spool, sandbox: Sandbox, job: Job, options: Options) -> tuple[En
             sandbox.clear()
 
 
-def _attempt(view: View, gate: str, *settings: object) -> tuple[Ending, Usage]:
+def _attempt(view: View, gate: str, *settings: object) -> tuple[Ending, EarlyUsage]:
     """One run of the tool, from its start to a result that finish can check."""
     job, sandbox = view.job, view.sandbox
     view.kinds.update(dict.fromkeys(job.compared_by_text, "f"))
@@ -146,7 +146,7 @@ def _attempt(view: View, gate: str, *settings: object) -> tuple[Ending, Usage]:
     return ending, usage
 
 
-def _usage_since(began: float, before: resource.struct_rusage, arrivals: Arrivals) -> Usage:
+def _usage_since(began: float, before: resource.struct_rusage, arrivals: Arrivals) -> EarlyUsage:
     """An earlier attempt has been reaped, and is left out. A wait may have begun during it."""
     after, ended = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
     epoch_s = time.time() - ended
@@ -156,4 +156,4 @@ def _usage_since(began: float, before: resource.struct_rusage, arrivals: Arrival
         for since, until in arrivals.blocked
         if until > began
     )
-    return Usage(epoch_s + began, epoch_s + ended, cpu_s, after.ru_maxrss * 1024, blocked)
+    return EarlyUsage(epoch_s + began, epoch_s + ended, cpu_s, after.ru_maxrss * 1024, blocked)

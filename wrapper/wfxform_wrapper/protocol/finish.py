@@ -22,7 +22,7 @@ from wfxform_wrapper.protocol.commit import commit, roll_back
 from wfxform_wrapper.protocol.job import GPU_PART, Job, execute
 from wfxform_wrapper.protocol.observations import Places, first_difference
 from wfxform_wrapper.protocol.spool import Outcome, Spool
-from wfxform_wrapper.protocol.usage import Usage
+from wfxform_wrapper.protocol.usage import EarlyUsage
 from wfxform_wrapper.sandbox import temporaries
 from wfxform_wrapper.sandbox.directory import Sandbox
 
@@ -82,7 +82,7 @@ def finish(
         report(Outcome(False, None, problem, waited_s))
         return 1
     gate_facts = sandbox.gate()
-    usage = Usage.of_text(sandbox.result().get("usage", ""))
+    usage = EarlyUsage.of_text(sandbox.result().get("usage", ""))
     outcome = Outcome(True, gate_facts.get("name"), gate_facts.get("why", ""), waited_s, usage)
     with suppress(OSError):
         spool.close(outcome)
@@ -128,7 +128,7 @@ def _validate(
     _check_streams(sandbox, result["need_files"].split())
     if differing and result["minds_gpus"]:
         raise Discard(f"the early run had another {GPU_PART}, and the tool may depend on it")
-    if usage := Usage.of_text(result["usage"]):
+    if usage := EarlyUsage.of_text(result["usage"]):
         _await_date(int(result["archived_ns"]), usage.busy_s)
     places = Places(job.workdir, result["tmpdir"], temporaries.of_the_job(job.environment))
     if difference := first_difference(sandbox.observations, places, same_node):

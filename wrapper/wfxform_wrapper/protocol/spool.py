@@ -24,7 +24,7 @@ from contextlib import suppress
 from wfxform_wrapper import processes
 from wfxform_wrapper.protocol import fingerprint, records
 from wfxform_wrapper.protocol.job import canonical
-from wfxform_wrapper.protocol.usage import Usage
+from wfxform_wrapper.protocol.usage import EarlyUsage
 from wfxform_wrapper.sandbox.directory import Sandbox, remove_tree
 
 Outcome = namedtuple("Outcome", "adopted gate reason waited_s usage", defaults=[None])
@@ -116,7 +116,7 @@ class Spool:
         if not record:
             return None
         adopted, waited_s = record["adopted"] == "yes", float(record["waited_s"])
-        usage = Usage.of_text(record.get("usage", ""))
+        usage = EarlyUsage.of_text(record.get("usage", ""))
         return Outcome(adopted, record["gate"] or None, record["reason"], waited_s, usage)
 
     def close(self, outcome: Outcome) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import namedtuple
 
 
-class Usage(namedtuple("Usage", "began_s ended_s cpu_s peak_memory_bytes blocked")):
+class EarlyUsage(namedtuple("Usage", "began_s ended_s cpu_s peak_memory_bytes blocked")):
     """Times count from the epoch, on the early run's node. `blocked` has the two ends of each wait
     for an input. The CPU time is the tool's alone, and the peak is that of its largest process.
     """
@@ -22,7 +22,7 @@ class Usage(namedtuple("Usage", "began_s ended_s cpu_s peak_memory_bytes blocked
         return " ".join(f"{number:.3f}" for number in (*self[:4], *waits))
 
     @classmethod
-    def of_text(cls, text: str) -> Usage | None:
+    def of_text(cls, text: str) -> EarlyUsage | None:
         """None for the empty text of an older wrapper."""
         if not text:
             return None
