@@ -97,7 +97,7 @@ class LiveSteering:
 
     def _renewed_forecast(
         self, learner: "LabelLearner", done: Mapping[int, JobReport]
-    ) -> tuple["Forecast", Labels | None]:
+    ) -> tuple["PredictedSchedule", Labels | None]:
         from wfxform.engines.forecast import PredictedSchedule
 
         if not self._forecast or self._forecast[0] != learner.revision:
