@@ -15,6 +15,7 @@ from urllib.parse import quote
 
 from wfxform.profiling.recording import Recording
 from wfxform_wrapper.cli import command_prefix
+from wfxform_wrapper.protocol.arrivals import COULD_GO_ON
 from wfxform_wrapper.protocol.spool import Spool
 
 
@@ -93,8 +94,8 @@ def _serve(
                 pass_fds=[theirs.fileno()],
             )
         line.settimeout(limit_s)
-        while name := line.recv(1 << 16):
-            if name.strip(b"\0"):
-                spool.release(work, [os.fsdecode(name)])
+        while name := os.fsdecode(line.recv(1 << 16)):
+            if name != COULD_GO_ON:
+                spool.release(work, [name])
                 line.send(b"!", socket.MSG_NOSIGNAL)
         process.wait(limit_s)

@@ -45,13 +45,9 @@ class Gate:
                 raise Discard("the tool left processes running; let it wait for them")
             self._step(0.01)
         rules.files.listings.close()
-        ending, files = tool.Ending(tracer.status), rules.files
-        ending.need_files, ending.looked_for_gpus = (
-            files.open_files.need_files,
-            files.looked_for_gpus,
-        )
-        ending.archived_ns = files.archived_ns
-        return ending
+        files = rules.files
+        need_files = files.open_files.need_files
+        return tool.Ending(tracer.status, need_files, files.looked_for_gpus, files.archived_ns)
 
     def stdin(self) -> str:
         if not (name := self.view.job.stdin):

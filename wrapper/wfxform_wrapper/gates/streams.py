@@ -24,8 +24,7 @@ def run(view: View, growing: Mapping[str, Sequence[str]], as_pipes: bool) -> too
             rules.streams.conclude()
             break
         except Pending as pending:
-            while not view.arrivals.wait(pending):
-                pass
+            view.arrivals.wait_out(pending)
     return ending
 
 

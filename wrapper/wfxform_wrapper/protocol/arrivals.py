@@ -118,8 +118,12 @@ class Arrivals:
         try:
             self.require(name)
         except Pending as pending:
-            while not self.wait(pending):
-                pass
+            self.wait_out(pending)
+
+    def wait_out(self, pending: Pending) -> None:
+        """For a caller that has no tool to look after meanwhile."""
+        while not self.wait(pending):
+            pass
 
     def _fingerprint(self, name: str) -> str | None:
         expected = _READY if self._all_released else self._released[name]

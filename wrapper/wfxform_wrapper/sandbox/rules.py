@@ -20,6 +20,7 @@ _SI_USER, _SI_QUEUE, _SI_TKILL = 0, -1, -6
 _ENDING_SIGNALS = (signal.SIGALRM, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _FEW_STOPS, _MAX_SHARE_OF_STOPS = 2000, 0.2
 _CHECKING = (open_files, clock, timed_waits, timers)
+_CHECKED_FCNTLS = (*open_files.LOCK_COMMANDS, *open_files.DUPLICATING)
 _FCNTL_EXEMPTIONS = [
     *argument_in(1, (each for each in guards.FCNTLS if each not in open_files.DUPLICATING)),
     *([argument_is(1, each), argument_is_not(0, 1)] for each in open_files.DUPLICATING),
@@ -32,8 +33,7 @@ CALLS = frozenset((*syscalls.PATH_CALLS, "fstat", *socket_files.CALLS)).union(
 
 
 def is_checked(tracee: Tracee, name: str | None) -> bool:
-    commands = (*open_files.LOCK_COMMANDS, *open_files.DUPLICATING)
-    return name in CALLS or (name == "fcntl" and tracee.descriptor(1) in commands)
+    return name in CALLS or (name == "fcntl" and tracee.descriptor(1) in _CHECKED_FCNTLS)
 
 
 class Rules(Handler):

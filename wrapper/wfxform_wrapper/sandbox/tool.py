@@ -18,12 +18,14 @@ STRAGGLER_GRACE_S = 0.5
 
 
 class Ending:
-    def __init__(self, status: int) -> None:
+    def __init__(
+        self, status: int, need_files: Iterable[str], looked_for_gpus: bool, archived_ns: int
+    ) -> None:
         self.status = status
-        self.need_files: Iterable[str] = ()
+        self.need_files = need_files
         """The captured streams that the tool used in ways that a pipe does not allow."""
-        self.looked_for_gpus = False
-        self.archived_ns = 0
+        self.looked_for_gpus = looked_for_gpus
+        self.archived_ns = archived_ns
         """The latest date that its result may hand on to the files of a later task."""
 
 
