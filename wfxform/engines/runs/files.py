@@ -25,7 +25,8 @@ def copy(source: str, target: str) -> None:
     """A real file with the source's mode and mtime, which appears whole or not at all."""
     folder = os.path.dirname(target)
     os.makedirs(folder, exist_ok=True)
-    draft = f"{folder}/.wfxform-draft"
+    # Jobs on other nodes stage out to the same folder.
+    draft = f"{folder}/.wfxform-{blake2b(os.fsencode(target), digest_size=8).hexdigest()}"
     remove(draft)
     try:
         if os.path.isdir(source):
