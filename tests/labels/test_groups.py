@@ -81,6 +81,11 @@ def test_a_task_prefers_the_group_that_is_strong_in_what_it_uses():
     assert labels.preference("never seen") == []
 
 
+def test_a_task_is_no_heavier_for_having_run_on_a_slow_node():
+    seen = [Observation("light", 15, "slow"), Observation("heavy", 10, "fast")]
+    assert Tally(seen).labels(two_groups(1, 1)) == {"light": {"cpu": 1}, "heavy": {"cpu": 2}}
+
+
 def test_the_only_task_gets_the_best_rank():
     assert Tally([Observation("t", 3)] * 9).labels(two_groups(1, 9)) == {"t": {"cpu": 2}}
 

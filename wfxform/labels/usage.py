@@ -4,7 +4,7 @@ The percentiles are cut in proportion to capacity: if the nodes with the best CP
 quarter of the cores, the quarter of the tasks that use most CPU get that rank.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from wfxform.model.labels import Label, NodeGroup, Observation
@@ -22,12 +22,15 @@ class Mean:
         self.value += (amount - self.value) / self.count
 
 
+_ByNode = defaultdict[str | None, Mean]
+
+
 class Tally:
     """Each task type's mean runtime and usage so far."""
 
     def __init__(self, observations: Iterable[Observation] = ()) -> None:
         self.runtime_s: dict[str, Mean] = {}
-        self._usage: dict[Resource, dict[str, Mean]] = {resource: {} for resource in RESOURCES}
+        self._usage: dict[Resource, dict[str, _ByNode]] = {resource: {} for resource in RESOURCES}
         for observation in observations:
             self.add(observation)
 
@@ -39,11 +42,14 @@ class Tally:
         amounts = (cpu_s, used.peak_memory_bytes, used.io_bytes)
         for resource, amount in zip(RESOURCES, amounts, strict=True):
             if amount is not None:
-                self._usage[resource].setdefault(seen.name, Mean()).add(amount)
+                by_node = self._usage[resource].setdefault(seen.name, defaultdict(Mean))
+                by_node[seen.node if resource == "cpu" else None].add(amount)
 
     def labels(self, groups: Sequence[NodeGroup]) -> dict[str, Label]:
         labels: dict[str, dict[Resource, int]] = {name: {} for name in self.runtime_s}
-        for resource, usage in self._usage.items():
+        speeds = _cpu_speeds(groups)
+        for resource, by_name in self._usage.items():
+            usage = {name: _on_mean_node(by_node, speeds) for name, by_node in by_name.items()}
             capacity: Counter[int] = Counter()
             for group in groups:
                 if resource in group.label:
@@ -51,6 +57,22 @@ class Tally:
             for name, percentile in _percentiles(usage).items() if capacity else ():
                 labels[name][resource] = _rank_at(percentile, capacity)
         return dict(labels)
+
+
+def _cpu_speeds(groups: Sequence[NodeGroup]) -> dict[str | None, float]:
+    """Relative to the mean core."""
+    cores = sum(group.cores for group in groups)
+    total = sum(group.speeds.cpu * group.cores for group in groups)
+    return {node: group.speeds.cpu * cores / total for group in groups for node in group.nodes}
+
+
+def _on_mean_node(by_node: _ByNode, speeds: Mapping[str | None, float]) -> Mean:
+    """A task is no heavier for having run on a slow node. An unknown node counts as the mean."""
+    mean = Mean()
+    for node, there in by_node.items():
+        mean.count += there.count
+        mean.value += (there.value * speeds.get(node, 1.0) - mean.value) * there.count / mean.count
+    return mean
 
 
 def _percentiles(usage: Mapping[str, Mean]) -> dict[str, float]:
