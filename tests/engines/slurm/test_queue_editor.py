@@ -11,6 +11,7 @@ from wfxform.engines.batch.scheduler import Busy, QueueStatus
 from wfxform.engines.batch.submission import Submission
 from wfxform.engines.batch.system import EngineNode
 from wfxform.engines.runs.options import RunOptions
+from wfxform.engines.slurm.queue_editor import first_exclusions
 from wfxform.model.labels import Steering
 
 
@@ -28,10 +29,13 @@ class Controller:
             raise Busy("Socket timed out")
 
 
-def steerer_of(controller, monkeypatch, tmp_path, site_options=()):
+def steerer_of(controller, monkeypatch, tmp_path, site_options=(), role="plain"):
     nodes = [EngineNode(name, 1, frozenset()) for name in ("fast", "slow")]
     monkeypatch.setattr(queue_editor, "call", controller)
     monkeypatch.setattr(live_steering, "list_nodes", lambda *_: nodes)
+    second = BatchJob(task="b", name="heavy", after=(0,))
+    if role == "start":
+        second = BatchJob(task="b-start", name="heavy-start", role=role, reducer="b")
     submission = Submission(
         engine="slurm",
         token="t",
@@ -39,7 +43,7 @@ def steerer_of(controller, monkeypatch, tmp_path, site_options=()):
         workflow="w",
         parents={},
         site_options=site_options,
-        jobs=(BatchJob(task="a", name="heavy"), BatchJob(task="b", name="heavy", after=(0,))),
+        jobs=(BatchJob(task="a", name="heavy"), second),
         steering=Steering(labels_for(["fast"], ["slow"], heavy=2), by_host=True),
     )
     job_files = SimpleNamespace(
@@ -66,3 +70,17 @@ def test_nothing_is_excluded_where_the_site_chooses_nodes(option, monkeypatch, t
         {}, QueueStatus(True, {1: "Dependency"})
     )
     assert controller.excluded == ""
+
+
+def test_an_early_run_is_kept_to_its_best_nodes_until_it_waits_for_a_slot(monkeypatch, tmp_path):
+    controller = Controller()
+    steering = steerer_of(controller, monkeypatch, tmp_path, role="start")
+    submission = steering._submission
+    assert [first_exclusions(submission, job) for job in submission.jobs] == [
+        [],
+        ["--exclude=slow"],
+    ]
+    controller.excluded = "slow"
+    for reason, excluded in [("Dependency", "slow"), ("Dependency", "slow"), ("Resources", "")]:
+        steering.steer({}, QueueStatus(True, {1: reason}))
+        assert controller.excluded == excluded

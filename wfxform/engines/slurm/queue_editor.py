@@ -32,10 +32,14 @@ def _chooses_nodes(submission: Submission) -> bool:
 
 
 def first_exclusions(submission: Submission, job: BatchJob) -> list[str]:
-    """A forecast's choice as sbatch options, since the first jobs begin before any edit."""
-    if not (submission.by_task and submission.steering) or _chooses_nodes(submission):
+    """As sbatch options, since a forecast's first jobs and early runs begin before any edit."""
+    steering = submission.steering
+    if not steering or _chooses_nodes(submission):
         return []
-    return added(replace(submission.steering, require=True), submission.labelled_as(job), [])
+    is_steered_by_edits = steering.by_host and not steering.require
+    if not (submission.by_task or (job.role == "start" and is_steered_by_edits)):
+        return []
+    return added(replace(steering, require=True), submission.labelled_as(job), [])
 
 
 class SlurmEditor(QueueEditor):
@@ -90,7 +94,8 @@ class SlurmEditor(QueueEditor):
 
         for number, reason in queue.waiting.items():
             job = self._submission.jobs[number]
-            if not all(parent in done for parent in job.after):
+            awaits_producers = bool(labels) and job.role == "start" and reason == "Dependency"
+            if awaits_producers or not all(parent in done for parent in job.after):
                 if labels:
                     wanted[number] = best(self._submission.labelled_as(job), job.cores)
                 elif names := roomy(job.cores):
