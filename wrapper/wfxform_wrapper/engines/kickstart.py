@@ -20,6 +20,7 @@ from wfxform_wrapper.engines.pegasus_isolation import staging_directory
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.options import UsageError
 from wfxform_wrapper.protocol import fingerprint, records
+from wfxform_wrapper.protocol.absence import is_unlisted
 from wfxform_wrapper.protocol.job import canonical
 from wfxform_wrapper.protocol.spool import Spool
 
@@ -132,8 +133,8 @@ class HeartbeatMonitor:
         now = self._clock()
         records.refresh(self._spool.signs)
         # A producer without hooks shows life only by writing.
-        signs = _pulse(self._spool), self._place(name)
-        if (pulse := " ".join(fingerprint.of_entry(sign, False) for sign in signs)) != self._pulse:
+        pulse = f"{fingerprint.of_entry(_pulse(self._spool), False)} {self._stamps(name)}"
+        if pulse != self._pulse:
             self._pulse, self._pulsed = pulse, now
         if self._is_unaided and now >= self._next_survey and self._if_unowned(name):
             self._next_survey = now + _SETTLE_S
@@ -155,7 +156,14 @@ class HeartbeatMonitor:
         """The stamps of a file that is there though no producer has begun to write it."""
         if os.access(mark_of(self._spool, name), os.F_OK):
             return ""
-        stamps = fingerprint.of_entry(self._place(name), False)
+        return self._stamps(name)
+
+    def _stamps(self, name: str) -> str:
+        """Empty if the file is absent."""
+        place = self._place(name)
+        if is_unlisted(place.removeprefix(f"{self._workdir}/"), self._workdir):
+            return ""
+        stamps = fingerprint.of_entry(place, False)
         return "" if stamps == fingerprint.ABSENT else stamps
 
 

@@ -22,6 +22,7 @@ from wfxform_wrapper import processes
 from wfxform_wrapper.engines.kickstart import HeartbeatMonitor, decoded, mark_of
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol import fingerprint, records
+from wfxform_wrapper.protocol.absence import is_unlisted
 from wfxform_wrapper.protocol.job import Job
 from wfxform_wrapper.protocol.spool import Spool
 
@@ -120,18 +121,19 @@ class StagingMonitor(HeartbeatMonitor):
     def look(self, name: str, waited_s: float, unreleased: Iterable[str]) -> None:
         size = records.read(mark_of(self._spool, name)).get("size")
         place = self._place(name)
-        if os.path.isfile(place) and size == str(os.path.getsize(place)):
+        if self._stamps(name) and os.path.isfile(place) and size == str(os.path.getsize(place)):
             self._release([name])
         else:
             super().look(name, waited_s, unreleased)
 
     def _place(self, name: str) -> str:
         if name not in self._places:
-            records.refresh(self._staging)
-            flat = f"{self._staging}/{name}"
-            hashed = f"{glob.escape(self._staging)}/??/??/{glob.escape(name)}"
-            if not (found := flat if os.path.lexists(flat) else next(glob.iglob(hashed), "")):
-                return flat
+            hashed = glob.glob(f"{glob.escape(self._staging)}/??/??")
+            listed = (top for top in (self._staging, *hashed) if not is_unlisted(name, top))
+            if not (
+                found := next(filter(os.path.lexists, (f"{top}/{name}" for top in listed)), "")
+            ):
+                return f"{self._staging}/{name}"
             self._places[name] = found
         return self._places[name]
 

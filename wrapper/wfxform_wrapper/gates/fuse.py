@@ -53,6 +53,8 @@ def run(view: View) -> tool.Ending:
 def _check_usable(view: View) -> None:
     if not os.access("/dev/fuse", os.R_OK | os.W_OK):
         raise Unavailable("/dev/fuse is missing, or closed to this user")
+    if linux.is_on_nfs(view.sandbox.path):
+        raise Unavailable("an overlay takes no upper layer on NFS")
     for name in view.job.outputs:
         if os.path.lexists(view.path_of(name)):
             raise Unavailable(f'the output "{name}" exists already')

@@ -78,12 +78,8 @@ def roll_back(sandbox: Sandbox) -> None:
 
 
 def _stamp(sandbox: Sandbox) -> None:
-    """Make the files as new as a plain run's would be now, and keep their order.
-
-    The time is the filesystem's, from which the next task's files will get theirs.
-    """
-    os.utime(sandbox.times)
-    now_ns = os.stat(sandbox.times).st_mtime_ns
+    """Make the files as new as a plain run's would be now, and keep their order."""
+    now_ns = sandbox.now_ns()
     for name, steps in records.pairs(sandbox.times):
         status = os.lstat(place := sandbox.place_of(name))
         accessed, modified = (

@@ -128,8 +128,8 @@ def _validate(
     _check_streams(sandbox, result["need_files"].split())
     if differing and result["minds_gpus"]:
         raise Discard(f"the early run had another {GPU_PART}, and the tool may depend on it")
-    if usage := EarlyUsage.of_text(result["usage"]):
-        _await_date(int(result["archived_ns"]), usage.busy_s)
+    if int(result["archived_ns"]) and (usage := EarlyUsage.of_text(result["usage"])):
+        _await_date(sandbox, int(result["archived_ns"]), usage.busy_s)
     places = Places(job.workdir, result["tmpdir"], temporaries.of_the_job(job.environment))
     if difference := first_difference(sandbox.observations, places, same_node):
         raise Discard(difference)
@@ -159,9 +159,9 @@ def _await_result(
         time.sleep(min(0.002 + (now - began) / 100, 0.1))
 
 
-def _await_date(date_ns: int, plain_run_s: float) -> None:
+def _await_date(sandbox: Sandbox, date_ns: int, plain_run_s: float) -> None:
     """The tool's clock was ahead, and no later task may unpack files from the future."""
-    if (ahead_s := (date_ns - time.time_ns()) / 1e9) > plain_run_s:
+    if (ahead_s := (date_ns - sandbox.now_ns()) / 1e9) > plain_run_s:
         raise Discard("the tool packed new files into an archive, with dates that are yet to come")
     time.sleep(max(ahead_s, 0))
 

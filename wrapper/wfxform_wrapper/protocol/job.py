@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from wfxform_wrapper.protocol import fingerprint
+from wfxform_wrapper.protocol.absence import is_unlisted
 
 # Engines and shells give each job its own value of these. Any other difference between the
 # environments of start and finish discards the early run, and so does one in a variable that
@@ -97,7 +98,8 @@ class Job:
         texts = list(map(os.fsencode, self.command))
         for path in {*self.command, *self.candidates()}.difference(self.inputs, self.outputs):
             with suppress(OSError):
-                if os.path.isfile(path) and os.path.getsize(path) < _MAX_SCRIPT_BYTES:
+                is_file = not is_unlisted(path, self.workdir) and os.path.isfile(path)
+                if is_file and os.path.getsize(path) < _MAX_SCRIPT_BYTES:
                     with open(path, "rb") as script:
                         texts.append(script.read())
         return any(name in text for text in texts for name in _GPU_VARIABLES)
@@ -132,11 +134,18 @@ def canonical(workdir: str, names: Iterable[str]) -> Iterator[str]:
         if "/" in name:
             parent, base = os.path.split(name.rstrip("/"))
             if parent not in resolved:
-                resolved[parent] = os.path.realpath(os.path.join(workdir, parent))
+                resolved[parent] = _resolve(workdir, parent)
             path = os.path.normpath(os.path.join(resolved[parent], base)).removeprefix(prefix)
             yield name if path == name else path
         else:
             yield name
+
+
+def _resolve(workdir: str, directory: str) -> str:
+    if is_unlisted(directory, workdir):
+        parent, base = os.path.split(directory)
+        return os.path.normpath(os.path.join(_resolve(workdir, parent), base))
+    return os.path.realpath(os.path.join(workdir, directory))
 
 
 def inherited_environment() -> dict[bytes, bytes]:

@@ -12,6 +12,7 @@ import stat
 from collections.abc import Callable, Collection
 
 from wfxform_wrapper.protocol import fingerprint, records
+from wfxform_wrapper.protocol.absence import is_unlisted
 
 # Each node has its own, and the engine could have run the task on either node.
 _NODE_LOCAL = tuple(f"/{top}/" for top in "bin etc lib lib64 run sbin usr var".split())
@@ -83,7 +84,9 @@ def of_other_file(path: str, workdir: str) -> str:
     return fingerprint.of_entry(path, with_content=path.startswith(workdir + "/"))
 
 
-def first_difference(path: str, places: Places, same_node: bool) -> str | None:
+def first_difference(
+    path: str, places: Places, same_node: bool, is_early: bool = False
+) -> str | None:
     """Why a run now would not see what the early run saw, or None if it would."""
     refreshed = set()
     for name, value in records.pairs(path):
@@ -91,6 +94,8 @@ def first_difference(path: str, places: Places, same_node: bool) -> str | None:
         if kind == "end":
             return None
         real = places.of(name)
+        if is_early and seen == fingerprint.ABSENT and is_unlisted(name, places.workdir):
+            continue
         if (parent := os.path.dirname(real)) not in refreshed:
             refreshed.add(parent)
             records.refresh(parent)

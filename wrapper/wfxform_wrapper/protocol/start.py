@@ -72,7 +72,7 @@ def _serves(sandbox: Sandbox, lease: dict[str, str], identity: dict[str, str], j
     if not result:
         return same_node and processes.is_alive(lease["process"])
     return "discarded" not in result and not first_difference(
-        sandbox.observations, Places(job.workdir), same_node
+        sandbox.observations, Places(job.workdir), same_node, is_early=True
     )
 
 

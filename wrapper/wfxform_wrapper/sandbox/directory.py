@@ -25,6 +25,8 @@ class Sandbox:
         """Has an empty stand-in for each name in a directory that the tool lists."""
         self.stand_ins = f"{path}/stand-ins"
         """Has an empty file for each time that the tool opens a growing input."""
+        self.removed = f"{path}/removed"
+        """On NFS, has the temporary files that the tool has removed and still holds open."""
         self.overlay = f"{path}/overlay"
         self.decoy = f"{path}/decoy"
         self.stdout = f"{path}/stdout"
@@ -59,9 +61,14 @@ class Sandbox:
     def publish(self, **facts: str) -> None:
         records.write(f"{self.path}/result", facts.items())
 
+    def now_ns(self) -> int:
+        """Of a run that has a result: the filesystem's time, which the next task's files get."""
+        os.utime(self.times)
+        return os.stat(self.times).st_mtime_ns
+
     def clear(self) -> None:
         """Remove all that a run of the tool has made."""
-        for path in (self.work, self.listings, self.stand_ins, self.overlay):
+        for path in (self.work, self.listings, self.stand_ins, self.removed, self.overlay):
             remove_tree(path)
         for path in (self.stdout, self.stderr, self.observations):
             remove_tree(path)

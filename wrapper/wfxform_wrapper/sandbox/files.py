@@ -18,6 +18,7 @@ from wfxform_wrapper.protocol import fingerprint
 from wfxform_wrapper.sandbox.listings import Listings
 from wfxform_wrapper.sandbox.open_files import OpenFiles
 from wfxform_wrapper.sandbox.programs import Programs
+from wfxform_wrapper.sandbox.silly_renames import SillyRenames
 from wfxform_wrapper.sandbox.status import RESULT_AT, Statuses
 from wfxform_wrapper.sandbox.time.archives import ARCHIVERS
 from wfxform_wrapper.sandbox.time.clock import WALL
@@ -47,6 +48,7 @@ class Files:
         self._view = view
         self._threads = threads
         self._mounts: dict[str, str] = {}
+        self._silly_renames = SillyRenames(view)
         self.walker = Walker(view)
         self.listings = Listings(view)
         self.statuses = Statuses(view, self.listings)
@@ -56,7 +58,7 @@ class Files:
         self.looked_for_gpus = False
         self.looks_at_real_files = 0
         self.archived_ns = 0
-        """When, on its clock, the tool last gave a file of its own to an archiver."""
+        """The latest date, by the file server, of an own file that the tool gave to an archiver."""
 
     def on_exec(self, tracee: Tracee) -> None:
         self.programs.on_exec(tracee)
@@ -84,7 +86,7 @@ class Files:
                 tracee.answer(-errno.EEXIST)  # The real name may be gone by now.
                 return
             if operand.use in syscalls.CHANGES:
-                target = self._to_change(tracee, operand, place, call in syscalls.OPENS)
+                target = self._to_change(tracee, operand, place, call)
                 changed += [place.name] * view.is_own(place.name)
             else:
                 target = self._to_read(tracee, call, operand, place)
@@ -167,15 +169,15 @@ class Files:
         if use == syscalls.READ and place.kind == "f" and view.is_own(name):
             self.listings.on_read(name)
             if processes.program_of(tracee.tid) in ARCHIVERS:
-                self.archived_ns = view.clock.now_ns(WALL)
+                self.archived_ns = view.clock.now_ns(WALL) + view.times.skew_ns
         if use == syscalls.READ_LINK and name.startswith("/proc/"):
             with suppress(OSError):
                 self.open_files.correct_path(tracee, os.readlink(name), operand.index + 1, b"")
         return target
 
-    def _to_change(self, tracee: Tracee, operand: Operand, place: Place, opens: bool) -> str:
+    def _to_change(self, tracee: Tracee, operand: Operand, place: Place, call: str) -> str:
         view, name, use = self._view, place.name, operand.use
-        real = view.path_of(name)
+        real, opens = view.path_of(name), call in syscalls.OPENS
         if view.is_own(name):
             if use == syscalls.REMOVE:
                 self.listings.on_remove(name, tracee.tid)
@@ -185,6 +187,8 @@ class Files:
                 and not (opens and use == syscalls.WRITE)
             ):
                 self.open_files.before_shrinking(view.place_of(name))
+            if place.kind not in (ABSENT, DIRECTORY) and not place.rest:
+                return self._silly_renames.place_for(tracee, call, name)
             return view.place_of(name)
         if self.walker.is_bytecode_cache(name):
             return _NOWHERE

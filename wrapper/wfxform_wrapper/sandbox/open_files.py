@@ -12,6 +12,7 @@ from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol import fingerprint
 from wfxform_wrapper.sandbox.listings import SHELLS, Listings
 from wfxform_wrapper.sandbox.python_importer import Importers
+from wfxform_wrapper.sandbox.silly_renames import is_deleted
 from wfxform_wrapper.sandbox.view import View
 from wfxform_wrapper.sandbox.walk import Walker
 from wfxform_wrapper.tracer import syscalls
@@ -84,7 +85,7 @@ class OpenFiles:
                 tracee.on_return.append(lambda: self.new_copies.update({tracee.tid: tracee.result}))
         elif call in _CHANGES:
             self.change(path)
-        elif not path.endswith(" (deleted)"):
+        elif not is_deleted(path):
             name = self._view.name_of(self._view.as_seen(path))
             if call in ("flock", "fcntl"):
                 self._lock(tracee, call, path, name)
@@ -110,7 +111,7 @@ class OpenFiles:
 
     def change(self, path: str) -> list[str]:
         """The name of the open file, if it still has one. Raises Discard unless it is own."""
-        if path.endswith(" (deleted)"):
+        if is_deleted(path):
             return []
         view = self._view
         name = view.name_of(view.as_seen(path))

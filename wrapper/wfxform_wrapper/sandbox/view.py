@@ -16,9 +16,9 @@ import stat
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 
-from wfxform_wrapper import linux
 from wfxform_wrapper.errors import Discard, Unavailable
 from wfxform_wrapper.protocol import fingerprint
+from wfxform_wrapper.protocol.absence import is_unlisted
 from wfxform_wrapper.protocol.arrivals import Arrivals
 from wfxform_wrapper.protocol.job import Job
 from wfxform_wrapper.protocol.observations import Observations, is_replaceable, of_other_file
@@ -81,12 +81,6 @@ class View:
             parent = name
             while (parent := parent.rpartition("/")[0]) and parent not in self.awaited:
                 self.awaited[parent] = name
-        self._listed: dict[str, set[str] | None] = {}
-        self._ways_to_outputs: set[str] = set()
-        for name in job.outputs:
-            while name and name not in self.awaited:
-                self._ways_to_outputs.add(name)
-                name = name.rpartition("/")[0]
         for root in self.temporaries.declared:
             self._take_for_granted(root)
             self._take_for_granted(os.path.realpath(root))
@@ -159,7 +153,8 @@ class View:
     def overwrite(self, name: str) -> None:
         """The tool makes a temporary file anew, so it cannot matter what others keep there."""
         is_new = name not in self.kinds and name not in self.arrivals.names
-        if is_new and name[:1] == "/" and self.temporaries.holds(name) and is_replaceable(name):
+        is_temporary = name[:1] == "/" and self.temporaries.holds(name)
+        if is_new and is_temporary and (is_unlisted(name) or is_replaceable(name)):
             self.for_writing(name, ABSENT)
             self.kinds[name] = "f"
             self.overwritten[name] = None
@@ -219,7 +214,11 @@ class View:
         if name in self.changed_directories:
             own = max(os.stat(self.sandbox.place_of(name)).st_nlink - 2 - self._mirrors[name], 0)
         below = (each for each in self.awaited if each.rpartition("/")[0] == name)
-        return own + sum(each[0] != "/" and not os.path.isdir(self.path_of(each)) for each in below)
+        return own + sum(
+            self._is_unlisted(each) or not os.path.isdir(self.path_of(each))
+            for each in below
+            if each[0] != "/"
+        )
 
     def link_text(self, name: str) -> str:
         text = os.readlink(self.place_of(name))
@@ -284,19 +283,9 @@ class View:
         return seen
 
     def _is_unlisted(self, name: str) -> bool:
-        """Whether an output on NFS is absent, found out with no lookup.
-
-        The client would remember a failed one, and hide the output from the next task on this node.
-        """
-        if name not in self._ways_to_outputs:
-            return False
-        directory, base = os.path.split(self.path_of(name))
-        if directory not in self._listed:
-            self._listed[directory] = None
-            with suppress(OSError):
-                if linux.is_on_nfs(directory):
-                    self._listed[directory] = set(os.listdir(directory))
-        return (names := self._listed[directory]) is not None and base not in names
+        """Elsewhere the workflow makes no files, so a failed lookup does no harm."""
+        may_come = name[:1] != "/" or self.temporaries.holds(name) or name in self.awaited
+        return may_come and is_unlisted(name, self.workdir)
 
     def _is_writable(self, directory: str) -> bool:
         real = self.path_of(directory)

@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from wfxform_wrapper.errors import Discard, Pending
 from wfxform_wrapper.protocol import fingerprint
+from wfxform_wrapper.sandbox.silly_renames import is_deleted
 from wfxform_wrapper.sandbox.view import DIRECTORY, LINK, View
 
 GROWING = "g"
@@ -116,7 +117,7 @@ class Walker:
         sandbox = self._view.sandbox
         return (
             target.startswith("/")
-            and not target.endswith(" (deleted)")
+            and not is_deleted(target)
             and target not in (sandbox.stdout, sandbox.stderr)
         )
 

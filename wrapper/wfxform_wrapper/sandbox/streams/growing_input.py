@@ -15,6 +15,7 @@ from contextlib import suppress
 from wfxform_wrapper import linux
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol import records
+from wfxform_wrapper.protocol.absence import is_unlisted
 
 _HEAD_BYTES = 4096
 _DRAFT_MARKS = ("tmp", "temp", "part", "~")
@@ -117,7 +118,7 @@ class GrowingInput:
 def _stamps(path: str) -> tuple[int, int, int] | None:
     """Of a regular file, and nothing else is opened."""
     try:
-        if not stat.S_ISREG(os.stat(path).st_mode):
+        if is_unlisted(path) or not stat.S_ISREG(os.stat(path).st_mode):
             return None
         with open(path, "rb", buffering=0) as file:
             status = os.fstat(file.fileno())

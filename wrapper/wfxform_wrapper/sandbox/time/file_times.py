@@ -22,14 +22,14 @@ class FileTimes:
     def __init__(self, clock: Clock, new_directory: str) -> None:
         self._clock = clock
         skew_ns = os.stat(new_directory).st_mtime_ns - time.time_ns()
-        self._skew_ns = skew_ns if abs(skew_ns) > SECOND else 0
+        self.skew_ns = skew_ns if abs(skew_ns) > SECOND else 0
         """How far a file server's clock is ahead of this node's."""
         self._chosen: dict[tuple[int, int], int] = {}
         """By inode and kind, the times that the tool has set to a value of its choice."""
 
     def check_input(self, name: str, path: str) -> None:
         for stamp in _stamps_behind(path):
-            stamp -= self._skew_ns
+            stamp -= self.skew_ns
             if stamp <= time.time_ns() + SECOND:
                 if stamp > self._clock.began_ns:
                     raise Outdated
@@ -44,15 +44,15 @@ class FileTimes:
         """A time of one of the tool's own files, as the tool sees it."""
         if self._chosen.get((inode, kind)) == stamp:
             return stamp
-        return self._clock.date_of(stamp - self._skew_ns) + self._skew_ns
+        return self._clock.date_of(stamp - self.skew_ns) + self.skew_ns
 
     def ranks(self, files: dict[str, os.stat_result]) -> Iterator[tuple[str, list[int]]]:
         """For each file, how many steps before the commit it was last accessed and modified.
 
         0 stands for a date from before or after the run, which stays as the tool has set it.
         """
-        first = min(self._clock.began_ns, time.time_ns()) + min(self._skew_ns, 0)
-        last = self._clock.now_ns(WALL) + max(self._skew_ns, 0)
+        first = min(self._clock.began_ns, time.time_ns()) + min(self.skew_ns, 0)
+        last = self._clock.now_ns(WALL) + max(self.skew_ns, 0)
         dates: dict[str, list[int]] = {}
         for name, status in files.items():
             for kind, stamp in enumerate((status.st_atime_ns, status.st_mtime_ns)):
