@@ -1,22 +1,17 @@
 """The overlay under real Nextflow, against the local executor on the same work, on two cores.
 
-    python benchmarks/nextflow.py gain [--example montage | --pace SECONDS]
-    python benchmarks/nextflow.py cost [--pace SECONDS]
+    python benchmarks/nextflow.py [--example montage | --pace SECONDS]
 
-`gain` compares the seconds that each engine saves. `cost` forces a split that cannot gain: the
-reducer waits for its last input before it does anything. Nextflow's times are of the whole command.
+It compares the seconds that each engine saves. Nextflow's times are of the whole command.
 
 --pace is for a machine whose speed wanders by more than the effect. Stand-ins for the animation's
-tools then spend that long on each frame: in CPU time for `gain`, so that they compete for the
-cores, and asleep for `cost`, whose runs can then overlap.
+tools then spend that much CPU time on each frame.
 """
 
 import argparse
 import os
 import shutil
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -33,16 +28,12 @@ from wfxform_workflows.nextflow import generate
 
 SLOTS = 2
 REDUCERS = {"animation": ["encode"], "montage": ["mAdd"]}
-BLOCKED_GATHER = "animation.gif \\$(ls -L ${frames})"
-# Longer than Nextflow takes to start, which is all that a sleeping run needs a core for.
-STAGGER_S = 6
 STAND_IN = """\
 import sys, time
 def spend(seconds=float(open({pace!r}).read())):
     due = time.process_time() + seconds
-    while {spins} and time.process_time() < due:
+    while time.process_time() < due:
         sum(range(10_000))
-    time.sleep(0 if {spins} else seconds)
 is_render = sys.argv[0].endswith("render.py")
 with open(sys.argv[-1 if is_render else 1], "w") as output:
     for word in sys.argv[1:2] if is_render else sys.argv[2:]:
@@ -78,28 +69,14 @@ def check_and_remove(root: Path, directory: Path) -> None:
     os.sync()
 
 
-def overlapped(sides: dict, rounds: int) -> dict:
-    with ThreadPoolExecutor(len(sides) * rounds) as pool:
-
-        def begin(side):
-            future = pool.submit(side)
-            time.sleep(STAGGER_S)
-            return future
-
-        begun = alternate({name: partial(begin, side) for name, side in sides.items()}, rounds)
-    return {name: [future.result() for future in futures] for name, futures in begun.items()}
-
-
 def measure(root: Path, options: argparse.Namespace) -> None:
-    is_animation, is_cost = options.example == "animation", options.what == "cost"
+    is_animation = options.example == "animation"
     sizes = {"frames" if is_animation else "grid": options.size, "pixels": options.pixels}
     main = generate(root / "pipeline", options.example, **sizes)
     parameters = animation_parameters(options.size, options.pixels) if is_animation else []
-    if is_cost:
-        main.write_text(main.read_text().replace("animation.gif ${frames}", BLOCKED_GATHER))
     pace = root / "pace"
     for tool in ("render.py", "encode.py") if options.pace else ():
-        stand_in = STAND_IN.format(pace=str(pace), spins=not is_cost)
+        stand_in = STAND_IN.format(pace=str(pace))
         (main.parent / "input" / tool).write_text(stand_in)
     pace.write_text("0")  # The run that gives the forecast need not take long.
     run_pipeline(main, root / "first", SLOTS, parameters)
@@ -109,13 +86,12 @@ def measure(root: Path, options: argparse.Namespace) -> None:
         "plain": partial(under_nextflow, main, root, parameters),
         "overlay": partial(under_nextflow, main, root, [*parameters, "-c", str(overlay.config)]),
     }
-    if not is_cost:
-        workflow = root / "pipeline" / "workflow.yml"
-        split = transform(workflow, root / "early.yml", split=REDUCERS[options.example])
-        sides |= {"local": partial(locally, workflow, root)}
-        sides |= {"local split": partial(locally, split.path, root)}
+    workflow = root / "pipeline" / "workflow.yml"
+    split = transform(workflow, root / "early.yml", split=REDUCERS[options.example])
+    sides |= {"local": partial(locally, workflow, root)}
+    sides |= {"local split": partial(locally, split.path, root)}
     os.sync()
-    samples = (overlapped if is_cost and options.pace else alternate)(sides, options.rounds)
+    samples = alternate(sides, options.rounds)
     whole = {side: [seconds for seconds, _ in taken] for side, taken in samples.items()}
     tasks = {side: [seconds for _, seconds in taken] for side, taken in samples.items()}
     for side, seconds in whole.items():
@@ -124,10 +100,6 @@ def measure(root: Path, options: argparse.Namespace) -> None:
     def saved(plain: str, early: str) -> list[float]:
         return [before - after for before, after in zip(whole[plain], whole[early], strict=True)]
 
-    if is_cost:
-        show("seconds added", Spread.of(saved("overlay", "plain")))
-        show("overlay / plain", ratio(whole["overlay"], whole["plain"]), ".3f", at_most=1.02)
-        return
     show("gain of the local executor", gain(whole["local split"], whole["local"]), ".1%")
     show("gain under Nextflow, tasks only", gain(tasks["overlay"], tasks["plain"]), ".1%")
     show("gain under Nextflow, whole command", gain(whole["overlay"], whole["plain"]), ".1%")
@@ -137,15 +109,14 @@ def measure(root: Path, options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=["gain", "cost"])
     parser.add_argument("--example", choices=list(REDUCERS), default="animation")
     parser.add_argument("--size", type=int, default=24, help="frames, or tiles along a side")
     parser.add_argument("--pixels", type=int, default=400)
     parser.add_argument("--pace", type=float, default=0, metavar="SECONDS")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    if (options.what == "cost" or options.pace) and options.example != "animation":
-        parser.error("cost and --pace are for the animation")
+    if options.pace and options.example != "animation":
+        parser.error("--pace is for the animation")
     with scratch(SLOTS) as root:
         measure(root, options)
 

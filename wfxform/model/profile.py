@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 PROFILE_VERSION = 1
+ELIGIBLE_SHARE = 0.25
 DIFFERS_AS_PIPE = "did not give the same bytes with a pipe"
 """Ends the reason of a streaming verdict that speaks against `--stream`."""
 
@@ -119,6 +120,11 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     reads: tuple[FileAccess, ...] = ()
     """Evidence from the profiled run, in order of first touch. Plans use the rule instead."""
     writes: tuple[FileAccess, ...] = ()
+
+    @property
+    def can_stream(self) -> bool:
+        """With no flag."""
+        return bool(self.streaming and self.streaming.verdict == "safe")
 
     @property
     def verdict(self) -> Verdict:

@@ -3,12 +3,15 @@
 from collections.abc import Collection, Hashable, Sequence
 from difflib import get_close_matches
 
+from msgspec.structs import replace
+
 from wfxform.model.errors import BadInput
+from wfxform.model.flags import flags_of
 from wfxform.model.pipeline import Cause, CollectedInput, ProcessCall, ProcessDecision
 from wfxform.model.plan import Kept
-from wfxform.model.profile import DIFFERS_AS_PIPE, Profile, Streaming
-from wfxform.model.workflow import Executable, Task
-from wfxform.planner.candidates import Eligible, ProfileIndex, judge
+from wfxform.model.profile import Profile
+from wfxform.model.workflow import Executable, FileUse, Task, TaskId, Workflow
+from wfxform.planner.candidates import Eligible, judge_candidates
 
 SHARED = "the collected files go to each of its many tasks"
 # A step that scans what this many processes wrote is a report on the pipeline, such as MultiQC.
@@ -16,7 +19,7 @@ _REPORT_SOURCES = 8
 
 
 class ProcessJudge:
-    """Puts a process to the rule that a workflow's tasks are judged by."""
+    """Puts a process to the rules that a workflow's tasks are judged by."""
 
     def __init__(
         self,
@@ -27,47 +30,45 @@ class ProcessJudge:
     ) -> None:
         self._streamed = streamed
         self._profiles = profiles
-        self._catalogue = ProfileIndex((), catalogue)
+        self._catalogue = catalogue
         self._forced = forced
 
     def is_forced(self, process: str) -> bool:
         return any(_is_named(process, name) for name in self._forced)
 
-    def is_promised(self, process: str) -> bool:
-        """Whether `--stream` names it, and no trial with a pipe has spoken against that."""
-        streaming = self._streaming(process)
-        is_refuted = streaming and streaming.reason.endswith(DIFFERS_AS_PIPE)
-        is_named = any(_is_named(process, name) for name in self._streamed)
-        return is_named and (not is_refuted or self.is_forced(process))
+    def candidate(self, workflow: Workflow, task_id: TaskId) -> Eligible | Kept:
+        """For the one task of `workflow` that has producers. It needs no profile to be eligible."""
+        task = workflow.tasks[task_id]
+        by_process = {each.name: each for each in workflow.tasks.values()}
+        is_streamed = any(_is_named(task.name, name) for name in self._streamed)
+        judged = judge_candidates(
+            workflow,
+            [fitted for each in by_process.values() if (fitted := self._own_profile(each))],
+            self._catalogue,
+            [task_id] * self.is_forced(task.name),
+            streamed=[task_id] * is_streamed,
+            assume=True,
+        )
+        one = next(judged, Eligible(task, None, False, False))
+        return Kept(task_id, f"it {one.reason}") if isinstance(one, Kept) else one
 
-    def may_stream(self, process: str) -> bool:
-        streaming = self._streaming(process)
-        return self.is_promised(process) or bool(streaming and streaming.verdict == "safe")
+    def _own_profile(self, task: Task) -> Profile | None:
+        """A process's profile is of its whole script, so it holds whatever the command is."""
+        own = next((each for each in self._profiles if _is_named(task.name, each.name)), None)
+        return own and replace(own, name=task.name, tool=task.name, flags=flags_of(task))
 
-    def may_follow(self, reader: str, producer: str) -> bool:
-        streaming = self._streaming(producer)
-        return bool(streaming.writing) if streaming else self.is_promised(reader)
+    def preview(self, process: str, command: Sequence[str]) -> Eligible | Kept:
+        """With two producers, of which nothing is known."""
+        uses = FileUse("1"), FileUse("2")
+        tasks = {use.name: Task(use.name, "", outputs=(use,)) for use in uses}
+        parents = dict.fromkeys(tasks, ()) | {process: tuple(tasks)}
+        tasks[process] = replace(task_of(process, command), inputs=uses)
+        return self.candidate(Workflow(process, tasks, parents), process)
 
-    def _streaming(self, process: str) -> Streaming | None:
-        return next((p.streaming for p in self._profiles if _is_named(process, p.name)), None)
 
-    def judge(self, process: str, command: Sequence[str]) -> tuple[bool, str]:
-        """Whether to split it, and why. `command` is the one that reads the collected files.
-
-        Without a profile it is split, since its first early run is the cheapest way to learn.
-        """
-        tool, *arguments = command or [""]
-        task = Task(process, process, arguments=tuple(arguments), executable=Executable(tool))
-        own = next((each for each in self._profiles if _is_named(process, each.name)), None)
-        profile, is_shipped = (own, False) if own else self._catalogue.find(task)
-        verdict = judge(Eligible(task, profile, is_shipped, False), True, assume=True)
-        if not profile:
-            reason = "it has the shape of a reducer, and no profile yet"
-        elif is_shipped:
-            reason = f"in the catalogue's profile, {profile.name} {profile.reason}"
-        else:
-            reason = f"it {profile.reason}"
-        return not isinstance(verdict, Kept), reason
+def task_of(process: str, command: Sequence[str]) -> Task:
+    tool, *arguments = command or [""]
+    return Task(process, process, arguments=tuple(arguments), executable=Executable(tool))
 
 
 def decide(
@@ -83,18 +84,14 @@ def decide(
     reported: set[Hashable] = set()
     processes = ProcessJudge(profiles, catalogue, forced, streamed)
     for call in calls:
-        is_forced = processes.is_forced(call.name)
-        if processes.may_stream(call.name) and not call.not_a_script:
-            how = (
-                "through a pipe, as --stream allows"
-                if processes.is_promised(call.name)
-                else "as its profile allows"
-            )
+        is_forced, collected = processes.is_forced(call.name), call.collected
+        one = processes.preview(call.name, collected.command if collected else ())
+        how = _stream_kind(call.name, one, profiles)
+        if how and not call.not_a_script:
             reason = f"it may stream its input {how}"
             decision = ProcessDecision(call.name, call.file, call.line, "split", reason)
-        elif collected := call.collected:
-            is_split, reason = processes.judge(call.name, collected.command)
-            cause: Cause = "split" if is_split else "profile"
+        elif collected:
+            cause, reason = _by_profile(one)
             cause, reason = _refusal(call, collected) or (cause, reason)
             if is_forced and cause not in ("split", "not a script"):
                 cause, reason = "split", f"forced by --split, although {reason}"
@@ -114,6 +111,22 @@ def decide(
         if call.name not in decisions or decision.is_split:
             decisions[call.name] = decision
     return list(decisions.values())
+
+
+def _stream_kind(process: str, one: Eligible | Kept, profiles: Sequence[Profile]) -> str:
+    if isinstance(one, Eligible) and one.as_pipes:
+        return "through a pipe, as --stream allows"
+    is_safe = any(_is_named(process, each.name) for each in profiles if each.can_stream)
+    return "as its profile allows" if is_safe else ""
+
+
+def _by_profile(one: Eligible | Kept) -> tuple[Cause, str]:
+    if isinstance(one, Kept):
+        return "profile", one.reason
+    if not one.profile:
+        return "split", "it has the shape of a reducer, and its first early run will measure it"
+    source = f"in the catalogue's profile, {one.profile.name}" if one.from_catalogue else "it"
+    return "split" if one.profile.eligible else "profile", f"{source} {one.profile.reason}"
 
 
 def _refusal(call: ProcessCall, collected: CollectedInput) -> tuple[Cause, str] | None:

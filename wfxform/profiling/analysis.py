@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wfxform.model.matching import flags_of, tool_of
-from wfxform.model.profile import Costs, FileAccess, Profile
+from wfxform.model.profile import ELIGIBLE_SHARE, Costs, FileAccess, Profile
 from wfxform.model.read_order import ListReader
 from wfxform.model.workflow import Task
 from wfxform.profiling.breaches import Breach, breaches
@@ -16,7 +16,7 @@ from wfxform.profiling.order import find_rule
 from wfxform.profiling.privacy import Censor
 from wfxform.profiling.recording import FileEvents, Recording, lineage
 from wfxform.profiling.streaming import judge
-from wfxform.profiling.verdict import ELIGIBLE_SHARE, early_share, explain, manner_of
+from wfxform.profiling.verdict import early_share, explain, manner_of
 
 MOST_FILES_SHOWN = 1000
 

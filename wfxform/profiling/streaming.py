@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from math import floor
 
-from wfxform.model.profile import DIFFERS_AS_PIPE, Streaming
+from wfxform.model.profile import DIFFERS_AS_PIPE, ELIGIBLE_SHARE, Streaming
 from wfxform.profiling.recording import FileEvents
-from wfxform.profiling.verdict import ELIGIBLE_SHARE
 
 _TENTHS = 10
 _REREAD = 1.2

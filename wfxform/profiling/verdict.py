@@ -8,11 +8,10 @@ from math import ceil, floor
 from statistics import median
 from typing import Literal
 
-from wfxform.model.profile import ReadOrder
+from wfxform.model.profile import ELIGIBLE_SHARE, ReadOrder
 from wfxform.model.read_order import describe
 from wfxform.profiling.recording import FileEvents
 
-ELIGIBLE_SHARE = 0.25
 SHORT_RUN_S = 0.02
 _CLOSE_AGREEMENT, _SOME_AGREEMENT = 0.9, 0.5
 

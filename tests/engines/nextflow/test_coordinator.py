@@ -13,17 +13,18 @@ from wfxform.engines.nextflow.forecast import Input, ReducerForecast, Settings, 
 from wfxform.engines.nextflow.outcomes import read_outcomes
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
-from wfxform_wrapper.engines.nextflow.task_files import TaskFiles
 from wfxform_wrapper.protocol.spool import Outcome, Spool
 from wfxform_wrapper.protocol.usage import EarlyUsage
 
 
 class Plugin:
-    def __init__(self, root, executor="grid", split=()):
+    def __init__(self, root, executor="grid", split=(), **more):
         self.root, self.executor = root, executor
         self.jobs, self.submitted, self.header = set(), [], "\n#SBATCH -J x"
         own = str(root / "own")
-        settings = Settings(own, own, "run", str(root), command_prefix(), 2, 60, list(split))
+        settings = Settings(
+            own, own, "run", str(root), command_prefix(), 2, 60, list(split), **more
+        )
         self.coordinator = coordinator.Coordinator(settings, self.obey)
 
     def obey(self, verb, directory, forecast=None, hook=""):
@@ -102,7 +103,7 @@ def test_a_forecast_that_is_gone_for_a_moment_does_not_end_the_early_run(plugin,
 @pytest.mark.parametrize(
     ("script", "reason"),
     [
-        ("samtools merge \\\n  -o all.bam {}", "in the catalogue's profile, samtools"),
+        ("samtools merge \\\n  -o all.bam {}", "by the catalogue's profile of samtools"),
         ("cat {} > $PWD/all", "depends on where its directory is"),
     ],
 )
@@ -146,20 +147,46 @@ def test_a_process_whose_result_held_its_path_is_not_started_early_again(plugin,
     assert later.foresee(later.task("E f", code="mended")) == 1
 
 
-def test_a_quick_tool_in_a_container_starts_early_again_only_on_more_data(
-    plugin, tmp_path, monkeypatch
-):
-    monkeypatch.setattr(TaskFiles, "container", property(bool))
-    plugin.foresee(plugin.task("A b"))
-    [home] = tmp_path.glob("wf/run.*/*")
-    EarlyDirectory(str(home.parent), home.name).take(str(tmp_path))
-    Spool(home / "spool").close(Outcome(True, "ptrace", "", 0, EarlyUsage(0, 0.05, 0.01, 1, ())))
-    real = plugin.task("A B", directory=str(tmp_path))
-    later = [plugin.task("C d"), plugin.task("E f")]
-    for letter, size in {"a": 100, "b": 100, "c": 900, "e": 1100}.items():
-        (plugin.producer(letter) / f"{letter}.txt").write_bytes(bytes(size))
-    assert plugin.end(real) == ""
+def adopted(plugin, usage):
+    """Ends the early run that is under way."""
+    [home] = plugin.root.glob("wf/run.*/*")
+    EarlyDirectory(str(home.parent), home.name).take(str(plugin.root))
+    Spool(home / "spool").close(Outcome(True, "ptrace", "", 0, usage))
+    return plugin.end(plugin.task("A B", directory=str(plugin.root))) == ""
+
+
+@pytest.mark.parametrize(("in_container", "paying_bytes"), [(False, 500), (True, 2100)])
+def test_a_quick_tool_starts_early_again_only_on_enough_data(tmp_path, in_container, paying_bytes):
+    plugin = Plugin(tmp_path, uses_containers=in_container)
+    plugin.foresee(plugin.task("A b", "tool {}"))
+    later = [plugin.task("C d", "tool {}"), plugin.task("E f", "tool {}")]
+    for letter, size in {"a": 100, "b": 100, "c": 0.8 * paying_bytes, "e": paying_bytes}.items():
+        (plugin.producer(letter) / f"{letter}.txt").write_bytes(bytes(int(size)))
+    assert adopted(plugin, EarlyUsage(0, 0.05, 0.01, 1, ()))
     assert [plugin.foresee(task) for task in later] == [0, 1]
+    assert "could overlap its producers" in plugin.end(plugin.task("C D"))
+
+
+@pytest.mark.parametrize(("runtime_s", "jobs"), [(0.01, 0), (5, 1)])
+def test_the_time_of_a_task_that_ran_plainly_counts_in_the_next_run(tmp_path, runtime_s, jobs):
+    first = Plugin(tmp_path)
+    first.end(first.task("A B", "tool {}", runtime_s=runtime_s))
+    second = Plugin(tmp_path)
+    assert second.foresee(second.task("C d", "tool {}")) == jobs
+
+
+@pytest.mark.parametrize(
+    ("wait", "ends", "jobs"),
+    [((1, 20), (0, 19), 0), ((9, 28), (0, 27), 1), ((1, 20), (19, 0), 1), ((1, 20), (0, 25), 1)],
+    ids=["works last", "works first", "given in reverse", "lags behind"],
+)
+def test_a_tool_that_needs_all_its_files_first_is_not_started_early_again(plugin, wait, ends, jobs):
+    plugin.foresee(plugin.task("A b", "tool {}"))
+    for letter, moment in zip("ab", ends, strict=True):
+        (plugin.producer(letter) / ".exitcode").touch()
+        os.utime(plugin.producer(letter) / ".exitcode", (moment, moment))
+    assert adopted(plugin, EarlyUsage(0, 29, 10, 1, (wait,)))
+    assert plugin.foresee(plugin.task("C d", "tool {}")) == jobs
 
 
 @pytest.mark.parametrize(("producer_s", "lead_s"), [(10, 30), (800, 1030)])

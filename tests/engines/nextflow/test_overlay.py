@@ -62,7 +62,7 @@ def runs(tmp_path_factory):
         assert len(report["split"]) == 18, report
         (root / "overlay").symlink_to(overlay)
         config = overlay / "early.config"
-        config.write_text(config.read_text().replace("localRuns: 2", "localRuns: 100"))
+        config.write_text(config.read_text().replace("localRuns: 8", "localRuns: 100"))
         changes = ["--word", "second"]
         early = nextflow(PIPELINE, root / "early", "-c", config, *changes, turns=SECOND_TURNS)
         (root / "said.json").write_text(json.dumps([plain, early, report]))

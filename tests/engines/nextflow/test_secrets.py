@@ -10,8 +10,9 @@ from tests.support import require
 
 
 @pytest.mark.timeout(600)
-def test_a_reducer_with_secrets_a_module_and_conda_is_adopted(tmp_path, monkeypatch):
-    require("nextflow", "micromamba", "modulecmd")
+@pytest.mark.parametrize("manager", ["conda", "micromamba"])
+def test_a_reducer_with_secrets_a_module_and_conda_is_adopted(tmp_path, monkeypatch, manager):
+    require("nextflow", manager, "modulecmd")
     names = ["BY_DIRECTIVE", "IN_SET_UP", "IN_SCRIPT", "IN_CONFIG"]
     store = tmp_path / "store.json"
     secrets = [{"name": name, "value": f"swordfish{n}"} for n, name in enumerate(names)]
@@ -28,6 +29,7 @@ def test_a_reducer_with_secrets_a_module_and_conda_is_adopted(tmp_path, monkeypa
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_text(text)
     monkeypatch.setenv("MODULEPATH", os.fspath(tmp_path / "modules"))
+    monkeypatch.setenv("MANAGER", manager)
     write_shards(tmp_path)
     options = {"turns": "SHARD c early GATHER", "early": True}
     nextflow(PIPELINES / "secrets", tmp_path, "--licence", "swordfish6", **options)

@@ -136,6 +136,20 @@ def test_a_before_script_writes_once(tmp_path, template):
     )
 
 
+@pytest.mark.parametrize(
+    ("before", "is_adopted", "lines"),
+    [(": >> {}", True, 1), ("echo more >> {}", False, 2), ("echo more >> {} || true", False, 2)],
+)
+def test_a_before_script_may_open_a_file_for_writing_and_not_change_it(
+    tmp_path, before, is_adopted, lines
+):
+    (record := tmp_path / "record").write_text("first\n")
+    directory, reason = hand_over(tmp_path, f"cat {record} > out", before.format(record))
+    assert (not reason) == is_adopted, reason
+    assert (directory / "out").read_text() == record.read_text()
+    assert record.read_text().count("\n") == lines
+
+
 def test_a_tool_never_lacks_the_temporary_directory_that_its_before_script_made(tmp_path):
     before = "export TMPDIR=$(mktemp -d)"
     script = '(echo kept > "$TMPDIR/x"; cat "$TMPDIR/x"; rm -r "$TMPDIR") > out || true'

@@ -8,10 +8,9 @@ import re
 import shlex
 import time
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
-from math import ceil, inf
-from pathlib import Path
+from math import ceil
 
 import msgspec
 
@@ -23,11 +22,11 @@ from wfxform.engines.nextflow.outcomes import (
     closing_lines,
     write_privately,
 )
-from wfxform.engines.nextflow.overlay import PROFILES
-from wfxform.engines.nextflow.streams import EarlyProducer, growing_inputs, has_room
-from wfxform.formats.profile import read_catalogue
-from wfxform.model.profile import Profile
-from wfxform.planner.pipeline import SHARED, ProcessJudge
+from wfxform.engines.nextflow.planning import ForecastPlanner
+from wfxform.engines.nextflow.streams import growing_sources, has_room
+from wfxform.model.plan import Kept
+from wfxform.planner.candidates import Eligible
+from wfxform.planner.pipeline import SHARED
 from wfxform_wrapper.engines.nextflow.commands import hook
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
 from wfxform_wrapper.engines.nextflow.launch import LocalLaunch
@@ -42,18 +41,7 @@ _DOUBT_S = 1.0
 _LAST_SLURM_OPTION = re.compile(r"^#SBATCH .*\n(?!#SBATCH )", re.M)
 _MAIL_OPTION = re.compile(r"^#(?:(?:\$|PBS) .*(?<!\S)-m (?!n\b)|BSUB .*(?<!\S)-[uBN]\b)", re.M)
 _SLURM_OPTIONS = "#SBATCH --job-name=wfxform-early\n#SBATCH --mail-type=NONE\n"
-# An early run in a container starts one more of them, and Python twice more.
-_CONTAINER_COST_S = 0.5
-_TOO_SHORT = "its tool took less time than an early run in a container costs"
 _NO_TIME = "it could not begin before its last producer ended"
-
-
-class _Futility(msgspec.Struct):
-    """What an early run showed only at its end."""
-
-    reason: str
-    below_bytes: float | None = None
-    """With more input than this, another early run may be worth having."""
 
 
 class _EarlyRun(msgspec.Struct):
@@ -61,7 +49,6 @@ class _EarlyRun(msgspec.Struct):
     directory: EarlyDirectory
     control: str
     link_mode: str
-    is_in_container: bool
     launch: LocalLaunch | None = None
     """None for a batch job."""
     released: dict[str, str] = {}
@@ -93,15 +80,7 @@ class Coordinator:
         self._started: set[_Reducer] = set()
         self._outcomes: list[ReducerOutcome] = []
         self._record = f"{settings.records}/runs/{settings.run_name}.json"
-        self._futile_file = f"{settings.records}/futile.json"
-        self._futile: dict[str, _Futility] = {}
-        """By the digest of a process's source."""
-        with suppress(OSError, msgspec.DecodeError):
-            stored = Path(self._futile_file).read_bytes()
-            self._futile = msgspec.json.decode(stored, type=dict[str, _Futility])
-        own = Path(settings.overlay, PROFILES)
-        profiles = msgspec.json.decode(own.read_bytes(), type=list[Profile]) if own.exists() else []
-        self._judge = ProcessJudge(profiles, read_catalogue(), settings.split, settings.stream)
+        self._planner = ForecastPlanner(settings)
         self._report()
 
     def update(self, update: Update) -> None:
@@ -172,24 +151,22 @@ class Coordinator:
         awaited = forecast.awaited()
         if forecast.is_real or not awaited or reducer.starts >= _MOST_STARTS + (len(awaited) == 1):
             return
-        if reason := self._refusal(forecast, is_shared):
-            reducer.reason, reducer.is_refused = reason, True
+        if is_shared and not self._planner.judge.is_forced(forecast.process):
+            reducer.reason, reducer.is_refused = SHARED, True
             return
         # A batch job could take a producer's slot, and an order that was wrong settles only late.
         if (forecast.executor != "local" or reducer.starts) and not _all_have_slots(forecast):
             return
-        growing = self._growing(forecast)
-        if forecast.is_chained and (reason := self._stream_obstacle(forecast, growing)):
+        if reason := self._lack_of_room(forecast):
             reducer.reason = reason
             return
-        launches = (each.early.launch for each in self._started if each.early)
-        here = sum(launch.is_running() for launch in launches if launch)
-        if forecast.executor == "local" and here >= self._settings.local_runs:
-            reducer.reason = f"{here} other early runs were under way"
+        plan = self._plan(forecast)
+        if isinstance(plan, Kept):
+            reducer.reason, reducer.is_refused = plan.reason, True
             return
         directory = EarlyDirectory(self._run, os.urandom(15).hex())
         try:
-            reducer.early = self._start(number, directory, growing)
+            reducer.early = self._start(number, directory, plan)
         except OSError as error:
             reducer.reason, reducer.is_refused = str(error), True
             directory.remove()
@@ -198,50 +175,37 @@ class Coordinator:
             self._started.add(reducer)
             self._early_tasks[forecast.directory] = forecast, reducer
 
-    def _growing(self, forecast: ReducerForecast) -> dict[str, list[str]]:
-        early = {
-            directory: EarlyProducer(task.process, reducer.early.directory)
-            for directory, (task, reducer) in self._early_tasks.items()
-            if reducer.early
-        }
-        return growing_inputs(forecast, self._judge, early)
+    def _lack_of_room(self, forecast: ReducerForecast) -> str:
+        if forecast.is_chained:
+            if not all(map(_has_begun, forecast.awaited() - self._early_tasks.keys())):
+                return _NO_TIME
+            others = [task for task, _ in self._early_tasks.values() if task.is_chained]
+            if not has_room(forecast, self._idle_cores.get(forecast.process, 0), others):
+                return "no core was idle for its stream"
+        launches = (each.early.launch for each in self._started if each.early)
+        here = sum(launch.is_running() for launch in launches if launch)
+        if forecast.executor == "local" and here >= self._settings.local_runs:
+            return f"{here} other early runs were under way"
+        return ""
 
-    def _stream_obstacle(self, forecast: ReducerForecast, growing: Collection[str]) -> str:
-        if not all(map(_has_begun, forecast.awaited() - self._early_tasks.keys())):
-            return _NO_TIME
-        if not growing:
-            return "no profile shows that its producer writes from front to back"
-        others = [task for task, _ in self._early_tasks.values() if task.is_chained]
-        idle_cores = self._idle_cores.get(forecast.process, 0)
-        return "" if has_room(forecast, idle_cores, others) else "no core was idle for its stream"
-
-    def _refusal(self, forecast: ReducerForecast, is_shared: bool) -> str:
+    def _plan(self, forecast: ReducerForecast) -> Eligible | Kept:
         if forecast.executor not in ("local", "grid"):
-            return "its executor is neither local nor a batch system"
-        if self._judge.is_forced(forecast.process):
-            return ""
-        if is_shared:
-            return SHARED
-        earlier = self._futile.get(forecast.code)
-        if earlier and forecast.collected_bytes() <= (earlier.below_bytes or inf):
-            return f"in an earlier task, {earlier.reason}"
-        if forecast.is_chained or self._judge.may_stream(forecast.process):
-            return ""
-        is_split, reason = self._judge.judge(forecast.process, forecast.reading_command())
-        return "" if is_split else reason
+            return Kept(forecast.name, "its executor is neither local nor a batch system")
+        early = {directory: task for directory, (task, _) in self._early_tasks.items()}
+        return self._planner.plan(forecast, early)
 
-    def _start(
-        self, number: int, directory: EarlyDirectory, growing: dict[str, list[str]]
-    ) -> _EarlyRun:
+    def _start(self, number: int, directory: EarlyDirectory, plan: Eligible) -> _EarlyRun:
         forecast, settings = self._forecasts[number], self._settings
         os.makedirs(self._run, 0o700, exist_ok=True)
         task = self._written_by_nextflow(number)
+        upstream = {at: r.early.directory for at, (_, r) in self._early_tasks.items() if r.early}
+        growing = growing_sources(forecast, plan.growing, upstream)
         expect_s = expectation_s(_remaining_s(forecast), has_streams=bool(growing))
         names = [staged.name for staged in task.inputs]  # In the order of staging.
         control = directory.create(task, names, settings.wrapper, settings.timeout, expect_s)
         if growing:
-            directory.note_streams(growing, self._judge.is_promised(forecast.process))
-        early = _EarlyRun(forecast, directory, control, task.inputs[0].mode, bool(task.container))
+            directory.note_streams(growing, plan.as_pipes)
+        early = _EarlyRun(forecast, directory, control, task.inputs[0].mode)
         self._release(early, forecast)
         if forecast.executor == "local":
             early.launch = LocalLaunch(control)
@@ -281,8 +245,11 @@ class Coordinator:
             return
         reducer = self._reducer_of(task)
         reason = reducer.reason
-        if reason == _NO_TIME:  # To remove an obstacle is no use if the tool cannot gain.
-            reason = self._refusal(task, is_shared=False) or task.obstacle or reason
+        if reason == _NO_TIME:
+            reason = task.obstacle or reason
+        if not (reducer.starts or reducer.is_refused or task.is_chained):
+            plan = self._plan(task)  # To remove an obstacle is no use if the tool cannot gain.
+            reason = plan.reason if isinstance(plan, Kept) else reason
         result = ReducerOutcome(task.name, False, reason, task.directory)
         if early := reducer.early:
             outcome = early.directory.spool.outcome()
@@ -295,18 +262,17 @@ class Coordinator:
                 facts = usage._asdict() if usage else None
                 result = ReducerOutcome(task.name, True, "", task.directory, saved_s, facts)
                 reason = "its early run served another task"
-                if usage and early.is_in_container and usage.busy_s < _CONTAINER_COST_S:
-                    paying_bytes = task.collected_bytes() * _CONTAINER_COST_S / (usage.busy_s or 1)
-                    self._remember(task, _Futility(_TOO_SHORT, paying_bytes + 1))
+                if usage:
+                    self._planner.note_early_run(task, usage)
             self._end(reducer, reason, taker_has_ended=is_mine)
             if reason.startswith(PATH_IN_RESULT):
-                self._remember(task, _Futility(reason))
+                self._planner.note_refusal(task, reason)
+        if task.runtime_s is not None and not result.adopted:
+            self._planner.note_runtime(task, task.runtime_s)
         reducer.is_refused = True
-        self._outcomes.append(result)
-
-    def _remember(self, task: ReducerForecast, futility: _Futility) -> None:
-        self._futile[task.code] = futility
-        write_privately(self._futile_file, self._futile)
+        is_asked_for = self._settings.stream or self._settings.safe_streams
+        if reducer.starts or is_asked_for or not task.is_chained:
+            self._outcomes.append(result)
 
     def _report(self) -> None:
         for path in (self._record, f"{self._settings.overlay}/{OUTCOMES}"):

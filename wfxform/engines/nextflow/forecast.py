@@ -20,6 +20,8 @@ class Settings(Struct, frozen=True, rename="camel"):
     timeout: float
     split: list[str]
     stream: list[str] = []
+    safe_streams: list[str] = []
+    uses_containers: bool = False
 
 
 class Input(Struct, frozen=True, array_like=True):
@@ -50,6 +52,8 @@ class ReducerForecast(Struct, frozen=True, rename="camel"):
     """Made up, unless the task is real."""
     obstacle: str = ""
     """Of a task that has ended: why its process had no forecast, if known."""
+    runtime_s: float | None = None
+    """Of a task that has succeeded, by Nextflow's trace."""
 
     def ready(self) -> dict[str, str]:
         return {each.name: each.source for each in self.inputs if each.is_ready}

@@ -14,7 +14,8 @@ _MOST_LINES = 12
 _PAGE = '"Why was my task not started early?"'
 # By a few words of the reason. Any other reason is on the page.
 _ADVICE = {
-    "took less time than": "Nothing needs doing.",
+    "could overlap": "Nothing needs doing.",
+    "before its last input": "Its tool needs all of its files before it can work.",
     "in another order": "Sort its files, as with toSortedList.",
     "could not begin before": "It gains only if its producers end some time apart.",
     "other early runs": "Raise localRuns in an overlay from `wfxform transform`.",

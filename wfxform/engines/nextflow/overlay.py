@@ -13,7 +13,7 @@ from wfxform_wrapper.templates import fill
 
 CONFIG, PROFILES = "early.config", "profiles.json"
 HEADER = "// wfxform overlay, version 2."
-LOCAL_RUNS = 2
+LOCAL_RUNS = 8
 
 
 def overlay_text(

@@ -1,45 +1,28 @@
-"""Choose the inputs that a forecast task reads while they are written, and say where to find them.
+"""Where a forecast task finds the inputs that it reads while they are written, and when it may.
 
-The rule is the planner's: the reader's profile and the producer's must both allow a stream, unless
-`--stream` names the reader. In place of a prediction, the run's own idle cores decide.
+The planner chooses those inputs. In place of its prediction, the run's own idle cores decide.
 """
 
 import os
-import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from typing import NamedTuple
+from collections.abc import Container, Mapping, Sequence
 
 from wfxform.engines.nextflow.forecast import ReducerForecast
-from wfxform.planner.pipeline import ProcessJudge
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
-from wfxform_wrapper.engines.nextflow.task_files import in_task_directory, read_task
+from wfxform_wrapper.engines.nextflow.task_files import in_task_directory
 
 
-class EarlyProducer(NamedTuple):
-    process: str
-    directory: EarlyDirectory
-
-
-def growing_inputs(
-    forecast: ReducerForecast, judge: ProcessJudge, early: Mapping[str, EarlyProducer]
+def growing_sources(
+    forecast: ReducerForecast, names: Container[str], early: Mapping[str, EarlyDirectory]
 ) -> dict[str, list[str]]:
-    """Each with the paths at which its bytes will appear. `early` is by the task's directory."""
-    if not judge.may_stream(forecast.process):
-        return {}
-    late = [each for each in forecast.inputs if not each.is_ready]
-    if judge.is_promised(forecast.process):
-        words = set(re.split(r"[\s'\"=,<;|&()]+", forecast.script))
-        late = [each for each in late if each.name in words] or late
+    """The paths at which each input's bytes will appear. `early` is by the task's directory."""
     growing = {}
-    for each in late:
-        directory, name = in_task_directory(each.source) or ("", "")
-        if producer := early.get(directory):
-            process, places = producer.process, [producer.directory.spool.sandbox(0).place_of(name)]
-        else:
-            process, places = _process_in(directory), []
-        if process and judge.may_follow(forecast.process, process):
-            growing[each.name] = [each.source, *places]
+    for each in forecast.inputs:
+        if each.name in names and not each.is_ready:
+            directory, name = in_task_directory(each.source) or ("", "")
+            if directory in early:
+                growing[each.name] = [each.source, early[directory].spool.sandbox(0).place_of(name)]
+            elif os.path.isdir(directory):
+                growing[each.name] = [each.source]
     return growing
 
 
@@ -52,11 +35,3 @@ def has_room(forecast: ReducerForecast, idle_cores: int, others: Sequence[Reduce
     readers = {other.directory for other in others}
     heads = (other for other in others if other.awaited().isdisjoint(readers))
     return forecast.cores + sum(head.cores for head in heads) <= idle_cores
-
-
-def _process_in(directory: str) -> str:
-    """Empty until Nextflow has written the task."""
-    with suppress(OSError):
-        if os.path.isdir(directory):
-            return read_task(directory).process
-    return ""

@@ -55,7 +55,7 @@ def write_overlay(pipeline: PathLike, output: PathLike, options: TransformOption
     decisions = [_by_earlier_run(decision, earlier) for decision in decisions]
 
     program = [os.path.abspath(shutil.which(wrapper) or wrapper)] if wrapper else command_prefix()
-    safe = [each.name for each in own if each.streaming and each.streaming.verdict == "safe"]
+    safe = [each.name for each in own if each.can_stream]
     text = overlay_text(
         directory, program, options.split, options.timeout_s, steering, safe, options.stream
     )

@@ -46,6 +46,8 @@ class Job:
     """Whether the engine puts other files of its own into the directories of start and finish."""
     links_may_differ = False
     """Whether the inputs' links are made anew for finish, perhaps spelt otherwise."""
+    is_rehearsal = False
+    """Whether it only guesses something that finish checks, so that it need not run as it would."""
 
     def __init__(
         self,

@@ -65,7 +65,7 @@ class Files:
 
     def on_call(self, tracee: Tracee, call: str) -> None:
         view, named = self._view, operands(tracee, call)
-        replacements: dict[int, bytes] = {}
+        replacements: dict[int, int | bytes] = {}
         changed: list[str] = []
         for operand in named:
             if not operand.path:
@@ -77,6 +77,11 @@ class Files:
                 return
             is_real = not view.is_own(place.name)
             self.looks_at_real_files += is_real
+            is_update = call == "openat" and operand.use == syscalls.WRITE and place.kind == "f"
+            if is_update and is_real and view.job.is_rehearsal:
+                # Conda and Spack open their records for writing, only to probe or to lock them.
+                replacements[2] = tracee.arguments[2] & ~(os.O_ACCMODE | os.O_CREAT)
+                operand.use = syscalls.READ
             if (
                 operand.use == syscalls.CREATE
                 and is_real

@@ -9,6 +9,7 @@ import nextflow.executor.AbstractGridExecutor
 import nextflow.executor.BashWrapperBuilder
 import nextflow.processor.TaskHandler
 import nextflow.processor.TaskRun
+import nextflow.trace.event.TaskEvent
 
 /**
  * The child process that decides on early runs: coordinator.py. Each line to it is JSON. Until it
@@ -36,11 +37,12 @@ class Coordinator {
             work: session.workDir.toRealPath().toString(),
             records: nextflow.Const.appCacheDir.resolve('wfxform').toAbsolutePath().toString(),
             runName: session.runName,
+            usesContainers: session.containerConfig?.isEnabled() as boolean,
         ])
     }
 
     /** `fresh` is null if the last forecasts stand. */
-    void update(List<Forecast> fresh, List<TaskRun> ended) {
+    void update(List<Forecast> fresh, List<TaskEvent> ended) {
         if (fresh != null) forecasts = fresh
         if (fresh != null || forecasts || ended || isBusy) {
             Map idleCores = reducers.findAll { it.isChained }.collectEntries { [it.processor.name, it.idleCores()] }
@@ -48,7 +50,7 @@ class Coordinator {
         }
     }
 
-    String conclude(List<TaskRun> ended) {
+    String conclude(List<TaskEvent> ended) {
         exchange([forecasts: [], ended: ended.collect(this.&describeEnded), isOver: true]).text
     }
 
@@ -57,9 +59,11 @@ class Coordinator {
         child.outputStream.close()
     }
 
-    private Map describeEnded(TaskRun task) {
+    private Map describeEnded(TaskEvent event) {
+        TaskRun task = event.handler.task
+        Number milliseconds = task.isSuccess() ? event.trace?.get('realtime') : null
         ProcessTasks process = reducers.find { it.processor.is(task.processor) }
-        new Forecast(process, task, [] as Set).describe() + [obstacle: process.obstacle]
+        new Forecast(process, task, [] as Set).describe() + [obstacle: process.obstacle, runtimeS: milliseconds?.div(1000d)]
     }
 
     private Map exchange(Map request) {

@@ -1,5 +1,6 @@
 package wfxform
 
+import java.util.regex.Pattern
 import nextflow.Session
 import nextflow.extension.OpCall
 import nextflow.extension.OperatorImpl
@@ -15,6 +16,9 @@ import nextflow.script.ChannelOut
  * is ever written.
  */
 class Dataflow {
+    /** Those that the catalogue allows a stream. The run would have to wait if it were read for them. */
+    private static final Pattern STREAMING_COMMAND = ~/(?m)^[\s"']*(STAR|bedtools sort|bgzip|bwa mem|cut|featureCounts|maq mapmerge|md5sum|minimap2|paste|seqtk seq|sha256sum)\s/
+
     final List<TaskProcessor> processors = []
     final Map<TaskProcessor, ProcessTasks> processes = new IdentityHashMap<>()
     List<ProcessTasks> reducers = []
@@ -86,7 +90,8 @@ class Dataflow {
         List<ProcessTasks> all = processors.collect { new ProcessTasks(it, this, session) }
         reducers = all.findAll { process -> process.collectors().any { upstream(it.inputs).any { it.origin instanceof ProcessTasks } } }
         for (ProcessTasks process : all - reducers) {
-            process.isChained = streaming.any { ":${process.processor.name}".endsWith(":${it}") }
+            process.isChained = streaming.any { ":${process.processor.name}".endsWith(":${it}") } ||
+                STREAMING_COMMAND.matcher(process.processor.taskBody.source).find() && upstream(process.inputs).any { it.origin instanceof ProcessTasks }
             if (process.isChained) reducers << process
         }
         Set<Channel> needed = upstream(reducers.collectMany { it.inputs })
@@ -112,7 +117,7 @@ class Dataflow {
     }
 
     private List<Forecast> forecastsOf(ProcessTasks process) {
-        if (!process.isChained && !process.collectors().any { it.inputs[0].real }) return []
+        if (process.isChained ? !process.hook && !process.idleCores() : !process.collectors().any { it.inputs[0].real }) return []
         try {
             // Cheaper than to find the same obstacle after all else has been worked out.
             upstream(process.inputs) { !it.isClosed }*.checkOrigin()

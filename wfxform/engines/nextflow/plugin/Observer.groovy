@@ -7,7 +7,6 @@ import java.util.concurrent.LinkedBlockingQueue
 import java.util.concurrent.TimeUnit
 import nextflow.Session
 import nextflow.processor.TaskProcessor
-import nextflow.processor.TaskRun
 import nextflow.trace.TraceObserverV2
 import nextflow.trace.event.TaskEvent
 import org.slf4j.Logger
@@ -29,7 +28,7 @@ class Observer implements TraceObserverV2 {
     private final Map settings
     private final Dataflow dataflow
     private final LinkedBlockingQueue<List> events = new LinkedBlockingQueue<>()
-    private Coordinator coordinator
+    private volatile Coordinator coordinator
     private Thread thread
     private volatile String closingLines = ''
 
@@ -56,7 +55,6 @@ class Observer implements TraceObserverV2 {
                 closingLines = 'wfxform: no process of this run collects the files of other tasks.\n'
                 return
             }
-            coordinator = new Coordinator(session, settings, dataflow.reducers)
             thread = new Thread(this.&follow, 'wfxform')
             thread.daemon = true
             LoggerFactory.getILoggerFactory().addTurboFilter(new Silence(thread))
@@ -81,22 +79,23 @@ class Observer implements TraceObserverV2 {
     }
 
     private void note(String kind, TaskEvent event) {
-        if (thread?.alive) events << [kind, event.handler.task]
+        if (thread?.alive) events << [kind, event.handler.task, event]
     }
 
     private void follow() {
         try {
+            coordinator = new Coordinator(session, settings, dataflow.reducers)
             long began = System.nanoTime()
             int itemsSeen = -1
             while (true) {
                 List<List> batch = [events.poll(dataflow.isStale ? 3 * SETTLE_MS : TICK_MS, TimeUnit.MILLISECONDS)].findAll()
                 if (batch && batch[0][0] != 'over') Thread.sleep(SETTLE_MS)
                 events.drainTo(batch)
-                List<TaskRun> ended = []
+                List<TaskEvent> ended = []
                 for (List event : batch) {
                     ProcessTasks process = event[1] ? dataflow.processes[event[1].processor] : null
                     process?.note(event[0], event[1])
-                    if (event[0] == 'ended' && process in dataflow.reducers) ended << event[1]
+                    if (event[0] == 'ended' && process in dataflow.reducers) ended << event[2]
                 }
                 if (batch.any { it[0] == 'over' }) {
                     closingLines = coordinator.conclude(ended)
@@ -112,7 +111,7 @@ class Observer implements TraceObserverV2 {
         } catch (Throwable error) {
             log.debug('Early start has ended', error)
             closingLines = "wfxform: early start ended before the run did: ${error.toString().readLines()[0]}\n"
-            coordinator.close()
+            coordinator?.close()
         }
     }
 

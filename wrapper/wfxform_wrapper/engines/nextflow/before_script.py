@@ -29,6 +29,7 @@ def capture_environment(early_dir: EarlyDirectory, before: str) -> str | None:
     spool = Spool(f"{early_dir.home}/before-script")
     try:
         job = Job(["/bin/bash", "-ec", script], (), ())
+        job.is_rehearsal = True
         problem = start(spool, job, Options("start")) or _flaw(spool.sandbox(0))
         if not problem:
             return read_text(f"{spool.sandbox(0).work}/{_STATE}")
