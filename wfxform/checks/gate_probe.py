@@ -34,7 +34,7 @@ def try_gates(folder: Path, node: NodeFacts) -> tuple[list[Finding], str | None]
         else:
             first = ["Mend the ptrace gate first: this one needs all that it does."]
             fix = " ".join([*(first if findings and not findings[0].ok else ()), *remedies])
-            if not fix and "mounting overlay" in run.reason:
+            if not fix and "overlay" in run.reason:
                 fix = "Some filesystems, NFS among them, take no overlay. Keep to the default gate."
             findings.append(Finding("gate", gate, False, f"{run.reason} ({facts})", fix))
     run = _try(folder, "auto")

@@ -152,6 +152,9 @@ def _await_result(
         # Over NFS, a beat that is replaced while it is read comes back empty.
         if (beat := records.read(sandbox.beat)) and beat != last_beat:
             last_beat, moved = beat, now
+        if not last_beat and not local_process:
+            # NFS 3 hides this finish's claim from a start that looked within the same tick.
+            os.utime(os.path.dirname(sandbox.path))
         if now - moved > patience_s:
             raise Discard(f"the early run made no progress for {patience_s:g} s")
         if now - began > max_wait_s:

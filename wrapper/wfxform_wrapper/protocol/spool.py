@@ -69,7 +69,8 @@ class Spool:
         )
         free = map(self.release_record, itertools.count(self._count_releases()))
         try:
-            records.claim(free, stamped, self._released)
+            # With the draft beside it, NFS 3 could take the two changes for one, and miss it.
+            records.claim(free, stamped, self.path)
         except FileNotFoundError:
             if not self.is_closed():
                 raise

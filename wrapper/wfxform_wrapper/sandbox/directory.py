@@ -40,6 +40,8 @@ class Sandbox:
 
     def create(self) -> None:
         os.mkdir(self.path, 0o700)
+        # NFS 3 can miss a new name that comes within a tick of the last, but not a replacement.
+        self.publish()
 
     def place_of(self, name: str) -> str:
         """Where the tool's own file of this name is kept."""
