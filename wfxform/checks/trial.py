@@ -1,12 +1,7 @@
-"""Run one task on a stage: plainly, or behind the real wrapper with its inputs arriving late.
-
-The start says on its slot socket which input the tool is blocked on. It gets its slot back at
-once, so that only the gate holds the tool while the other inputs go by.
-"""
+"""Run one task on a stage: plainly, or behind the real wrapper with its inputs arriving late."""
 
 import os
 import signal
-import socket
 import subprocess
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,8 +14,7 @@ from wfxform.checks.arrival_orders import ArrivalOrder
 from wfxform.checks.trial_directory import TrialDirectory
 from wfxform.checks.verdicts import EarlyOutcome
 from wfxform.planner.apply import SPOOL_DIRECTORY
-from wfxform_wrapper.cli import command_prefix
-from wfxform_wrapper.protocol.arrivals import COULD_GO_ON
+from wfxform.profiling.trial_start import awaited, started, wrapped
 from wfxform_wrapper.protocol.spool import Spool
 
 START_LOG = "start.log"
@@ -62,26 +56,15 @@ def run_early(
     spool = Spool(stage.work / SPOOL_DIRECTORY / quote(stage.subject.id, safe=""))
     with ExitStack() as stack:
         stack.callback(_cancel, spool)
-        line, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        stack.enter_context(line)
-        with theirs, open(stage.root / START_LOG, "wb") as log:
-            options = [f"--gate={gate or 'auto'}", f"--timeout={limit_s}"]
-            options += ["--pipes"] * stage.subject.as_pipes
-            start = subprocess.Popen(
-                _wrapped(stage, spool, "start", [*options, f"--slot-fd={theirs.fileno()}"]),
-                cwd=stage.work,
-                env=stage.environment,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
-        stack.enter_context(_ending(start))
-        _feed(stage, order, spool, _awaited(line, time.monotonic() + limit_s))
+        options = [f"--gate={gate or 'auto'}", f"--timeout={limit_s}"]
+        options += ["--pipes"] * stage.subject.as_pipes
+        start, command = _wrapped(stage, spool, "start", options), stage.subject.command
+        log = stack.enter_context(open(stage.root / START_LOG, "wb"))
+        _, line = stack.enter_context(started(start, command, stage.work, stage.environment, log))
+        _feed(stage, order, spool, awaited(line, limit_s))
         line.close()
         status = None
-        finish = _wrapped(stage, spool, "finish", [f"--max-wait={limit_s}"])
+        finish = [*_wrapped(stage, spool, "finish", [f"--max-wait={limit_s}"]), "--", *command]
         with _as_the_task(stage, finish) as process, suppress(subprocess.TimeoutExpired):
             status = process.wait(2 * limit_s)
         outcome = spool.outcome()
@@ -90,7 +73,7 @@ def run_early(
     return status, EarlyOutcome(order.name, outcome.adopted, outcome.gate, outcome.reason)
 
 
-def _feed(stage: TrialDirectory, order: ArrivalOrder, spool: Spool, awaited: Iterator[str]) -> None:
+def _feed(stage: TrialDirectory, order: ArrivalOrder, spool: Spool, waits: Iterator[str]) -> None:
     """Returns with every input complete. The last release is followed by the finish at once."""
 
     def release(names: Sequence[str]) -> None:
@@ -102,7 +85,7 @@ def _feed(stage: TrialDirectory, order: ArrivalOrder, spool: Spool, awaited: Ite
     to_come, everything = iter(order.inputs), len(stage.delivered) + len(order.inputs)
     random = Random(order.seed)
     steps = {name: random.randint(3, 8) for name in stage.subject.growing}
-    for wanted in awaited:
+    for wanted in waits:
         if order.pace == "streamed" and steps.get(wanted) and wanted not in stage.delivered:
             steps[wanted] -= 1
             stage.grow(wanted, random.random() ** 2)
@@ -119,18 +102,6 @@ def _feed(stage: TrialDirectory, order: ArrivalOrder, spool: Spool, awaited: Ite
         stage.deliver(name)
 
 
-def _awaited(line: socket.socket, deadline: float) -> Iterator[str]:
-    """Each input that the tool blocks on, until the early run ends or time is up."""
-    with suppress(TimeoutError, ConnectionError):
-        while (left_s := deadline - time.monotonic()) > 0:
-            line.settimeout(left_s)
-            if not (name := line.recv(1 << 16)):
-                return
-            if os.fsdecode(name) != COULD_GO_ON:
-                line.send(b"!", socket.MSG_NOSIGNAL)
-                yield os.fsdecode(name)
-
-
 def _wrapped(stage: TrialDirectory, spool: Spool, verb: str, options: Iterable[str]) -> list[str]:
     subject, is_start = stage.subject, verb == "start"
     lists = {
@@ -143,17 +114,14 @@ def _wrapped(stage: TrialDirectory, spool: Spool, verb: str, options: Iterable[s
         "stdin": [subject.stdin] if subject.stdin else (),
         "env": [name for name, _ in subject.environment],
     }
-    path = stage.root / f"{verb}.args"
-    path.write_text(
-        "".join(f"--{flag}={quote(os.fsencode(v))}\n" for flag in lists for v in lists[flag])
-    )
-    return [*command_prefix(), verb, *options, "--encoded", f"@{path}", "--", *subject.command]
+    return wrapped(verb, options, lists, stage.root)
 
 
 @contextmanager
 def _as_the_task(
     stage: TrialDirectory, command: Sequence[str]
 ) -> Iterator[subprocess.Popen[bytes]]:
+    """On leaving, end the process and what remains of its group."""
     with (
         open(stage.work / (stage.subject.stdin or os.devnull), "rb") as stdin,
         open(stage.stdout, "wb") as stdout,
@@ -168,21 +136,14 @@ def _as_the_task(
             stderr=stdout if stage.stderr == stage.stdout else stderr,
             start_new_session=True,
         )
-    with _ending(process):
-        yield process
-
-
-@contextmanager
-def _ending(leader: subprocess.Popen[bytes]) -> Iterator[None]:
-    """On leaving, end the process and what remains of its group."""
     try:
-        yield
+        yield process
     finally:
         for number in (signal.SIGTERM, signal.SIGKILL):
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(leader.pid, number)
+                os.killpg(process.pid, number)
             with suppress(subprocess.TimeoutExpired):
-                leader.wait(_GRACE_S)
+                process.wait(_GRACE_S)
 
 
 def _cancel(spool: Spool) -> None:
