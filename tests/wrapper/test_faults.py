@@ -319,6 +319,21 @@ def test_tool_that_exits_zero_on_a_full_temporary_disk_is_discarded(tmp_path, sm
     assert (reducer.work / "out").stat().st_size == 6_000_000
 
 
+def test_reader_of_a_stream_steps_aside_before_its_producer_lacks_room(small_disk):
+    reducer = Reducer(small_disk, "cut -c 1- a > out", inputs=["a"])
+    subprocess.run(["mount", "-o", "remount,size=64m", small_disk], check=True)
+    reducer.start("auto", "--growing=a")
+    reducer.next_awaited()
+    reducer.slot.close()
+    # The disk can hold it once, but not twice.
+    with open(reducer.work / "a", "wb") as produced:
+        for _ in range(40):
+            produced.write(b"a line\n" * 150_000)
+            time.sleep(0.08)
+    assert reducer.process.wait(LIMIT_S) == 0
+    assert "will soon be full" in reducer.spool.sandbox(0).result()["discarded"]
+
+
 def test_spool_on_a_full_disk_fails_no_job(tmp_path, small_disk):
     subprocess.run(f"cat /dev/zero > {small_disk}/filler", shell=True, stderr=subprocess.DEVNULL)
     reducer = Reducer(tmp_path, "cat a b > out")

@@ -2,8 +2,10 @@
 
 import os
 import random
+import struct
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -21,19 +23,24 @@ from tests.wrapper.support import (
     python,
 )
 from wfxform_wrapper.protocol.arrivals import COULD_GO_ON
+from wfxform_wrapper.tracer.numbers import MACHINE
 
 LINES = b"".join(b"line %d of the stream\n" % number for number in range(30_000))
 HALF = len(LINES) // 2
+RECORDS = 600_000
+needs_the_hook = pytest.mark.skipif(MACHINE != "x86_64", reason="there, every read is a stop")
 
 
 class Stream(Reducer):
     """The test is the producer of `a`, and the executor that gives the slot back."""
 
-    def __init__(self, root, command, *options):
+    def __init__(self, root, command, *options, found=None):
         stdin = ["--stdin=a"] * ("--stdin=a" in options)
         super().__init__(root, command, inputs=["a"], options=stdin)
         (self.store / "a").unlink()
         self.path = self.work / "a"
+        if found:
+            self.append(found)
         self.start("auto", "--growing=a", *options)
         assert self.next_awaited() == "a"
 
@@ -97,6 +104,48 @@ def test_tool_works_on_the_first_half_before_the_second_is_written(tmp_path, com
     stream.append(LINES[HALF:])
     stream.complete().compare_with_plain("ptrace")
     assert_adopted(stream)
+
+
+@pytest.fixture(scope="module")
+def reader(tmp_path_factory):
+    require("gcc")
+    program = tmp_path_factory.mktemp("reader") / "reader"
+    subprocess.run(
+        ["gcc", "-pthread", "-o", program, Path(__file__).with_name("reader.c")], check=True
+    )
+    return program
+
+
+def stream_records(tmp_path, command):
+    stream, records = Stream(tmp_path, command), struct.pack(f"{RECORDS}q", *range(RECORDS))
+    stream.append(records[:-13])
+    assert stream.catch_up()
+    stream.append(records[-13:])
+    return stream.complete()
+
+
+@needs_the_hook
+def test_most_reads_cost_no_stop(tmp_path, reader):
+    stream = stream_records(tmp_path, f"{reader} stops > out")
+    stream.finish()
+    assert_adopted(stream)
+    assert int(stream.read()) < RECORDS / 1000
+
+
+@needs_the_hook
+@pytest.mark.parametrize("manner", ["together", "seeking", "many"])
+def test_reads_that_cost_no_stop_share_the_position_with_all_others(tmp_path, reader, manner):
+    stream = stream_records(tmp_path, f"{reader} {manner} > out")
+    stream.compare_with_plain("ptrace")
+    assert_adopted(stream)
+
+
+def test_read_into_a_bad_address_fails_as_in_a_plain_run(tmp_path, reader):
+    stream = Stream(tmp_path, f"{reader} fault > out")
+    stream.append(LINES)
+    assert not stream.catch_up()
+    stream.complete().compare_with_plain("ptrace")
+    assert_discarded(stream, "into memory that is not its own")
 
 
 def test_growing_standard_input(tmp_path):
@@ -242,11 +291,24 @@ def test_producer_that_renames_at_its_end_is_followed(tmp_path, draft):
     assert_adopted(stream)
 
 
-def test_file_that_an_earlier_run_left_is_not_followed(tmp_path):
-    reducer = Reducer(tmp_path, "cut -c 3- a > out", inputs=["a"])
-    (reducer.work / "a").write_bytes(LINES)
-    reducer.early("auto", "--growing=a").compare_with_plain("ptrace")
-    assert_adopted(reducer)
+def test_file_that_is_quiet_when_the_tool_begins_is_followed(tmp_path):
+    stream = Stream(tmp_path, "cut -c 3- a > out", found=LINES[:HALF])
+    assert stream.catch_up()
+    assert stream.written_early() > HALF / 3
+    stream.append(LINES[HALF:])
+    stream.complete().compare_with_plain("ptrace")
+    assert_adopted(stream)
+
+
+@pytest.mark.parametrize(
+    "change", [mend(0), mend(HALF), lambda path: os.truncate(path, 9), replace]
+)
+def test_file_that_an_earlier_run_left_costs_no_adoption(tmp_path, change):
+    stream = Stream(tmp_path, "cut -c 3- a > out", found=LINES)
+    assert stream.catch_up()
+    change(stream.path)
+    stream.complete().compare_with_plain("ptrace")
+    assert_adopted(stream)
 
 
 def test_time_limit_does_not_count_the_wait_for_more_bytes(tmp_path):

@@ -29,4 +29,4 @@ class Pending(Exception):
 
 
 class Outdated(Exception):
-    """An input is, or will be, newer than the date at which the tool's wall clock started."""
+    """The tool must begin again, as when an input is newer than the start of its wall clock."""

@@ -38,12 +38,12 @@ class Gate:
         self.tracer = tracer = Tracer(rules, tool.launcher(self.view, self.stdin()), self.prepare)
         rules.threads.add(tracer.pid)
         while tracer.status is None:
-            self._step(None)
+            self.step(None)
         grace_ns = self.view.clock.now_ns() + tool.STRAGGLER_GRACE_S * 1e9
         while tracer.tracees or has_unreaped_children():
             if self.view.clock.now_ns() > grace_ns:
                 raise Discard("the tool left processes running; let it wait for them")
-            self._step(0.01)
+            self.step(0.01)
         rules.files.listings.close()
         files = rules.files
         need_files = files.open_files.need_files
@@ -87,7 +87,7 @@ class Gate:
                 raise Outdated  # At once, so that the work is redone before the input comes.
         view.clock.resume(list(tracer.tracees.values()))
 
-    def _step(self, limit_s: float | None) -> None:
+    def step(self, limit_s: float | None) -> None:
         if held := self.rules.held:
             self.rules.held = None
             self.hold(*held)

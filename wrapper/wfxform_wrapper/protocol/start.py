@@ -23,6 +23,7 @@ from wfxform_wrapper.protocol.job import Job
 from wfxform_wrapper.protocol.observations import Places, first_difference
 from wfxform_wrapper.protocol.spool import Spool
 from wfxform_wrapper.sandbox.directory import Sandbox
+from wfxform_wrapper.sandbox.streams.headroom import Headroom
 
 # One that is ignored, as under nohup, stays ignored for the tool too.
 _INTERRUPTS = (signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
@@ -94,21 +95,23 @@ def _supervise(spool: Spool, number: int, job: Job, options: Options) -> str:
     os.close(held_by_gate)
     if options.slot_fd is not None:
         os.close(options.slot_fd)
-    reason = _watch(spool, number, gate_pid, ended, options.timeout_s + _GATE_FIRST_S)
+    reason = _watch(spool, number, gate_pid, ended, options)
     if reason:
         processes.end(processes.identify(gate_pid), grace_s=1.0)
     processes.kill_descendants()
     result = sandbox.result()
-    if result:
+    # The gate cannot say why it was told to end.
+    if result and not (reason and "discarded" in result):
         return reason or result.get("discarded", "")
     reason = reason or "the early run's process was killed"
     sandbox.discard(reason)
     return reason
 
 
-def _watch(spool: Spool, number: int, gate_pid: int, ended: int, idle_limit_s: float) -> str:
+def _watch(spool: Spool, number: int, gate_pid: int, ended: int, options: Options) -> str:
     """Returns when the gate process has ended, or with the reason to end it."""
-    sandbox = spool.sandbox(number)
+    sandbox, idle_limit_s = spool.sandbox(number), options.timeout_s + _GATE_FIRST_S
+    headroom = Headroom(sandbox.path)
     woken, waker = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     signal.set_wakeup_fd(waker)
     for stop in STOP_SIGNALS:
@@ -133,6 +136,8 @@ def _watch(spool: Spool, number: int, gate_pid: int, ended: int, idle_limit_s: f
                 return f"the tool did nothing for {idle_limit_s:g} s"
         try:
             sandbox.check_room()
+            if options.growing and not spool.finish_has_come():
+                headroom.check()
         except Discard as full:
             sandbox.discard(str(full))
             return str(full)

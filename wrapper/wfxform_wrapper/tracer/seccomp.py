@@ -32,8 +32,12 @@ def argument_is_not(index: int, value: int, mask: int = _WORD) -> Test:
     return _ARGUMENTS_OFFSET + 8 * index, mask, value & _WORD, False
 
 
+def upper_half_is(index: int, value: int) -> Test:
+    return _ARGUMENTS_OFFSET + 8 * index + 4, _WORD, value, True
+
+
 def argument_is_zero(index: int) -> list[Test]:
-    return [argument_is(index, 0), (_ARGUMENTS_OFFSET + 8 * index + 4, _WORD, 0, True)]
+    return [argument_is(index, 0), upper_half_is(index, 0)]
 
 
 Exemptions = Sequence[Sequence[Test]]

@@ -44,6 +44,11 @@ class Postponed(Exception):
     """The call was turned into another. The thread will make it again afterwards."""
 
 
+def machine_code(listing: str) -> bytes:
+    """From rows that each have an address, the bytes in hexadecimal, and their meaning."""
+    return bytes.fromhex("".join(row.split()[1] for row in listing.strip().split("\n")))
+
+
 class Tracee:
     def __init__(self, tid: int) -> None:
         self.tid = tid
@@ -155,7 +160,6 @@ class Tracee:
         address = self._scratch
         if not address and any(isinstance(value, bytes) for value in arguments.values()):
             self._map_scratch()
-            raise Postponed
         for index, value in arguments.items():
             if isinstance(value, bytes):
                 if len(value) > _PATH_MAX:
@@ -175,6 +179,22 @@ class Tracee:
             self.store()
 
         self.on_return.insert(0, restore)
+
+    def call_first(
+        self, call: str, arguments: Sequence[int], on_result: Callable[[int], None]
+    ) -> None:
+        """Turn the call into this one, then make the thread repeat its own. Raises Postponed."""
+        at_entry = self.registers[:]
+        for position, value in zip(_ARGUMENTS, arguments):
+            self.registers[position] = value
+        self._become(NUMBERS[call])
+
+        def returned() -> None:
+            on_result(self.result)
+            self.repeat(at_entry)
+
+        self.on_return[:] = [returned]
+        raise Postponed
 
     def repeat(self, at_entry: list[int]) -> None:
         """As a call returns, make the thread start over with the registers that it had then."""
@@ -200,25 +220,15 @@ class Tracee:
             os.close(_memories.pop(self.tid))
 
     def _map_scratch(self) -> None:
-        """Turn the call into an mmap, then make the thread repeat it.
+        """Below the stack pointer is no place to write: Go's stacks are small and packed."""
 
-        Below the stack pointer is no place to write: Go's stacks are small and packed.
-        """
-        at_entry = self.registers[:]
+        def mapped(address: int) -> None:
+            if address < 0:
+                raise OSError(-address, "the tool has no memory left for the gate")
+            self._scratch = address
+
         read_write, private_anonymous = 3, 0x22
-        for position, value in zip(
-            _ARGUMENTS, (0, 2 * _PATH_MAX, read_write, private_anonymous, -1, 0)
-        ):
-            self.registers[position] = value
-        self._become(NUMBERS["mmap"])
-
-        def mapped() -> None:
-            if self.result < 0:
-                raise OSError(-self.result, "the tool has no memory left for the gate")
-            self._scratch = self.result
-            self.repeat(at_entry)
-
-        self.on_return[:] = [mapped]
+        self.call_first("mmap", (0, 2 * _PATH_MAX, read_write, private_anonymous, -1, 0), mapped)
 
     def _become(self, call_number: int) -> None:
         """Store the registers, and make another call of this one."""

@@ -1,54 +1,62 @@
-"""Prove that an `fstat` comes from where glibc chooses the size of a FILE's buffer.
-
-That function reads the kind of the file and its block size, and then drops the answer. So this is
-the one `fstat` that cannot make a result depend on a file's size or times.
-"""
+"""Find the C library's functions in a traced process."""
 
 from __future__ import annotations
 
+import os
 import struct
+from collections.abc import Iterator
 from functools import cache
 
-from wfxform_wrapper.tracer.tracee import Tracee
+from wfxform_wrapper import elf
+from wfxform_wrapper.tracer.tracee import Gone, Tracee
 
-_FUNCTION = b"_IO_file_doallocate\0"
+# Before version 2.34, glibc has a second `read` among the functions for threads.
+_LIBRARIES = (b"libc.", b"libc-", b"libpthread.", b"libpthread-")
+_READ, _ALLOCATE = b"read", b"_IO_file_doallocate"
 _FRAME_BYTES = 256
-_SHT_DYNSYM, _SECTION_BYTES = 11, 64
 
 
 def chooses_a_buffer(tracee: Tracee, answer_address: int) -> bool:
-    """The call is made in the library, returns to that function, and answers into its frame."""
-    if not 0 <= answer_address - tracee.stack_pointer < _FRAME_BYTES:
-        return False
+    """Prove that an `fstat` comes from where glibc chooses the size of a FILE's buffer.
+
+    That function reads the kind of the file and its block size, and then drops the answer, so no
+    result can depend on the file's size or times. The call must be made in the library, return to
+    that function, and answer into its frame.
+    """
+    return 0 <= answer_address - tracee.stack_pointer < _FRAME_BYTES and any(
+        tracee.counter in code and tracee.return_address in function
+        for code, function in _find(tracee, _ALLOCATE)
+    )
+
+
+def addresses_of_read(tracee: Tracee) -> list[int]:
+    return [function.start for _, function in _find(tracee, _READ)]
+
+
+def _find(tracee: Tracee, name: bytes) -> Iterator[tuple[range, range]]:
+    """The addresses of a library's code, and of that function in it."""
+    try:
+        with open(f"/proc/{tracee.tid}/maps", "rb") as maps:
+            rows = [row.split(maxsplit=5) for row in maps.read().splitlines()]
+    except (FileNotFoundError, ProcessLookupError) as error:
+        raise Gone from error
     bases: dict[bytes, int] = {}
-    with open(f"/proc/{tracee.tid}/maps", "rb") as maps:
-        for row in maps:
-            span, _, offset, _, _, *path = row.split(maxsplit=5)
-            start, end = (int(each, 16) for each in span.split(b"-"))
-            if path and not int(offset, 16):
-                bases[path[0]] = start
-            if path and start <= tracee.counter < end and path[0] in bases:
-                return tracee.return_address - bases[path[0]] in _extent(path[0].rstrip(b"\n"))
-    return False
+    for span, rights, offset, *_, path in rows:
+        if os.path.basename(path).startswith(_LIBRARIES):
+            code = range(*(int(each, 16) for each in span.split(b"-")))
+            if not int(offset, 16):
+                bases[path] = code.start
+            if b"x" in rights and path in bases and name in _functions(path):
+                start, size = _functions(path)[name]
+                if bases[path] + start in code:
+                    yield code, range(bases[path] + start, bases[path] + start + size)
 
 
 @cache
-def _extent(library: bytes) -> range:
-    """Where the function lies in a library that exports it."""
+def _functions(library: bytes) -> dict[bytes, tuple[int, int]]:
     try:
         with open(library, "rb") as file:
-
-            def part(offset: int, size: int) -> bytes:
-                file.seek(offset)
-                return file.read(size)
-
-            table, count = struct.unpack("40xq12xH", part(0, 62))
-            sections = [*struct.iter_unpack("4xI16xqqI20x", part(table, count * _SECTION_BYTES))]
-            _, start, size, strings = next(each for each in sections if each[0] == _SHT_DYNSYM)
-            names = part(*sections[strings][1:3])
-            for name, address, length in struct.iter_unpack("I4xqq", part(start, size)):
-                if names.startswith(_FUNCTION, name):
-                    return range(address, address + length)
-    except (OSError, StopIteration, struct.error):
-        pass
-    return range(0)
+            symbols = elf.dynamic_symbols(file.read())
+        return {name: (at, size) for name, _, at, size in symbols if name in (_READ, _ALLOCATE)}
+    except (OSError, LookupError, ValueError, struct.error):
+        return {}

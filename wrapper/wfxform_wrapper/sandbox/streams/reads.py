@@ -2,6 +2,7 @@
 
 Each open gets an empty stand-in of its own, so that its position is shared by `dup` and `fork` as
 a real one is. The gate keeps that position and answers every read: in full, or after the release.
+After a read it opens a window on the bytes that follow, from which the tool serves itself.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from collections.abc import Mapping, Sequence
 
 from wfxform_wrapper.errors import Discard, Outdated, Pending
 from wfxform_wrapper.sandbox.status import RESULT_AT, Statuses
+from wfxform_wrapper.sandbox.streams import read_windows
 from wfxform_wrapper.sandbox.streams.c_library import chooses_a_buffer
 from wfxform_wrapper.sandbox.streams.growing_input import GrowingInput
 from wfxform_wrapper.sandbox.view import View
@@ -21,6 +23,7 @@ from wfxform_wrapper.tracer.operands import Operand, operands
 from wfxform_wrapper.tracer.seccomp import Exemptions, argument_in, argument_is
 from wfxform_wrapper.tracer.tracee import Tracee
 
+BAD_BUFFER = "the tool reads a growing input into memory that is not its own"
 _READS = ("read", "readv", "pread64", "preadv", "preadv2")
 # The position of the descriptor among the arguments of each call that would tell a stand-in
 # from the file.
@@ -44,14 +47,14 @@ _ERRORS_OF_A_PIPE = {
     **dict.fromkeys(("sendfile", "copy_file_range"), errno.EINVAL),
     "mmap": errno.ENODEV,
 }
-_BLOCK_BYTES, _MAX_READ_BYTES, _BLOCKS_KEPT, _MAX_VECTORS = 1 << 19, 1 << 26, 16, 1024
+_MAX_READ_BYTES, _MAX_VECTORS = 1 << 26, 1024
 _LOOK_EVERY_S = 0.1
-_MIN_FREE_MEMORY = 0.02
 
 
 class _Opening:
-    def __init__(self, growing: GrowingInput) -> None:
+    def __init__(self, growing: GrowingInput, stand_in: os.stat_result) -> None:
         self.growing = growing
+        self.stand_in = stand_in
         self.position = 0
 
 
@@ -68,8 +71,10 @@ class Streams:
         }
         self._as_pipes = as_pipes
         self._openings: dict[str, _Opening] = {}
-        self._blocks: dict[_Opening, tuple[int, bytes]] = {}
-        """What was fetched last for the most recent readers, and its offset."""
+        self._spare_windows = [*map(read_windows.ReadWindow, range(read_windows.COUNT))]
+        self._windows: dict[_Opening, read_windows.ReadWindow] = {}
+        """Of the most recent readers, the latest last."""
+        self._next_fetch: tuple[GrowingInput, int, int] | None = None
         self._final: set[str] = set()
         self._pipes: dict[str, int] = {}
         self._next_look = 0.0
@@ -106,8 +111,10 @@ class Streams:
         os.makedirs(view.sandbox.stand_ins, 0o700, exist_ok=True)
         path = f"{view.sandbox.stand_ins}/{len(self._openings)}"
         os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+        # The hook knows it by inode and date, since another file may have the same inode number.
+        os.utime(path, (0, int.from_bytes(os.urandom(4), "little") >> 2))
         view.stand_ins[path] = name
-        self._openings[path] = _Opening(self._inputs[name])
+        self._openings[path] = _Opening(self._inputs[name], os.stat(path))
         self._inputs[name].is_followed = True
         return path
 
@@ -117,6 +124,8 @@ class Streams:
         if not call or not opening:
             return False
         growing = opening.growing
+        if opening in self._windows:
+            opening.position = self._windows[opening].close(opening.position)
         if self._as_pipes and call in _ERRORS_OF_A_PIPE:
             tracee.answer(-_ERRORS_OF_A_PIPE[call])
         elif call in _READS:
@@ -128,6 +137,12 @@ class Streams:
         else:
             self._begin_again(growing)
         return True
+
+    def read_ahead(self) -> None:
+        """For when the tool runs again, so that it does not wait for this."""
+        if self._next_fetch:
+            (growing, offset, count), self._next_fetch = self._next_fetch, None
+            growing.read_ahead(offset, count)
 
     def conclude(self) -> None:
         """The tool has ended. Raises Pending until all that it has followed is released."""
@@ -161,30 +176,38 @@ class Streams:
             self._begin_again(opening.growing)
         data = self._bytes_at(opening, offset, count)
         if not tracee.scatter(data, buffers):
-            raise Discard(
-                f'the tool reads "{opening.growing.name}" into memory that is not its own'
-            )
+            raise Discard(BAD_BUFFER)
         opening.position += len(data) * moves
+        if call == "read":
+            self._windows[opening].open(opening.stand_in, opening.position)
         tracee.answer(len(data))
 
     def _bytes_at(self, opening: _Opening, offset: int, count: int) -> bytes:
-        start, block = self._blocks.pop(opening, (0, b""))
-        if not start <= offset <= offset + count <= start + len(block):
-            start, block = offset, self._fetch(opening.growing, offset, count)
-        self._blocks[opening] = start, block
-        if len(self._blocks) > _BLOCKS_KEPT:
-            del self._blocks[next(iter(self._blocks))]
-        return block[offset - start : offset - start + count]
+        window = self._windows.pop(opening, None) or self._spare_window()
+        self._windows[opening] = window
+        if not 0 <= offset - window.offset <= len(window.block) - count:
+            window.offset, window.block = offset, self._fetch(opening.growing, offset, count)
+        return window.block[offset - window.offset : offset - window.offset + count]
+
+    def _spare_window(self) -> read_windows.ReadWindow:
+        if self._spare_windows:
+            return self._spare_windows.pop()
+        oldest = next(iter(self._windows))
+        window = self._windows.pop(oldest)
+        oldest.position, window.block = window.close(oldest.position), b""
+        return window
 
     def _fetch(self, growing: GrowingInput, offset: int, count: int) -> bytes:
-        wanted = max(_BLOCK_BYTES // max(count, 1), 1) * count
+        wanted = max(read_windows.BLOCK_BYTES // max(count, 1), 1) * count
         if growing.name not in self._final:
             if time.monotonic() > self._next_look:
                 self._next_look = time.monotonic() + _LOOK_EVERY_S
                 if not self._is_final(growing):
-                    self._has_grown(growing, 0)
+                    growing.reaches(0)
             if growing.name not in self._final:
                 if (data := growing.fetch(offset, count, wanted)) is not None:
+                    if len(data) == wanted <= read_windows.BLOCK_BYTES:
+                        self._next_fetch = growing, offset + wanted, wanted
                     return data
                 self._require(growing, offset + count)
         with open(growing.path, "rb", buffering=0) as final:
@@ -240,19 +263,10 @@ class Streams:
         except Pending as pending:
             pending.pause_s = growing.pause_s()
             pending.shows_times = shows_times
-            pending.has_grown = lambda: self._has_grown(growing, or_bytes)
+            pending.has_grown = lambda: (
+                growing.reaches(or_bytes or 0, is_idle=True) and or_bytes is not None
+            )
             raise
         if growing.is_followed:
             growing.check_final()
         self._final.add(growing.name)
-
-    def _has_grown(self, growing: GrowingInput, size: int | None) -> bool:
-        _check_memory()
-        return growing.reaches(size or 0) and size is not None
-
-
-def _check_memory() -> None:
-    with open("/proc/meminfo", "rb", buffering=0) as facts:
-        total, _, available = map(int, facts.read(256).split()[1:9:3])
-    if available < total * _MIN_FREE_MEMORY:
-        raise Discard("the node has little memory left, and the producer may need it")

@@ -13,9 +13,9 @@ import struct
 from collections.abc import Iterable
 from functools import cache
 
-from wfxform_wrapper import linux
+from wfxform_wrapper import elf, linux
 from wfxform_wrapper.tracer.numbers import MACHINE
-from wfxform_wrapper.tracer.tracee import Gone, Tracee
+from wfxform_wrapper.tracer.tracee import Gone, Tracee, machine_code
 
 MARK = 0x77667866
 """As a sixth argument, it tells the filter that the caller will add the offset itself."""
@@ -23,7 +23,7 @@ CLOCKS = 12
 
 # Address, machine code and meaning. The generation follows, and then for each clock its offset
 # in seconds and nanoseconds, and the clock to read.
-_LISTING = """
+_CODE = machine_code("""
     00  4c8b05b1000000  mov r8, [generation]       ; clock_gettime: spin while the generation is odd
     07  41f6c001        test r8b, 0x1
     0b  75f3            jne 0
@@ -81,12 +81,11 @@ _LISTING = """
     ac  7403            je b1
     ae  488907          mov [rdi], rax
     b1  c3              ret
-"""
+""")
 _ENTRIES = {b"clock_gettime": 0x00, b"gettimeofday": 0x6B, b"time": 0x97}
 _GENERATION = 0xB8
-_CODE = bytes.fromhex("".join(row.split()[1] for row in _LISTING.strip().split("\n")))
 _HAS_CODE = MACHINE == "x86_64"
-_AT_SYSINFO_EHDR, _SHT_DYNSYM, _SECTION_BYTES, _SYMBOL_BYTES = 33, 11, 64, 24
+_AT_SYSINFO_EHDR = 33
 
 
 def offsets(clocks: Iterable[tuple[int, int]]) -> bytes:
@@ -126,17 +125,14 @@ def _patched() -> tuple[bytes, int]:
     """This process's vDSO, which is every process's, with the names changed."""
     linux.libc.getauxval.restype = ctypes.c_ulong
     base = linux.libc.getauxval(_AT_SYSINFO_EHDR)
-    code_at, count = struct.unpack("40xq12xH", ctypes.string_at(base, 62))
-    image = bytearray(ctypes.string_at(base, code_at + count * _SECTION_BYTES))
-    sections = list(struct.iter_unpack("4xI8xqqqI20x", image[code_at:]))
-    _, address, start, size, strings = next(each for each in sections if each[0] == _SHT_DYNSYM)
-    for symbol in range(start, start + size, _SYMBOL_BYTES):
-        name_at = sections[strings][2] + struct.unpack_from("I", image, symbol)[0]
-        name = bytes(image[name_at : image.index(0, name_at)])
+    table = elf.section_table(ctypes.string_at(base, elf.HEADER_BYTES))
+    image, code_at = bytearray(ctypes.string_at(base, table.stop)), table.start
+    for name, symbol, offset, _ in elf.dynamic_symbols(bytes(image)):
         entry = _ENTRIES.get(name.removeprefix(b"__vdso_").removeprefix(b"__kernel_"))
         if entry is not None and _HAS_CODE:
             # Some kernels link the page at an address other than 0.
-            struct.pack_into("q", image, symbol + 8, address - start + code_at + entry)
+            [value] = struct.unpack_from("q", image, symbol + 8)
+            struct.pack_into("q", image, symbol + 8, value - offset + code_at + entry)
         elif entry is not None:
             struct.pack_into("I", image, symbol, 0)
     image[40:48], image[60:64] = bytes(8), bytes(4)  # It has no sections any more.
