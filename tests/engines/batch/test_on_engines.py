@@ -131,7 +131,8 @@ def three_tasks_stream_at_once(scene):
     scene.write(*chain_of_streams(), stream="bc")
     assert scene.run()["adopted"] == ["b", "c"]
     assert scene.outputs() == {"c": "ONE\nTWO\n"}
-    scene.trace()
+    spans = {span.task: span for span in scene.trace().spans}
+    assert spans["b-start"].blocked and spans["c-start"].blocked
 
 
 def pool_has_one_slot(scene):

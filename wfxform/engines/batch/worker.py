@@ -105,7 +105,7 @@ class _Worker:
             self._note_verdict()
         reason = reason or self._collect()
         status = status or int(bool(reason) and order.role != "start")
-        self._update(status=status, reason=reason, waits=tuple(self._monitor.waits))
+        self._update(status=status, reason=reason, waits=self._monitor.all_waits())
 
     def _update(self, **changes: object) -> None:
         *earlier, last = self._report.attempts
