@@ -67,6 +67,14 @@ def outcomes(overlay):
     return {gather["task"]: gather["reason"] or gather["adopted"] for gather in gathers}
 
 
+def assert_streamed(launch):
+    """For the pipeline `chain`, with an overlay in its launch directory."""
+    assert outcomes(launch) == {"UPPER": True, "WORDS": True}
+    first, *numbers, last = (launch / "output/c.txt").read_text().split()
+    assert (first, last) == ("ONE", "TWO")
+    assert numbers == [str(number)[:3] for number in range(1, 2001)] * (len(numbers) // 2000)
+
+
 def submitted(launch):
     events = filter(None, map(parse_event, (launch / ".nextflow.log").read_text().splitlines()))
     return sorted(event.name for event in events if event.kind == "submitted")

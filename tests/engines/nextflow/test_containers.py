@@ -14,9 +14,10 @@ from pathlib import Path
 import pytest
 
 from tests.cluster.support import eventually
-from tests.engines.nextflow.support import PIPELINES, TOOLS, outcomes
+from tests.engines.nextflow.support import PIPELINES, TOOLS, assert_streamed, outcomes
 from tests.support import bare_image, require
 from tests.wrapper.support import need_root
+from wfxform.engines.nextflow.overlay import CONFIG, overlay_text
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.engines.nextflow.commands import hook
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
@@ -46,6 +47,7 @@ class Site:
 
     def __init__(self, root, engine, run_root):
         self.root, self.engine = root, engine
+        self.image = root / "image" if engine == "apptainer" else TAG
         (root / "containers.conf").write_text(PODMAN.format(root=root))
         (root / "storage.conf").write_text(STORAGE.format(root=root, run=run_root))
         self.environment = os.environ | {
@@ -75,10 +77,9 @@ class Site:
     def run_pipeline(self):
         config = f"env.GREETING = 'hello'\n{SETTINGS[self.engine]}\n"
         (self.root / "nextflow.config").write_text(config)
-        image = self.root / "image" if self.engine == "apptainer" else TAG
         (self.root / "turns").write_text("PART b early MERGE\n")
         command = [sys.executable, "-m", "wfxform", "nextflow", "-q", "run"]
-        self.call(*command, PIPELINES / "contained/main.nf", "--image", image)
+        self.call(*command, PIPELINES / "contained/main.nf", "--image", self.image)
         self.task = next(self.root.glob("work/*/*/out")).parent
         self.first_result = [(self.task / name).read_text() for name in ("out", ".command.out")]
         hooked = (self.task / ".command.run").read_text()
@@ -155,3 +156,14 @@ def test_new_image_under_the_same_name_is_another_job(site):
     outcome = site.run_early_and_really(lambda: site.publish_image("later"))
     assert (site.task / "out").read_text() == "later\na\nb\n"
     assert (outcome.adopted, "another image" in outcome.reason) == (False, True)
+
+
+def test_two_contained_processes_stream_at_once(site):
+    (launch := site.root / "chain").mkdir()
+    contained = f"process {{ withName: 'UPPER|WORDS' {{ container = '{site.image}' }} }}"
+    (launch / "nextflow.config").write_text(f"{SETTINGS[site.engine]}\n{contained}\n")
+    (launch / CONFIG).write_text(
+        overlay_text(launch, command_prefix(), streamed=["UPPER", "WORDS"])
+    )
+    site.call("nextflow", "-q", "run", PIPELINES / "chain/main.nf", "-c", CONFIG, cwd=launch)
+    assert_streamed(launch)

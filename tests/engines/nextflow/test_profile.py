@@ -1,10 +1,12 @@
 """A task that is run again for its profile repeats none of its side effects."""
 
+import shlex
 import socket
 
 import pytest
 
 from tests.engines.nextflow.test_start_and_finish import write_task
+from tests.profiling.test_streaming import copying
 from wfxform.engines.nextflow.profile import profile_run
 
 
@@ -32,3 +34,16 @@ def test_a_task_that_fails_without_the_network_gets_a_verdict(tmp_path):
 
 def test_an_output_may_not_name_the_directory_since_an_early_run_is_elsewhere(tmp_path):
     assert 'path of its directory into "out"' in reason_for(tmp_path, "pwd > draft; mv draft out")
+
+
+@pytest.mark.parametrize(
+    ("question", "verdict"),
+    [("os.fstat(source)", "as-pipe"), ("print(os.fstat(source).st_size)", "no")],
+)
+def test_a_task_that_asks_for_the_size_is_tried_with_a_pipe(tmp_path, question, verdict):
+    source = write_task(tmp_path, "b", "WRITE") / "in"
+    source.write_bytes(bytes(1 << 20))
+    task = write_task(tmp_path, "a", "READ", shlex.join(copying(question)), inputs=[source])
+    [found], _ = profile_run(task, tmp_path / "profiles")
+    assert found.streaming.verdict == verdict, found.streaming.reason
+    assert "refused" not in found.reason

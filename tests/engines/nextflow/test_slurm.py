@@ -4,7 +4,14 @@ import shutil
 
 import pytest
 
-from tests.engines.nextflow.support import PIPELINES, TOOLS, outcomes, submitted, write_shards
+from tests.engines.nextflow.support import (
+    PIPELINES,
+    TOOLS,
+    assert_streamed,
+    outcomes,
+    submitted,
+    write_shards,
+)
 from tests.support import require
 from wfxform.formats.records import read_record
 
@@ -13,7 +20,7 @@ WRITE_OVERLAY = """\
 from pathlib import Path
 from wfxform.engines.nextflow.overlay import overlay_text
 from wfxform_wrapper.cli import command_prefix
-text = overlay_text(Path.cwd(), command_prefix(), ["GROUPED", "SHORT"])
+text = overlay_text(Path.cwd(), command_prefix(), {})
 Path("early.config").write_text(text)
 """
 PLAIN_TURNS = "SHARD a after c\nGROUPED_PART b after a\n"
@@ -52,7 +59,7 @@ def test_a_pipeline_keeps_its_meaning_as_the_overlay_is_added_and_removed(slurm)
         shutil.copytree(PIPELINES / name, launch / name)
     shutil.copytree(TOOLS, launch / "batch" / "bin")
     write_shards(launch)
-    slurm.run("python", "-c", WRITE_OVERLAY)
+    slurm.run("python", "-c", WRITE_OVERLAY.format(["GROUPED", "SHORT"]))
 
     plain, tuples = run(slurm, turns=PLAIN_TURNS)
     record = read_record(launch)
@@ -83,3 +90,17 @@ def test_a_pipeline_keeps_its_meaning_as_the_overlay_is_added_and_removed(slurm)
 
     assert run(slurm, *resume, turns=STILL_SHORT) == (changed, tuples)
     assert submitted(launch) == ["SHORT_PART (d)"]
+
+
+def test_three_jobs_stream_at_once(slurm):
+    require("nextflow")
+    launch = slurm.directory
+    shutil.copytree(PIPELINES / "chain", launch / "chain")
+    (launch / "nextflow.config").write_text(
+        "executor.pollInterval = '200 ms'\nprocess { executor = 'slurm'; memory = '100 MB' }\n"
+    )
+    slurm.run("python", "-c", WRITE_OVERLAY.format("streamed=['UPPER', 'WORDS']"))
+    command = ["env", f"NXF_HOME={launch}/home", "nextflow", "-q", "run", "chain/main.nf"]
+    slurm.run(*command, "-c", "early.config", timeout=280)
+    assert_streamed(launch)
+    assert not slurm.run("squeue", "--noheader", "--states=PENDING,RUNNING").stdout

@@ -5,7 +5,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from tests.engines.nextflow.support import PIPELINES, nextflow, outcomes
+from tests.engines.nextflow.support import PIPELINES, assert_streamed, nextflow
 from tests.planner.test_streams import measured
 from tests.support import require
 from wfxform.engines.nextflow import overlay
@@ -44,9 +44,8 @@ def test_three_processes_stream_at_once(tmp_path):
     require("nextflow")
     text = overlay_text(tmp_path, command_prefix(), streamed=["UPPER", "WORDS"])
     (tmp_path / CONFIG).write_text(text)
-    nextflow(PIPELINES / "chain", tmp_path / "launch", "-c", tmp_path / CONFIG)
-    assert outcomes(tmp_path) == {"UPPER": True, "WORDS": True}
-    assert (tmp_path / "launch/output/c.txt").read_text() == "ONE\nTWO\n"
+    nextflow(PIPELINES / "chain", tmp_path, "-c", tmp_path / CONFIG)
+    assert_streamed(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,8 @@ from wfxform_wrapper.sandbox.directory import remove_tree
 _MOST_STARTS = 4
 # An item that is between two operators is in no forecast, so one that lacks a file may be wrong.
 _DOUBT_S = 1.0
+# For Nextflow to submit a task, and a batch system to begin it.
+_HANDOVER_S = 60.0
 _LAST_SLURM_OPTION = re.compile(r"^#SBATCH .*\n(?!#SBATCH )", re.M)
 _MAIL_OPTION = re.compile(r"^#(?:(?:\$|PBS) .*(?<!\S)-m (?!n\b)|BSUB .*(?<!\S)-[uBN]\b)", re.M)
 _SLURM_OPTIONS = "#SBATCH --job-name=wfxform-early\n#SBATCH --mail-type=NONE\n"
@@ -53,6 +55,15 @@ class _EarlyRun(msgspec.Struct):
     """None for a batch job."""
     released: dict[str, str] = {}
     doubted_since: float | None = None
+    done_since: float | None = None
+
+    def stands_for_its_task(self) -> bool:
+        """Whether it has a slot, or has just left that slot to the task that will adopt it."""
+        spool = self.directory.spool
+        if not (result := spool.sandbox(0).result()):
+            return spool.has("lease.0")
+        self.done_since = self.done_since or time.monotonic()
+        return "discarded" not in result and time.monotonic() - self.done_since < _HANDOVER_S
 
 
 class _Reducer:
@@ -132,7 +143,7 @@ class Coordinator:
         if fitting := next((each for each in forecasts if _is_served_by(each, early)), None):
             with suppress(OSError):
                 self._release(early, fitting)
-            if early.launch or _all_have_slots(fitting):
+            if early.launch or self._all_have_slots(fitting):
                 early.doubted_since = None
                 return
             reason = "it was in the way of the jobs that it waited for"
@@ -155,7 +166,7 @@ class Coordinator:
             reducer.reason, reducer.is_refused = SHARED, True
             return
         # A batch job could take a producer's slot, and an order that was wrong settles only late.
-        if (forecast.executor != "local" or reducer.starts) and not _all_have_slots(forecast):
+        if (forecast.executor != "local" or reducer.starts) and not self._all_have_slots(forecast):
             return
         if reason := self._lack_of_room(forecast):
             reducer.reason = reason
@@ -212,6 +223,13 @@ class Coordinator:
         else:
             self._ask("submit", forecast=number, directory=control)
         return early
+
+    def _all_have_slots(self, forecast: ReducerForecast) -> bool:
+        """In a chain of streams, a producer's early run counts as the producer."""
+        waiting = (each for each in forecast.awaited() if not _has_begun(each))
+        chained = self._early_tasks if forecast.is_chained else {}
+        runs = (chained[each][1].early if each in chained else None for each in waiting)
+        return all(early and early.stands_for_its_task() for early in runs)
 
     def _written_by_nextflow(self, number: int) -> TaskFiles:
         """With the container, the environment and the executor's options of the real task."""
@@ -312,10 +330,6 @@ def _difference(guess: ReducerForecast, truth: ReducerForecast) -> str:
 
 def _has_begun(directory: str) -> bool:
     return os.path.exists(f"{directory}/.command.begin")
-
-
-def _all_have_slots(forecast: ReducerForecast) -> bool:
-    return all(map(_has_begun, forecast.awaited()))
 
 
 def _remaining_s(forecast: ReducerForecast) -> float:

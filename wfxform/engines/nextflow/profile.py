@@ -68,7 +68,12 @@ def _replay(files: TaskFiles) -> Profile:
         workdir, stored = Path(scratch, "task").resolve(), Path(scratch, "recording")
         _stage_copies(files, workdir, Path(scratch, "inputs"))
         (workdir / SCRIPT).write_bytes(os.fsencode(files.script))
-        prefix = command_prefix(stored, (staged.name for staged in files.inputs), is_rerun=True)
+        late = {staged.name for staged in files.inputs if in_task_directory(staged.source)}
+        names = (staged.name for staged in files.inputs)
+        # A trial with a pipe compares stdout only if that is a file.
+        stdout = workdir.with_name("stdout")
+        prefix = command_prefix(stored, names, is_rerun=True, as_pipes=late)
+        prefix = ["/bin/bash", "-pc", 'exec "$@" > "$0"', str(stdout), *prefix]
         runner = files.runner_for(str(workdir), str(workdir), prefix)
         (workdir / RUNNER).write_bytes(os.fsencode(runner))
         done = subprocess.run(
@@ -92,7 +97,7 @@ def _replay(files: TaskFiles) -> Profile:
             ),
             executable=Executable(files.interpreter[files.interpreter[0].endswith("/env")]),
         )
-        late = {staged.name for staged in files.inputs if in_task_directory(staged.source)}
+        recording.files.pop(str(stdout), None)
         return analyse(task, recording, survey(task, late, recording, os.environ, is_moved=True))
 
 

@@ -41,7 +41,7 @@ process WORDS {
 
     script:
     """
-    grep --line-buffered '[A-Z]' ${text} > c.txt
+    cut -c 1-3 ${text} > c.txt
     """
 }
 
