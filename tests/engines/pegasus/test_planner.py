@@ -61,6 +61,33 @@ def test_montage_gives_the_same_outputs_and_its_early_runs_are_adopted(condor):
     assert transformed.adopted() == {"mAdd", "mConcatFit"}, transformed.outcomes
 
 
+def test_three_jobs_stream_at_once(condor):
+    project = Project(condor)
+    # The first ends only when its first line has come through both early runs.
+    seen = "seq 2000 >> a; grep -qs ONE .wfxform/last/run.0/stdout"
+    write = f"echo one > a; n=0; until {seen}; do [ $((n+=1)) != 900 ] || exit 1; sleep 0.1; done"
+    jobs = [
+        job("first", "write", outputs=["a"]),
+        job("middle", "upper", ["a"], ["b"], ["a-z", "A-Z"], stdin="a", stdout="b"),
+        job("last", "words", ["b"], ["c"], ["b"], stdout="c"),
+    ]
+    for each in jobs:
+        each["uses"][-1] |= {"stageOut": each["id"] == "last", "registerReplica": False}
+    catalog = tools(
+        tool("write", script(project, "write", f"{write}; echo two >> a"), site="pool"),
+        tool("upper", "/usr/bin/tr", site="pool"),
+        tool("words", script(project, "words", "grep --line-buffered '[A-Z]' $1"), site="pool"),
+    )
+    document = {"pegasus": "5.0", "name": "chain", "transformationCatalog": catalog, "jobs": jobs}
+    save(project.folder / "workflow.yml", document)
+    options = [f"--{flag}={name}" for flag in ("split", "stream") for name in ("upper", "words")]
+    assert project.transform(*options)["split"] == ["middle", "last"]
+    plan = project.plan("split.yml")
+    assert plan.run() == 0
+    assert plan.outputs() == {"c": b"ONE\nTWO\n"}
+    assert plan.adopted() == {"middle", "last"}, plan.outcomes
+
+
 def test_cleanup_spares_what_a_quick_sibling_read_and_kickstart_checksums_the_adopted(condor):
     project = Project(condor)
     document = gather(project, before='[ "$1" = a ] || sleep 10')
