@@ -1,9 +1,10 @@
-"""Two real chains on two cores: a plain run, a shell pipe, and the transformed workflow.
+"""Real chains on two cores: a plain run, a shell pipe, and the transformed workflow.
 
     python benchmarks/streams.py
 
-The chains are the stream example's, with two stages and with three, each planned from its own
-profile. Needs the Debian packages bzip2, minimap2, samtools and
+The chains are the stream example's, each planned from its own profile. A pipe holds 64 KiB, so it
+gains only where both ends work in smaller steps than that. They do in the chains with xz, for which
+there is a target. Needs the Debian packages xz-utils, bzip2, minimap2, samtools and
 bowtie2-examples.
 """
 
@@ -29,6 +30,11 @@ from wfxform.engines.pegasus.document import read_pegasus
 from wfxform_workflows import stream
 
 SLOTS = 2
+CHAINS = {
+    "xz-2": {"packer": "xz", "batch": "20k", "stages": 2},
+    "xz-3": {"packer": "xz", "batch": "20k", "stages": 3},
+    "bzip2-2": {"stages": 2},
+}
 
 
 def run_afresh(workflow: Path, root: Path, result: str) -> float:
@@ -75,8 +81,9 @@ def run_piped(command: str, root: Path) -> float:
     return took_s
 
 
-def measure(root: Path, stages: int, options: argparse.Namespace) -> None:
-    original = stream.generate(root, copies=options.copies, stages=stages)
+def measure(root: Path, chain: str, options: argparse.Namespace) -> None:
+    original = stream.generate(root, copies=options.copies, **CHAINS[chain])
+    stages = CHAINS[chain]["stages"]
     profiles = profile(original, root / "profiles", slots=SLOTS)
     timed = partial(run_afresh, root=root, result="reads.bam" if stages > 2 else "reads.sam")
     command = pipeline(original)
@@ -95,7 +102,7 @@ def measure(root: Path, stages: int, options: argparse.Namespace) -> None:
     plain_s = times_s.pop("plain")
     show("plain, s", Spread.of(plain_s))
     limit = gain(times_s.pop("pipe"), plain_s)
-    show("gain of the pipe", limit, ".1%", at_least=0.35)
+    show("gain of the pipe", limit, ".1%", at_least=0.35 if "xz" in chain else None)
     for label, taken_s in times_s.items():
         saved = gain(taken_s, plain_s)
         show(f"gain with {label}", saved, ".1%")
@@ -110,11 +117,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--copies", type=int, default=50, help="of the 10,000 example reads")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--stages", type=int, nargs="+", default=[2, 3], choices=[2, 3])
+    parser.add_argument("--chain", nargs="+", default=list(CHAINS), choices=CHAINS)
     options = parser.parse_args()
     with scratch(SLOTS) as root:
-        for stages in options.stages:
-            measure(root / str(stages), stages, options)
+        for chain in options.chain:
+            measure(root / chain, chain, options)
 
 
 if __name__ == "__main__":
