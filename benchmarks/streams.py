@@ -31,26 +31,27 @@ from wfxform_workflows import stream
 
 SLOTS = 2
 CHAINS = {
-    "xz-2": {"packer": "xz", "batch": "20k", "stages": 2},
-    "xz-3": {"packer": "xz", "batch": "20k", "stages": 3},
+    "xz-2": {"packer": "xz", "mapping": ["-K", "20k"], "stages": 2},
+    "xz-3": {"packer": "xz", "mapping": ["-a", "-K", "20k"], "stages": 3},
     "bzip2-2": {"stages": 2},
 }
 
 
-def run_afresh(workflow: Path, root: Path, result: str) -> float:
+def run_afresh(workflow: Path, root: Path) -> float:
     """The first run's result is kept, and every later run must match it."""
-    directory, reference = root / "run", root / result
+    directory, reference = root / "run", root / "reference"
     os.sync()  # Or this run would pay for writing out the last one's files.
     trace = run(workflow, directory, slots=SLOTS)
     if trace.failed:
         sys.exit(f"{', '.join(trace.failed)} failed")
     for early in (early for early in trace.early_runs if not early.adopted):
         print(f"  {early.reducer} was not adopted: {early.reason}")
+    [result] = (directory / "output").iterdir()
     if not reference.exists():
-        shutil.copy(directory / "output" / result, reference)
+        shutil.copy(result, reference)
     filecmp.clear_cache()
-    if not filecmp.cmp(reference, directory / "output" / result, shallow=False):
-        sys.exit(f"{result} differs")
+    if not filecmp.cmp(reference, result, shallow=False):
+        sys.exit(f"{result.name} differs")
     shutil.rmtree(directory)
     return trace.makespan_s
 
@@ -85,7 +86,7 @@ def measure(root: Path, chain: str, options: argparse.Namespace) -> None:
     original = stream.generate(root, copies=options.copies, **CHAINS[chain])
     stages = CHAINS[chain]["stages"]
     profiles = profile(original, root / "profiles", slots=SLOTS)
-    timed = partial(run_afresh, root=root, result="reads.bam" if stages > 2 else "reads.sam")
+    timed = partial(run_afresh, root=root)
     command = pipeline(original)
     print(f"\n{10_000 * options.copies:,} reads, {SLOTS} slots: {command}")
     sides: dict[str, Callable[[], float]] = {
@@ -115,7 +116,7 @@ def measure(root: Path, chain: str, options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--copies", type=int, default=50, help="of the 10,000 example reads")
+    parser.add_argument("--copies", type=int, default=60, help="of the 10,000 example reads")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--chain", nargs="+", default=list(CHAINS), choices=CHAINS)
     options = parser.parse_args()

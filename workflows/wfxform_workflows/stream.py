@@ -8,7 +8,7 @@ minimap2 never asks for its input's size, so it streams as it is. samtools does 
 
 import bz2
 import lzma
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from wfxform_workflows.alignment import EXAMPLES, MATES, REFERENCE, unpack
@@ -28,7 +28,7 @@ def generate(
     stages: int = 3,
     examples: Path = EXAMPLES,
     packer: str = "bzip2",
-    batch: str = "500k",
+    mapping: Sequence[str] = ("-a", "-K", "500k"),
 ) -> Path:
     """Write a chain that aligns bowtie2's example reads to the lambda phage genome."""
     check_size("the number of copies", copies, range(1, 2001))
@@ -46,10 +46,10 @@ def generate(
     # By default minimap2 reads 50 million bases before it aligns any, which here is all of them.
     builder.add_job(
         "minimap2",
-        ["-a", "-x", "sr", "-t", "1", "-K", batch, "lambda.fa", "reads.fq"],
+        [*mapping, "-x", "sr", "-t", "1", "lambda.fa", "reads.fq"],
         reads=["lambda.fa", "reads.fq"],
         writes=["reads.sam"] if stages > 2 else [],
-        stdout="reads.sam",
+        stdout="reads.sam" if "-a" in mapping else "reads.paf",
     )
     if stages > 2:
         arguments = ["view", "--no-PG", "-b", "-o", "reads.bam", "reads.sam"]
