@@ -206,6 +206,13 @@ def test_usage_includes_children_and_a_brief_peak(work):
     assert SIZES["a"] <= usage.written_bytes < SIZES["a"] + 1000 < usage.read_bytes
 
 
+def test_usage_includes_a_child_that_is_never_waited_for(work):
+    hog = "while time.process_time() < 0.3: pass"
+    code = f"import subprocess; child = subprocess.Popen({python(hog)}); "
+    code += "os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT); os._exit(0)"
+    assert profiled(work, python(code), "a").usage.cpu_s >= 0.28
+
+
 def test_output_that_a_child_finishes_after_its_shell_is_whole(work):
     require("bash")
     found = profiled(work, ["bash", "-c", "cat a > >(sleep 0.05; cat > out)"], "a", outputs=["out"])

@@ -17,6 +17,7 @@ class UsageMeter:
         self._peak_of_tree_bytes = 0
         self._peak_of_one_bytes = 0
         self._moved_bytes = (0, 0)
+        self._ended_cpu_s = 0.0
         self._done = threading.Event()
 
     def watch(self, root: int, threads: Callable[[], Iterable[int]]) -> None:
@@ -31,6 +32,8 @@ class UsageMeter:
                 if line.startswith(b"VmHWM:"):
                     peak_bytes = 1024 * int(line.split()[1])
                     self._peak_of_one_bytes = max(self._peak_of_one_bytes, peak_bytes)
+        with suppress(OSError), open(f"/proc/{tid}/schedstat", "rb") as scheduled:
+            self._ended_cpu_s += int(scheduled.read().split()[0]) / 1e9
         if tid == self._root:
             with suppress(psutil.Error, AttributeError):  # Kernels can lack I/O accounting.
                 counters = psutil.Process(tid).io_counters()
@@ -39,7 +42,8 @@ class UsageMeter:
     def total(self, runtime_s: float) -> Usage:
         self._done.set()
         times = psutil.Process().cpu_times()
-        cpu_s = times.children_user + times.children_system
+        # The kernel's total lacks every child that its parent did not wait for, as mDiffFit's.
+        cpu_s = max(times.children_user + times.children_system, self._ended_cpu_s)
         peak_bytes = max(self._peak_of_tree_bytes, self._peak_of_one_bytes)
         return Usage(round(runtime_s, 6), round(cpu_s, 3), peak_bytes, *self._moved_bytes)
 
