@@ -1,10 +1,11 @@
 """What `wfxform advise` predicts for real workflows, against what real runs then gain.
 
-    python benchmarks/advice_accuracy.py [--only CASE] [--rounds N]
+    python benchmarks/advice_accuracy.py [--only CASE] [--rounds N] [--dir DIR]
 
 A case runs its original once, and `advise` and `transform` see only that record and the profiles.
 Then both versions run in turn. Times are from the first task to the last.
 The cases on Slurm and DAGMan start the mini-cluster, and so need root and `cluster/install`.
+With --dir, every run is kept there, and the table includes the cases of earlier calls.
 """
 
 import argparse
@@ -13,7 +14,7 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
+import time
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -37,6 +38,7 @@ from wfxform_workflows import nextflow
 CLUSTER = Path(__file__).resolve().parent.parent / "cluster/local"
 CLUSTER_OF = {"slurm": "slurm", "dagman": "condor"}
 CORES = 2
+OUTCOME = "outcome.json"
 NO_LOSS, NO_LOSS_S = 0.02, 1.0
 
 
@@ -113,19 +115,17 @@ def measure(case, root):
     advice, plain, early = prepare(case, root)
     print(*advice.origins, advice.verdict, sep="\n", file=sys.stderr)
 
-    def makespan_s(play):
+    def makespan_s(side, play):
         os.sync()  # Or this run would pay for writing out the last one's files.
-        play(directory := root / os.urandom(4).hex())
+        play(directory := root / f"{side}-{len(list(root.glob(f'{side}-*'))) + 1}")
         outputs = compare_outputs(root / "first", directory)
         if not outputs or not all(same for name, same in outputs.items() if name != "SHA256SUMS"):
             sys.exit(f"the outputs differ: {outputs}")
-        seconds = read_record(directory).makespan_s
-        shutil.rmtree(directory)
-        return seconds
+        return read_record(directory).makespan_s
 
-    sides = {"plain": partial(makespan_s, plain), "early": partial(makespan_s, early)}
+    sides = {s: partial(makespan_s, s, play) for s, play in (("plain", plain), ("early", early))}
     times = alternate(sides, case.rounds)
-    print(times, end="\n\n", file=sys.stderr)
+    print(times, file=sys.stderr)
     pairs = list(zip(times["plain"], times["early"], strict=True))
     gains = [gain([after], [before]).median for before, after in pairs]
     lost_s = median(after - before for before, after in pairs)
@@ -133,13 +133,14 @@ def measure(case, root):
     return Outcome(ahead.gain_low, ahead.gain_high, gains, lost_s, bool(advice.split))
 
 
-def on_cluster(name, case):
+def on_cluster(name, case, root):
     engine, call = CLUSTER_OF[case.engine], partial(subprocess.check_output, text=True, timeout=900)
     itself = f"/run/checkout/benchmarks/{Path(__file__).name}"
     shared = call([CLUSTER, "up", engine, "--slots", str(case.slots), "--cpus", "none"]).strip()
     try:
         command = ["python", itself, "--on-head", f"--only={name}", f"--rounds={case.rounds}"]
-        return Outcome(*json.loads(call([CLUSTER, "run", engine, *command], cwd=shared)))
+        call([CLUSTER, "run", engine, *command, "--dir=."], cwd=shared)
+        shutil.copytree(Path(shared, name), root, symlinks=True, dirs_exist_ok=True)
     finally:
         call([CLUSTER, "down", engine])
 
@@ -162,19 +163,26 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", action="append", choices=CASES)
     parser.add_argument("--rounds", type=int, help="default: 3 locally, and 2 on other engines")
+    parser.add_argument("--dir", type=Path)
     parser.add_argument("--on-head", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    outcomes = {}
-    for name in options.only or CASES:
-        case = CASES[name]._replace(rounds=options.rounds or CASES[name].rounds)
-        if options.on_head:
-            with tempfile.TemporaryDirectory(dir=Path.cwd()) as root:
-                print(json.dumps(measure(case, Path(root))))
-            return
-        print(name, file=sys.stderr)
-        with scratch(CORES) as root:
-            is_batch = case.engine in CLUSTER_OF
-            outcomes[name] = on_cluster(name, case) if is_batch else measure(case, root)
+    with scratch(CORES) as temporary:
+        kept = (options.dir or temporary).absolute()
+        for name in options.only or CASES:
+            case = CASES[name]._replace(rounds=options.rounds or CASES[name].rounds)
+            root, began = kept / name, time.monotonic()
+            if root.exists():
+                parser.error(f"{root} exists. Remove it, or name other cases with --only.")
+            root.mkdir(parents=True)
+            if case.engine in CLUSTER_OF and not options.on_head:
+                on_cluster(name, case, root)
+            else:
+                (root / OUTCOME).write_text(json.dumps(measure(case, root)))
+            if options.on_head:
+                return
+            print(f"That was {name}, in {time.monotonic() - began:.0f} s.\n", file=sys.stderr)
+        files = {name: kept / name / OUTCOME for name in CASES}
+        outcomes = {n: Outcome(*json.loads(f.read_text())) for n, f in files.items() if f.exists()}
     print("| Case | Predicted | Measured | In the range |\n|---|--:|--:|---|")
     for name, one in outcomes.items():
         predicted = f"{one.low:z.1%} to {one.high:z.1%}" if one.is_split else "Nothing"
