@@ -5,11 +5,9 @@ import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from wfxform.formats.file_scope import writes_files
 from wfxform.formats.outputs import write_outputs
-from wfxform.formats.profile import profiles_of, read_catalogue
+from wfxform.formats.profile import profiles_of
 from wfxform.formats.records import read_record
 from wfxform.model.advice import Advice, Forecast, ReducerAdvice, short_names
 from wfxform.model.arguments import PathLike
@@ -18,7 +16,8 @@ from wfxform.model.errors import BadInput
 from wfxform.model.profile import Profile
 from wfxform.model.record import Record
 from wfxform.planner.appraisal import Appraiser
-from wfxform.planner.estimates import as_written, original_of
+from wfxform.planner.earlier_run import against_run
+from wfxform.planner.estimates import matchable, original_of
 from wfxform.planner.predictor import UNEXPLAINED
 from wfxform.planner.scenario import (
     ClusterChoice,
@@ -27,9 +26,8 @@ from wfxform.planner.scenario import (
     with_runtimes,
 )
 from wfxform.planner.search import LEAST_GAIN
-from wfxform.planner.target import Target, choose_target
+from wfxform.planner.target import choose_target
 from wfxform.report.bounds import bounds_of, critical_share
-from wfxform.sim.dag import Simulation
 from wfxform.sim.job_queue.queued_workflow import BusyCluster
 
 
@@ -72,23 +70,22 @@ def advise(
     directory = profiles if isinstance(profiles, str | os.PathLike) else None
     notes = list(record.notes)
     workflow = original_of(record, notes)
-    own = _matchable(profiles_of(profiles), record)
+    own = matchable(profiles_of(profiles), record)
     choice = ClusterChoice(
         file=cluster, machines=machines, cores=slots, latency_s=latency_s, early_slot=early_slot
     )
     run = read_record(Path(runtimes)) if runtimes else record
-    target = choose_target(choice, run)
+    target = choose_target(choice, run, workflow)
     if runtimes:
         workflow = with_runtimes(workflow, run.workflow, None, notes)
     workflow = estimated(workflow, None, own, unknown_runtime_s, notes)
     describe_limits(workflow, target.cluster, notes)
 
-    simulation, recorded_s = Simulation(workflow, target.cluster), target.recorded_s_of(workflow)
-    written = as_written(workflow, record)
-    appraiser = Appraiser(simulation, written, own, read_catalogue(), recorded_s, _discarded(run))
+    appraiser = Appraiser(workflow, record, target, own)
+    simulation, recorded_s = appraiser.simulation, target.recorded_s_of(workflow)
     whole, simulated_s = appraiser.whole(), appraiser.original.makespan_s
     reducers = appraiser.reducers(whole.plan)
-    forecast = _corrected(whole.forecast, target, notes)
+    forecast = against_run(whole.forecast, target, workflow, notes)
     if recorded_s:
         notes += _against_record(simulated_s, recorded_s)
     unmeasured = appraiser.unmeasured_ceiling()
@@ -141,42 +138,6 @@ def advise(
         after = simulation.trace(whole.plan) if whole.plan.splits else None
         write_outputs([(Path(output), render_advice(advice, before, after, own))])
     return advice
-
-
-def _matchable(profiles: list[Profile], record: Record) -> list[Profile]:
-    """A record that holds no command lines can be matched by task type alone."""
-    if any(task.arguments for task in record.workflow.tasks.values()):
-        return profiles
-    return [replace(profile, flags=(), tool=profile.name) for profile in profiles]
-
-
-def _discarded(run: Record) -> dict[str, str]:
-    """The task types of which the run adopted no early run, each with one of the reasons."""
-    tasks = run.workflow.tasks
-    early = [one for one in (run.trace.early_runs if run.trace else ()) if one.reducer in tasks]
-    adopted = {tasks[one.reducer].name for one in early if one.adopted}
-    reasons = {tasks[one.reducer].name: one.reason or "no reason is recorded" for one in early}
-    return {name: reason for name, reason in reasons.items() if name not in adopted}
-
-
-def _corrected(forecast: Forecast, target: Target, notes: list[str]) -> Forecast:
-    """One real run is as noisy as the model is rough, so each gets half the weight."""
-    trace = target.run.trace if target.run and target.is_as_recorded else None
-    if not (trace and trace.forecast) or (measured := trace.measured_gain) is None:
-        return forecast
-    notes.append(trace.forecast.beside(measured))
-    if not forecast.gain:
-        return forecast
-    notes.append(f"That measurement is averaged with the simulated gain, {forecast.gain:z.1%}.")
-    shift, original_s = (measured - forecast.gain) / 2, trace.forecast.original_s
-    return replace(
-        forecast,
-        original_s=original_s,
-        predicted_s=original_s * (1 - forecast.gain - shift),
-        gain=forecast.gain + shift,
-        gain_low=min(forecast.gain_low + shift, measured),
-        gain_high=max(forecast.gain_high + shift, measured),
-    )
 
 
 def _against_record(simulated_s: float, recorded_s: float) -> list[str]:

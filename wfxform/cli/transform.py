@@ -26,6 +26,7 @@ from wfxform.model.text import printable
 
 if TYPE_CHECKING:
     from wfxform.engines.pegasus.transform import TransformResult
+    from wfxform.model.advice import Forecast
     from wfxform.model.pipeline import Overlay
 
 # Up to this many jobs of one type and reason get a line each.
@@ -115,13 +116,17 @@ def _lines(result: "TransformResult") -> Iterator[str]:
     if not decisions:
         yield "No job combines the outputs of several others, and none has an eligible profile."
     yield from result.notes
-    if plan.splits and (ahead := result.forecast):
-        yield (
-            f"Predicted gain on {ahead.slots:,} slot{'s' * (ahead.slots > 1)}: {ahead.range}, "
-            f"most likely {ahead.gain:z.1%}, from {ahead.original_s:,.2f} s to "
-            f"{ahead.predicted_s:,.2f} s."
-        )
+    if plan.splits and result.forecast:
+        yield _prediction(result.forecast)
     yield f"Wrote {result.path}: {len(plan.splits)} split, {len(plan.kept)} kept."
+
+
+def _prediction(ahead: "Forecast") -> str:
+    return (
+        f"Predicted gain on {ahead.slots:,} slot{'s' * (ahead.slots > 1)}: {ahead.range}, "
+        f"most likely {ahead.gain:z.1%}, from {ahead.original_s:,.2f} s to "
+        f"{ahead.predicted_s:,.2f} s."
+    )
 
 
 def _print_overlay(overlay: "Overlay", as_json: bool) -> None:
@@ -132,6 +137,9 @@ def _print_overlay(overlay: "Overlay", as_json: bool) -> None:
         for d in (*chosen, *kept)
     ]
     lines += overlay.notes
+    if ahead := overlay.predicted:
+        nothing = "No gain is predicted for the earlier run; `wfxform advise` says why."
+        lines.append(_prediction(ahead) if ahead.gain else nothing)
     lines.append(f"Wrote {overlay.config}: {len(chosen)} split, {len(kept)} kept.")
     lines.append(f"Add to your `nextflow run`: -c {shlex.quote(str(overlay.config))}")
     for line in lines:
@@ -143,6 +151,7 @@ def _print_overlay(overlay: "Overlay", as_json: bool) -> None:
             "reasons": {found.task: found.reason for found in chosen},
             "kept": kept,
             "forecasts": overlay.forecasts,
+            "predicted": overlay.predicted,
             "notes": overlay.notes,
         }
         print_json(fields)

@@ -39,7 +39,19 @@ class Engine:
     has_priorities = True
     """Among the tasks that are ready, it starts first those that a plan ranks highest."""
     queues_added_jobs = True
-    """Starts and releases pay its latency."""
+    """Starts and releases pay its latency, even where it lends their slots."""
+    live_runs: int | None = None
+    """How many early runs it lets live at once where it lends their slots, if that is fixed."""
+    knows_tasks_ahead = True
+    """Otherwise it finds a reducer by the first file that arrives for it, so it starts early only
+    a task that collects the files of like producers, or that follows a stream.
+    """
+    has_containers = False
+    """It runs a task, and its early run, in the container that the workflow names."""
+
+    def usable_profile(self, shipped: Profile) -> Profile:
+        """A profile of the catalogue, without the early work or streams that it would not get."""
+        return shipped
 
     runs_workflows = False
     """`run --on NAME` takes it."""

@@ -60,6 +60,7 @@ class _Overheads(Struct, forbid_unknown_fields=True):
     gate_slowdown: _Positive | None = None
     wait_limit_s: _Seconds | None = None
     stream_s_per_byte: _Seconds | None = None
+    container_s: _Seconds | None = None
 
 
 class _ClusterFile(_ClusterHeader, forbid_unknown_fields=True, kw_only=True):

@@ -44,9 +44,10 @@ def record_of(
     raise BadInput(f"is a {kind.replace('-', ' ')}. Give a workflow or a trace.", source.path)
 
 
-def engine_of(record: Record) -> Engine:
-    """The one that made the record, or else that of `wfxform run`."""
-    return ENGINES.get(record.engine or "", ENGINES[DEFAULT_RUNNER])
+def engine_of(record: Record, needs_containers: bool = False) -> Engine:
+    """The one that made the record, or else that of `wfxform run`, or else one that will do."""
+    default = find_engine(lambda engine: needs_containers and engine.has_containers)
+    return ENGINES.get(record.engine or "", default or ENGINES[DEFAULT_RUNNER])
 
 
 def launched_by(path: Path) -> Engine | None:

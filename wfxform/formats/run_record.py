@@ -55,6 +55,8 @@ def read_run(source: Source) -> Record:
     return Record(
         kind="run",
         engine=trace.engine,
+        # The trace of an earlier version, or of a simulation, names no engine.
+        early_slot=None if trace.lends_slots else "deferred",
         transformed_as="workflow",
         version=str(trace.version),
         workflow=assembly.workflow(trace.workflow),

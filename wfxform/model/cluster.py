@@ -69,10 +69,12 @@ class Overheads(Struct, frozen=True):
     """Where slots are lent: how many early runs may live at once. None is the executor's rule."""
     stream_s_per_byte: float = 0.0
     """What the gate adds to the tool's work for each byte of a stream."""
+    container_s: float = 0.0
+    """What a container adds to the reducer's own job, which has to start it again."""
 
 
 WRAPPER_OVERHEADS = Overheads(
-    start_s=0.08, finish_s=0.04, gate_slowdown=1.01, stream_s_per_byte=2e-9
+    start_s=0.08, finish_s=0.04, gate_slowdown=1.01, stream_s_per_byte=2e-9, container_s=0.5
 )
 """The wrapper under the local executor. The ptrace gate stops a tool only where it names a file,
 so little of its cost grows with the runtime. benchmarks/prediction.py holds these to real runs.
@@ -93,6 +95,7 @@ class Cluster(Struct, frozen=True):
     dispatch_s: float = 0.0
     """From a job's getting a slot until its task begins there."""
     has_priorities: bool = True
+    knows_tasks_ahead: bool = True
 
     @property
     def slots(self) -> int:

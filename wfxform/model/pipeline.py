@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from wfxform.model.advice import Forecast
+
 Cause = Literal[
     "split", "no producer", "shared", "report", "collectFile", "not a script", "profile", "run"
 ]
@@ -61,3 +63,5 @@ class Overlay(Struct, frozen=True):
     forecasts: int
     """Always 0: forecasts are made during the run."""
     notes: list[str]
+    predicted: Forecast | None = None
+    """The gain for the earlier run, if one was given."""

@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from wfxform.model.cluster import EarlySlot
 from wfxform.model.errors import BadInput
 from wfxform.model.trace import Trace
 from wfxform.model.workflow import Workflow
@@ -29,6 +30,8 @@ class Record(Struct, frozen=True, kw_only=True):
     """What `transform` takes to change it. None if `transform` cannot."""
     engine: str | None = None
     """What ran it, in lower case."""
+    early_slot: EarlySlot | None = None
+    """Set where the record shows that the engine was not used in its usual way."""
     version: str | None = None
     """The format's version, as the file states it."""
     makespan_s: float | None = None

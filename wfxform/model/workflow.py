@@ -74,6 +74,11 @@ class Task(Struct, frozen=True, gc=False):
     line: int | None = None
     consumption: Consumption | None = None
     """What a recorded run measured, beside the runtime."""
+    ran_in_container: bool = False
+
+    @property
+    def is_in_container(self) -> bool:
+        return self.ran_in_container or bool(self.executable and self.executable.container)
 
     @property
     def is_added(self) -> bool:

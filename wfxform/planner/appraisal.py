@@ -1,7 +1,7 @@
 """Appraise a workflow's reducers on one cluster: all together, and each task type alone."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,14 +10,18 @@ from wfxform.model.advice import Basis, Forecast, ReducerAdvice, short_names
 from wfxform.model.plan import Kept, SplitPlan
 from wfxform.model.prediction import gain
 from wfxform.model.profile import Profile
+from wfxform.model.record import Record
 from wfxform.model.workflow import Task, TaskId, Workflow
 from wfxform.planner.candidates import Eligible, ProfileIndex, judge_candidates
+from wfxform.planner.earlier_run import without_discarded
+from wfxform.planner.estimates import as_written
 from wfxform.planner.list_files import list_reader
 from wfxform.planner.no_gain_reasons import NoGainReasons, slot_time_s
 from wfxform.planner.predictor import forecast, make_predictor, release_latency_s
 from wfxform.planner.reading import predict_reading
 from wfxform.planner.search import EFFORT, LEAST_GAIN
 from wfxform.planner.splits import plan_candidates
+from wfxform.planner.target import Target
 from wfxform.sim.dag import Simulation
 
 # A type alone costs a dozen simulations at the least, so a huge workflow gets fewer of them.
@@ -51,36 +55,46 @@ def _plain_name(task_type: str) -> str:
     return re.sub(r"[_-]", " ", re.split(r"[:.]", task_type)[-1]).lower()
 
 
+def _collects(workflow: Workflow, task: Task) -> bool:
+    names = [workflow.tasks[parent].name for parent in workflow.parents[task.id]]
+    return len(set(names)) < len(names)
+
+
 class Appraiser:
-    """`written` is the simulation's workflow as the planner should see it. `discarded` says,
-    by task type, why a real run adopted none of its early runs.
+    """`workflow` is that of `record`, with a runtime for every task. `forced` and `streamed` are
+    task types, as for `transform`.
     """
 
     def __init__(
         self,
-        simulation: Simulation,
-        written: Workflow,
+        workflow: Workflow,
+        record: Record,
+        target: Target,
         profiles: Sequence[Profile],
-        catalogue: Sequence[Profile],
-        recorded_s: float | None = None,
-        discarded: Mapping[str, str] = {},
+        forced: Collection[str] = (),
+        streamed: Collection[str] = (),
     ) -> None:
-        self._simulation, self._workflow = simulation, written
-        self._profiles, self._read_list = (
-            ProfileIndex(profiles, catalogue),
-            list_reader(written, None),
-        )
+        self.simulation = simulation = Simulation(workflow, target.cluster)
+        written = without_discarded(as_written(workflow, record), target, (*forced, *streamed))
+        catalogue, recorded_s = target.catalogue, target.recorded_s_of(workflow)
+        self._workflow, self._profiles = written, ProfileIndex(profiles, catalogue)
+        self._read_list = list_reader(written, None)
         self._judged: dict[TaskId, Eligible | Kept] = {}
         self._refused_by_name: set[TaskId] = set()
         self._unmeasured: set[TaskId] = set()
         self._refusals = refusals = _refusals(catalogue)
-        for one in judge_candidates(written, profiles, catalogue, assume=True):
+        for one in judge_candidates(
+            written, profiles, catalogue, forced, streamed=streamed, assume=True
+        ):
             if isinstance(one, Kept):
                 self._judged[one.task] = one
-            elif why := discarded.get(one.task.name):
-                self._judged[one.task.id] = Kept(
-                    one.task.id, f"in the recorded run its early run was not adopted ({why})"
-                )
+            elif not (
+                target.cluster.knows_tasks_ahead or one.growing or _collects(written, one.task)
+            ):
+                if len(written.parents[one.task.id]) > 1:
+                    self._judged[one.task.id] = Kept(
+                        one.task.id, "it collects no files from several tasks of one process"
+                    )
             elif not one.profile and (reason := refusals.get(_plain_name(one.task.name))):
                 self._judged[one.task.id] = Kept(one.task.id, reason)
                 self._refused_by_name.add(one.task.id)
@@ -187,7 +201,7 @@ class Appraiser:
         )
 
     def _appraise(self, ids: Collection[TaskId], effort: int, ceiling: float) -> Appraisal:
-        simulation, plan = self._simulation, SplitPlan()
+        simulation, plan = self.simulation, SplitPlan()
         is_hopeful = any(isinstance(self._judged[task_id], Eligible) for task_id in ids)
         if is_hopeful and not self._causes.for_all():
             plan = plan_candidates(
@@ -209,7 +223,7 @@ class Appraiser:
         )
 
     def _ceiling(self, ids: Collection[TaskId], order: SplitPlan | None = None) -> float:
-        instant = Simulation(self._simulation.workflow, self._simulation.cluster, ids)
+        instant = Simulation(self.simulation.workflow, self.simulation.cluster, ids)
         return max(0.0, self._gain(instant.makespan_s(order)))
 
     def _gain(self, simulated_s: float) -> float:

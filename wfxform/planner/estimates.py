@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from wfxform.model.profile import Profile
 from wfxform.model.record import Record
 from wfxform.model.workflow import Workflow
 from wfxform.planner.candidates import ProfileIndex
@@ -34,6 +35,13 @@ def original_of(record: Record, notes: list[str]) -> Workflow:
             "Each is taken to read one file from every parent."
         )
     return workflow
+
+
+def matchable(profiles: list[Profile], record: Record) -> list[Profile]:
+    """A record that holds no command lines can be matched by task type alone."""
+    if any(task.arguments for task in record.workflow.tasks.values()):
+        return profiles
+    return [replace(profile, flags=(), tool=profile.name) for profile in profiles]
 
 
 def as_written(workflow: Workflow, record: Record) -> Workflow:

@@ -34,13 +34,13 @@ class ProcessJudge:
         self._forced = forced
 
     def is_forced(self, process: str) -> bool:
-        return any(_is_named(process, name) for name in self._forced)
+        return any(is_named(process, name) for name in self._forced)
 
     def candidate(self, workflow: Workflow, task_id: TaskId) -> Eligible | Kept:
         """For the one task of `workflow` that has producers. It needs no profile to be eligible."""
         task = workflow.tasks[task_id]
         by_process = {each.name: each for each in workflow.tasks.values()}
-        is_streamed = any(_is_named(task.name, name) for name in self._streamed)
+        is_streamed = any(is_named(task.name, name) for name in self._streamed)
         judged = judge_candidates(
             workflow,
             [fitted for each in by_process.values() if (fitted := self._own_profile(each))],
@@ -54,7 +54,7 @@ class ProcessJudge:
 
     def _own_profile(self, task: Task) -> Profile | None:
         """A process's profile is of its whole script, so it holds whatever the command is."""
-        own = next((each for each in self._profiles if _is_named(task.name, each.name)), None)
+        own = next((each for each in self._profiles if is_named(task.name, each.name)), None)
         return own and replace(own, name=task.name, tool=task.name, flags=flags_of(task))
 
     def preview(self, process: str, command: Sequence[str]) -> Eligible | Kept:
@@ -116,7 +116,7 @@ def decide(
 def _stream_kind(process: str, one: Eligible | Kept, profiles: Sequence[Profile]) -> str:
     if isinstance(one, Eligible) and one.as_pipes:
         return "through a pipe, as --stream allows"
-    is_safe = any(_is_named(process, each.name) for each in profiles if each.can_stream)
+    is_safe = any(is_named(process, each.name) for each in profiles if each.can_stream)
     return "as its profile allows" if is_safe else ""
 
 
@@ -147,13 +147,13 @@ def _refusal(call: ProcessCall, collected: CollectedInput) -> tuple[Cause, str] 
     return None
 
 
-def _is_named(process: str, name: str) -> bool:
+def is_named(process: str, name: str) -> bool:
     return f":{process}".endswith(f":{name}")
 
 
 def _check_names(calls: Sequence[ProcessCall], names: Collection[str], option: str) -> None:
     for name in names:
-        if not any(_is_named(call.name, name) for call in calls):
+        if not any(is_named(call.name, name) for call in calls):
             known = {(short := call.name.rpartition(":")[2]).lower(): short for call in calls}
             near = [known[match] for match in get_close_matches(name.lower(), known)]
             hint = f" Did you mean {' or '.join(near)}?" if near else ""

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from wfxform.formats.profile import read_catalogue
 from wfxform.formats.records import read_record
 from wfxform.model.advice import Forecast
 from wfxform.model.errors import BadInput
@@ -20,6 +19,7 @@ from wfxform.model.plan import SplitPlan
 from wfxform.model.profile import Profile
 from wfxform.model.workflow import Workflow
 from wfxform.planner.candidates import ProfileIndex
+from wfxform.planner.earlier_run import against_run, without_discarded
 from wfxform.planner.estimates import with_profiled_runtimes
 from wfxform.planner.list_files import list_reader
 from wfxform.planner.options import TransformOptions
@@ -44,24 +44,26 @@ class Planned(NamedTuple):
     notes: list[str]
 
 
-def target_of(options: TransformOptions) -> Target:
+def target_of(options: TransformOptions, workflow: Workflow) -> Target:
     slots, file, early_slot = options.slots, options.cluster, options.early_slot
     if file and slots is not None:
         raise BadInput("the cluster file lists the machines. Drop --slots.")
     choice = ClusterChoice(
         file=file, cores=slots, latency_s=options.latency_s, early_slot=early_slot
     )
-    return choose_target(choice, read_record(Path(options.runtimes)) if options.runtimes else None)
+    run = read_record(Path(options.runtimes)) if options.runtimes else None
+    return choose_target(choice, run, workflow)
 
 
 def make_plan(
     workflow: Workflow, profiles: Sequence[Profile], target: Target, options: TransformOptions
 ) -> Planned:
-    cluster, catalogue, forced = target.cluster, read_catalogue(), options.split
+    cluster, catalogue, forced = target.cluster, target.catalogue, options.split
     read_list = list_reader(workflow, options.input_dir)
     notes: list[str] = []
     if target.run:
         workflow = with_runtimes(workflow, target.run.workflow, None, notes)
+        workflow = without_discarded(workflow, target, (*forced, *options.stream))
     plan = partial(
         plan_splits,
         profiles=profiles,
@@ -99,9 +101,8 @@ def make_plan(
             chosen = min(without, chosen, key=simulation.makespan_s)
     else:
         chosen = plan(timed, predictor=make_predictor(simulation))
-    predicted = forecast(simulation, chosen, recorded_s := target.recorded_s_of(workflow))
-    if target.run and predicted.original_s == recorded_s:
-        predicted = replace(predicted, engine=target.run.engine)
+    predicted = forecast(simulation, chosen, target.recorded_s_of(workflow))
+    predicted = against_run(predicted, target, workflow, notes)
     return Planned(with_waits(simulation, chosen), predicted, [*notes, *target.origins])
 
 

@@ -36,7 +36,9 @@ def make_predictor(simulation: Simulation, effort: int = EFFORT) -> Predictor:
         effort = 0  # The slot is never idle, so every plan takes at least as long.
     lends = cluster.early_slot == "lent"
     spare_cores = None if lends else _spare_cores(simulation)
-    return Predictor(makespan_s, spare_cores, effort, cluster.has_priorities)
+    return Predictor(
+        makespan_s, spare_cores, effort, cluster.has_priorities, cluster.knows_tasks_ahead
+    )
 
 
 def release_latency_s(cluster: Cluster) -> float:

@@ -92,14 +92,20 @@ def _machines(choice: ClusterChoice, record: Record, notes: list[str]) -> tuple[
 def with_runtimes(
     workflow: Workflow, measured: Workflow | None, unknown_s: float | None, notes: list[str]
 ) -> Workflow:
-    """Runtimes from a run's record, by task id, and the user's own figure for the rest."""
+    """Runtimes and sizes from a run's record, by task id, and the user's figure for the rest."""
     tasks = dict(workflow.tasks)
     if measured:
         known = [t for t in measured.tasks.values() if t.id in tasks and t.runtime_s is not None]
         if not known:
             problem = "has a runtime for none of this workflow's task ids. Give a run of it."
             raise BadInput(problem, measured.source)
-        tasks |= {task.id: replace(tasks[task.id], runtime_s=task.runtime_s) for task in known}
+        sizes = {use.name: use.size_bytes for task in known for use in task.outputs}
+        for task in known:
+            inputs = tuple(
+                replace(use, size_bytes=sizes[use.name]) if sizes.get(use.name) else use
+                for use in tasks[task.id].inputs
+            )
+            tasks[task.id] = replace(tasks[task.id], runtime_s=task.runtime_s, inputs=inputs)
         notes.append(f"Runtimes of {len(known):,} tasks come from {measured.source}.")
     unknown = [task for task in tasks.values() if task.runtime_s is None]
     if unknown and unknown_s is not None:

@@ -45,6 +45,8 @@ class Predictor(Struct, frozen=True):
     """Where blocked runs hold their slots: how many they can hold while every job can still run."""
     effort: int = EFFORT
     has_priorities: bool = True
+    knows_tasks_ahead: bool = True
+    """If not, an early run that follows no stream begins only after its first producer."""
 
 
 class Reducer(Struct, frozen=True):
@@ -245,13 +247,14 @@ class _Trials:
         key = reducer.id, style._replace(ranked=True, streams=bool(streams)), chains
         if key not in self.cuts:
             writers = {self.workflow.producers[touch.file] for touch in reducer.touches}
+            least = 0 if streams or self.predictor.knows_tasks_ahead else 1
             self.cuts[key] = cut(
                 self.workflow,
                 reducer.id,
                 reducer.touches,
                 runtime_s=reducer.runtime_s,
                 latency_s=reducer.runtime_s / style.releases if style.releases else self.latency_s,
-                begin_after=ceil(style.begin * len(writers)),
+                begin_after=max(least, ceil(style.begin * len(writers))),
                 streams=streams,
                 earlier=earlier,
             )

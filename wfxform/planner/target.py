@@ -3,13 +3,16 @@
 `advise` and `transform` both begin here, so that they predict the same.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from wfxform.formats.profile import read_catalogue
 from wfxform.formats.records import engine_of
 from wfxform.model.cluster import MAX_CORES, Cluster, available_cores
 from wfxform.model.errors import BadInput
+from wfxform.model.profile import Profile
 from wfxform.model.record import Record
 from wfxform.model.trace import Trace
 from wfxform.model.wording import counted
@@ -31,16 +34,20 @@ class Target(NamedTuple):
     """The user changed nothing about it, so its makespan is the one to beat."""
     origins: tuple[str, ...] = ()
     """Where the engine, the slots and the latency came from, in sentences."""
+    catalogue: Sequence[Profile] = ()
+    """As far as it holds under this engine."""
+
+    def ran(self, workflow: Workflow) -> bool:
+        """Whether the record is of this workflow, here."""
+        run = self.run if self.is_as_recorded else None
+        return bool(run and workflow.tasks.keys() == run.workflow.tasks.keys())
 
     def recorded_s_of(self, workflow: Workflow) -> float | None:
         """The time of a whole plain run of this workflow here, if the record is of one."""
-        if not (self.run and self.is_as_recorded):
-            return None
-        is_same = workflow.tasks.keys() == self.run.workflow.tasks.keys()
-        return self.run.plain_makespan_s if is_same else None
+        return self.run.plain_makespan_s if self.run and self.ran(workflow) else None
 
 
-def choose_target(choice: ClusterChoice, run: Record | None) -> Target:
+def choose_target(choice: ClusterChoice, run: Record | None, workflow: Workflow) -> Target:
     if choice.early_slot not in (None, "lent", "held", "deferred"):
         raise BadInput(f"an early run's slot is lent, held or deferred, not {choice.early_slot!r}.")
     record = run or _NO_RECORD
@@ -56,15 +63,20 @@ def choose_target(choice: ClusterChoice, run: Record | None) -> Target:
         sized = replace(choice, cores=recorded.slots)
     cluster = choose_cluster(sized, record, [])
 
-    engine = engine_of(record)
-    cluster = replace(cluster, has_priorities=engine.has_priorities)
-    if not engine.queues_added_jobs:
-        cluster = replace(cluster, overheads=replace(cluster.overheads, added_jobs_queue=False))
-    engine_origin = "as in the record" if record.engine == engine.name else "by default"
+    needs_containers = any(task.is_in_container for task in workflow.tasks.values())
+    engine = engine_of(record, needs_containers)
+    engine_origin = "since the workflow has containers" if needs_containers else "by default"
+    if record.engine == engine.name:
+        engine_origin = "as in the record"
     if not (choice.file or choice.early_slot):
-        # The trace of an earlier version, or of a simulation, names no engine.
-        holds = record.kind == "run" and record.trace and not record.trace.lends_slots
-        cluster = replace(cluster, early_slot="deferred" if holds else engine.early_slot)
+        cluster = replace(cluster, early_slot=record.early_slot or engine.early_slot)
+    queues = engine.queues_added_jobs or cluster.early_slot != "lent"
+    cluster = replace(
+        cluster,
+        has_priorities=engine.has_priorities,
+        knows_tasks_ahead=engine.knows_tasks_ahead,
+        overheads=replace(cluster.overheads, added_jobs_queue=queues, live_runs=engine.live_runs),
+    )
 
     latency_origin = _GIVEN
     if not choice.file and choice.latency_s is None:
@@ -82,7 +94,8 @@ def choose_target(choice: ClusterChoice, run: Record | None) -> Target:
         f"Latency: {cluster.latency_s + cluster.dispatch_s:g} s, {latency_origin}.",
     )
     is_as_recorded = bool(recorded and recorded.slots == cluster.slots and latency_origin != _GIVEN)
-    return Target(cluster, is_sized or bool(recorded), run, is_as_recorded, origins)
+    catalogue = list(map(engine.usable_profile, read_catalogue()))
+    return Target(cluster, is_sized or bool(recorded), run, is_as_recorded, origins, catalogue)
 
 
 def _recorded_cluster(record: Record) -> tuple[Cluster | None, str]:

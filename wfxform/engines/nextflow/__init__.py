@@ -25,7 +25,14 @@ class NextflowEngine(Engine):
     name = "nextflow"
     kinds = ("nextflow", "nextflow-dag")
     early_slot = "lent"
-    has_priorities = queues_added_jobs = False
+    has_priorities = queues_added_jobs = knows_tasks_ahead = False
+    has_containers = True
+    live_runs = 2
+
+    def usable_profile(self, shipped: Profile) -> Profile:
+        from wfxform.engines.nextflow.shipped_profiles import usable_profile
+
+        return usable_profile(shipped)
 
     def site_options(self, configs: Sequence[Path], notes: list[str]) -> str:
         from wfxform.engines.nextflow.labels import site_options

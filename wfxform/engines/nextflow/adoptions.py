@@ -1,5 +1,6 @@
 """Put a run's early runs into its record. Nextflow's own files show only the adopting task."""
 
+import hashlib
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
@@ -9,13 +10,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wfxform.engines.nextflow.last_run import LastRun
-from wfxform.engines.nextflow.outcomes import read_outcomes
+from wfxform.engines.nextflow.outcomes import read_outcomes, read_prediction
 from wfxform.engines.nextflow.trace_table import TraceRow
 from wfxform.model.errors import BadInput
 from wfxform.model.record import Record
 from wfxform.model.resources import Consumption
 from wfxform.model.trace import EarlyRun, Span
 from wfxform.model.workflow import TaskId
+from wfxform_wrapper.engines.nextflow.task_files import in_task_directory
 from wfxform_wrapper.protocol.usage import EarlyUsage
 
 RUNS = Path(".nextflow", "wfxform", "runs")
@@ -95,6 +97,29 @@ def with_early_runs(
     return replace(
         record, trace=replace(record.trace, spans=tuple(spans), early_runs=tuple(early_runs))
     )
+
+
+def with_prediction(record: Record, launch: Path, run: LastRun) -> Record:
+    """An overlay serves any samples, but its prediction holds only for those of one run."""
+    stored = read_prediction(launch / RUNS / f"{run.name}.json")
+    if not (record.trace and stored and stored.work == work_digest(record)) or record.is_cut_short:
+        return record
+    trace = replace(record.trace, engine=record.engine, forecast=stored.forecast)
+    return replace(record, trace=trace)
+
+
+def work_digest(record: Record) -> str:
+    """Of the local cores, the processes of the tasks that ran, and the sizes of outside inputs."""
+    workflow, spans = record.workflow, record.trace.spans if record.trace else ()
+    tasks = [workflow.tasks[span.task] for span in spans if span.role != "start"]
+    sizes = sorted(
+        use.size_bytes or 0
+        for task in tasks
+        for use in task.inputs
+        if use.name not in workflow.producers and not in_task_directory(use.name)
+    )
+    facts = record.cores, sorted(task.name for task in tasks), sizes
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
 def _early_span(finish: Span, usage: EarlyUsage, origin_s: float) -> Span:

@@ -20,8 +20,10 @@ from wfxform.engines.nextflow.outcomes import (
     ReducerOutcome,
     RunOutcomes,
     closing_lines,
+    read_prediction,
     write_privately,
 )
+from wfxform.engines.nextflow.overlay import PREDICTION
 from wfxform.engines.nextflow.planning import ForecastPlanner
 from wfxform.engines.nextflow.streams import growing_sources, has_room
 from wfxform.model.plan import Kept
@@ -92,6 +94,7 @@ class Coordinator:
         self._outcomes: list[ReducerOutcome] = []
         self._record = f"{settings.records}/runs/{settings.run_name}.json"
         self._planner = ForecastPlanner(settings)
+        self._predicted = read_prediction(Path(settings.overlay, PREDICTION))
         self._report()
 
     def update(self, update: Update) -> None:
@@ -294,7 +297,7 @@ class Coordinator:
 
     def _report(self) -> None:
         for path in (self._record, f"{self._settings.overlay}/{OUTCOMES}"):
-            write_privately(path, RunOutcomes(1, self._outcomes))
+            write_privately(path, RunOutcomes(1, self._outcomes, self._predicted))
 
     def _end(self, reducer: _Reducer, reason: str, taker_has_ended: bool = False) -> None:
         """An early run that a task has taken is left to that task."""

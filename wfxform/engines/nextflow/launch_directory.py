@@ -14,7 +14,12 @@ from statistics import median
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wfxform.engines.nextflow.adoptions import read_adoptions, with_early_runs, with_usage
+from wfxform.engines.nextflow.adoptions import (
+    read_adoptions,
+    with_early_runs,
+    with_prediction,
+    with_usage,
+)
 from wfxform.engines.nextflow.last_run import LastRun, find_last_run
 from wfxform.engines.nextflow.log_events import directory_of
 from wfxform.engines.nextflow.run_log import read_run_log
@@ -80,7 +85,9 @@ def read_launch_directory(launch: Path, dag: Path | None = None) -> Record:
     for task_id, task in scripts.items():
         cpus, stated = _CPUS.search(task.files.runner), assembly.tasks[task_id]
         cores, obstacle = int(cpus[1]) if cpus else stated.cores, task.files.obstacle() or None
-        assembly.tasks[task_id] = replace(stated, cores=cores, unsplittable=obstacle)
+        assembly.tasks[task_id] = replace(
+            stated, cores=cores, unsplittable=obstacle, ran_in_container=bool(task.files.container)
+        )
     for task_id in done.keys() - scripts.keys():
         native = "it is Groovy code (`exec`), not a script"
         assembly.tasks[task_id] = replace(assembly.tasks[task_id], unsplittable=native)
@@ -93,11 +100,12 @@ def read_launch_directory(launch: Path, dag: Path | None = None) -> Record:
     record = record_of_rows(KIND, launch.resolve().name, rows, done, assembly)
     is_cut_short = bool(run.log and run.log.is_cut_short)
     record = replace(with_early_runs(record, done, adoptions), is_cut_short=is_cut_short)
-    cpus_here = run.log.local_cpus if run.log else None
-    if cpus_here and all(task.files.is_local for task in tasks.values()):
+    if not all(task.files.is_local for task in tasks.values()):
+        record = replace(record, early_slot="deferred")
+    elif cpus_here := run.log.local_cpus if run.log else None:
         name = record.machines[0].name if record.machines else "unknown"
-        return replace(record, machines=(RecordedMachine(name, cpus_here),))
-    return record
+        record = replace(record, machines=(RecordedMachine(name, cpus_here),))
+    return with_prediction(record, launch, run)
 
 
 def _read_tasks(launch: Path, run: LastRun) -> tuple[dict[str | None, FinishedTask], int]:

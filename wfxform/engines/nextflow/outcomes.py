@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from wfxform.model.advice import Forecast
 from wfxform.model.wording import counted, duration, short_names, visible
 
 OUTCOMES = "outcomes.json"
@@ -41,13 +42,27 @@ class ReducerOutcome(msgspec.Struct, frozen=True):
     usage: dict[str, object] | None = None
 
 
-class RunOutcomes(msgspec.Struct):
+class StoredForecast(msgspec.Struct, frozen=True):
+    forecast: Forecast
+    work: str
+    """A digest of the run that it was made from."""
+
+
+class RunOutcomes(msgspec.Struct, omit_defaults=True):
     version: int
     gathers: list[ReducerOutcome]
+    predicted: StoredForecast | None = None
 
 
 def read_outcomes(path: Path) -> list[ReducerOutcome]:
     return msgspec.json.decode(path.read_bytes(), type=RunOutcomes).gathers if path.exists() else []
+
+
+def read_prediction(path: Path) -> StoredForecast | None:
+    """Of an overlay, or of a run's record. Nothing depends on it, so it may be lost."""
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(path.read_bytes(), type=RunOutcomes).predicted
+    return None
 
 
 def write_privately(path: str, content: object) -> None:

@@ -8,12 +8,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from wfxform.engines.nextflow import ENGINE
 from wfxform_wrapper.options import Options
 from wfxform_wrapper.templates import fill
 
-CONFIG, PROFILES = "early.config", "profiles.json"
+CONFIG, PROFILES, PREDICTION = "early.config", "profiles.json", "prediction.json"
 HEADER = "// wfxform overlay, version 2."
-LOCAL_RUNS = 8
 
 
 def overlay_text(
@@ -31,7 +31,7 @@ def overlay_text(
         "overlay.config",
         header=HEADER,
         config=CONFIG,
-        local_runs=LOCAL_RUNS,
+        local_runs=ENGINE.live_runs,
         timeout_s=timeout_s or int(Options("start").timeout_s),
         split=", ".join(map(_quoted, forced)),
         safe_streams=", ".join(map(_quoted, safe_streams)),

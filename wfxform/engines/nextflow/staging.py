@@ -7,9 +7,10 @@ A file lies in its producer's directory, unless `storeDir` has moved it. The pro
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from os.path import getmtime
 from pathlib import PurePath
 
 from msgspec.structs import replace
@@ -37,6 +38,7 @@ def add_staged_files(
     linked = set()
     for child, files in scripts.items():
         parents: dict[TaskId, None] = {}
+        produced, joined = [], []
         for staged in sorted(files.inputs):
             size = os.path.getsize(staged.source) if os.path.isfile(staged.source) else None
             use, origin = FileUse(staged.source, size), in_task_directory(staged.source)
@@ -46,16 +48,28 @@ def add_staged_files(
                 writers = stores.writers(staged.source, child)
             if writers:
                 outputs[writers[-1]][use.name] = use
+                produced.append(staged.source)
             elif origin:
                 assembly.skipped["staged file that collectFile or another run made"] += 1
+                joined.append(staged.source)
             parents |= dict.fromkeys(writers)
             inputs[child].append(use)
         assembly.link(child, list(parents))
+        if not (task := assembly.tasks[child]).unsplittable:
+            assembly.tasks[child] = replace(task, unsplittable=_joining_obstacle(produced, joined))
         linked |= {(done[child].process, done[parent].process) for parent in parents}
     for task_id, task in assembly.tasks.items():
         uses = tuple(inputs[task_id]), tuple(outputs[task_id].values())
         assembly.tasks[task_id] = replace(task, inputs=uses[0], outputs=uses[1])
     return linked
+
+
+def _joining_obstacle(produced: Sequence[str], joined: Sequence[str]) -> str | None:
+    """No task is foreseen while a `collectFile` before it is open."""
+    with suppress(OSError):
+        if produced and joined and max(map(getmtime, joined)) > min(map(getmtime, produced)):
+            return "Nextflow itself joins the files of one of its inputs, after the last has come"
+    return None
 
 
 class _Stores:

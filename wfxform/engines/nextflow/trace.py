@@ -59,6 +59,7 @@ def record_of_rows(
         transformed_as="pipeline" if kind == "nextflow-run" else None,
         kind=kind,
         engine="nextflow",
+        early_slot="deferred" if len(machines) > 1 else None,
         workflow=workflow,
         makespan_s=assembly.amount(makespan_s, "makespan"),
         started_at=datetime.fromtimestamp(origin_s, UTC).isoformat() if origin_s else None,

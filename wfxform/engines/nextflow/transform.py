@@ -11,7 +11,9 @@ from msgspec.structs import replace
 from wfxform.engines.nextflow.dataflow import find_calls
 from wfxform.engines.nextflow.definitions import Library
 from wfxform.engines.nextflow.launch_directory import FinishedTask, finished_tasks
-from wfxform.engines.nextflow.overlay import CONFIG, PROFILES, overlay_text
+from wfxform.engines.nextflow.outcomes import RunOutcomes
+from wfxform.engines.nextflow.overlay import CONFIG, PREDICTION, PROFILES, overlay_text
+from wfxform.engines.nextflow.prediction import predict
 from wfxform.engines.nextflow.reducers import describe_call
 from wfxform.engines.nextflow.syntax import parse_pipeline
 from wfxform.formats.file_scope import note_inputs, writes_files
@@ -60,7 +62,11 @@ def write_overlay(pipeline: PathLike, output: PathLike, options: TransformOption
         directory, program, options.split, options.timeout_s, steering, safe, options.stream
     )
     verdicts = msgspec.json.encode([replace(profile, reads=(), writes=()) for profile in own])
-    write_outputs([(directory / CONFIG, os.fsencode(text)), (directory / PROFILES, verdicts)])
+    stored = predict(Path(earlier_run), own, options, notes) if earlier_run else None
+    files = {CONFIG: os.fsencode(text), PROFILES: verdicts}
+    if stored or (directory / PREDICTION).exists():
+        files[PREDICTION] = msgspec.json.encode(RunOutcomes(1, [], stored))
+    write_outputs((directory / name, content) for name, content in files.items())
     notes += [
         f"{os.path.relpath(file, root)}:{line}: left as it is: {_one_line(problem)}"
         for file, line, problem in library.problems
@@ -69,7 +75,7 @@ def write_overlay(pipeline: PathLike, output: PathLike, options: TransformOption
         notes.append(f"{program[0]} is no program here. Without it, nothing starts early.")
     if steering:
         notes.append(f"It includes {steering}, so pass it after any other config.")
-    return Overlay(directory / CONFIG, decisions, 0, notes)
+    return Overlay(directory / CONFIG, decisions, 0, notes, stored.forecast if stored else None)
 
 
 def _refuse_what_does_not_apply(options: TransformOptions) -> None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 class PegasusEngine(Engine):
     name = "pegasus"
+    has_containers = True
     kinds = (
         *("pegasus", "dax", "kickstart", "pegasus-submit"),
         *("replica-catalog", "transformation-catalog", "site-catalog"),

@@ -43,7 +43,6 @@ def write_transformed(
     source: PegasusSource, path: Path, options: TransformOptions
 ) -> TransformResult:
     refuse_options({"from": options.earlier_run}, "applies only to a Nextflow pipeline")
-    target = target_of(options)
     if options.input_dir and not Path(options.input_dir).is_dir():
         raise BadInput("no such directory of inputs. Check --input-dir.", options.input_dir)
     profiles = options.own_profiles()
@@ -52,6 +51,7 @@ def write_transformed(
     with collector_paused():
         document = read_pegasus(source)
         workflow = document.workflow
+        target = target_of(options, workflow)
         plan, forecast, notes = make_plan(workflow, profiles, target, options)
         beside: dict[str, bytes] = {}
         if plan.splits:
@@ -79,7 +79,7 @@ def write_transformed(
 
 
 def _is_in_container(task: Task) -> bool:
-    return bool(task.executable and task.executable.container and not task.unsplittable)
+    return task.is_in_container and not task.unsplittable
 
 
 def _jobs_of(plan: SplitPlan) -> Iterator[TaskId]:

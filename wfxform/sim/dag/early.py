@@ -301,6 +301,8 @@ class SimulatedEarlyRuns:
 
     def _commit(self, run: _EarlyState) -> None:
         delay_s = self.overheads.finish_s
+        if self.jobs.tasks[run.reducer].is_in_container:
+            delay_s += self.overheads.container_s
         if run.phase is not EarlyPhase.DONE:
             plain_s = self.state.true_s(run.reducer, self.state.machine[run.reducer])
             self.write(run.reducer, self.kernel.now_s + delay_s, plain_s)
