@@ -22,6 +22,8 @@ def in_read_order(
 ) -> list[str]:
     """`files` in the order in which `task` is expected to touch them first."""
     names = list(files)
+    if task.has_ordered_inputs:
+        order = ReadOrder("declared", reverse=order.reverse)
     if order.rule == "list-file":
         lists = named_inputs(task)
         position = order.list_position or 0

@@ -75,6 +75,8 @@ class Task(Struct, frozen=True, gc=False):
     consumption: Consumption | None = None
     """What a recorded run measured, beside the runtime."""
     ran_in_container: bool = False
+    has_ordered_inputs: bool = False
+    """The tool knew them by other names, so they are listed as its command or a glob gave them."""
 
     @property
     def is_in_container(self) -> bool:

@@ -83,11 +83,9 @@ def analyse(task: Task, recording: Recording, setting: RunContext) -> Profile:
 
 
 def _first_breach(recording: Recording, setting: RunContext) -> Breach | None:
-    leak = setting.names_workdir_in
-    return next(
-        breaches(recording, setting.inputs, setting.others_allowed),
-        Breach("writes the path of its directory into {}", leak) if leak else None,
-    )
+    if leak := setting.names_workdir_in:
+        return Breach("writes the path of its directory into {}", leak)
+    return next(breaches(recording, setting.inputs, setting.others_allowed), None)
 
 
 def _by_input(recording: Recording, inputs: Mapping[str, str]) -> dict[str, FileEvents]:

@@ -84,6 +84,10 @@ class FileTracker(Handler):
         self._off_the_clock(lambda: self._on_thread_exit(tracee.tid))
         self._openings.forget(tracee.tid)
 
+    def obstacle(self) -> str | None:
+        """At the end: the first thing that the command did and an early run may not."""
+        return self.reaches_out
+
     def _off_the_clock(self, work: Callable[[], None]) -> None:
         """The command's clock stands still while the tracer thinks."""
         began = perf_counter()

@@ -29,9 +29,14 @@ from wfxform_wrapper.sandbox.tool import STRAGGLER_GRACE_S
 from wfxform_wrapper.tracer.loop import Tracer
 
 
-def record(command: list[str], confinement: Confinement) -> Recording:
+def record(command: list[str], confinement: Confinement, is_moved: bool = False) -> Recording:
     meter = UsageMeter()
-    tracker = FileTracker(meter.on_exit, confinement)
+    if is_moved:
+        from wfxform.profiling.directory_tracker import DirectoryTracker
+
+        tracker: FileTracker = DirectoryTracker(meter.on_exit, confinement, script=command[-1])
+    else:
+        tracker = FileTracker(meter.on_exit, confinement)
     environment, workdir = inherited_environment(), os.getcwd()
     began = time.perf_counter()
     tracer = Tracer(tracker, lambda: execute(command, environment))
@@ -58,7 +63,7 @@ def record(command: list[str], confinement: Confinement) -> Recording:
         usage,
         traced_s,
         tracker.files,
-        tracker.reaches_out or ("the tool leaves processes running" if left_running else None),
+        tracker.obstacle() or ("the tool leaves processes running" if left_running else None),
         confinement.has_denied,
     )
 
@@ -78,10 +83,10 @@ def main(output: str, *command: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     linux.signal_when_orphaned(signal.SIGKILL, os.getppid())
     with open(f"{output}.limits", "rb") as limits:
-        inputs, is_rerun, as_pipes = pickle.load(limits)
+        inputs, is_rerun, as_pipes, is_moved = pickle.load(limits)
     shadow = PrivateCopies(os.path.join(os.path.realpath(os.path.dirname(output)), SHADOW_FOLDER))
     try:
-        recording = record(list(command), Confinement(shadow, inputs, is_rerun))
+        recording = record(list(command), Confinement(shadow, inputs, is_rerun), is_moved)
     except Unavailable as reason:
         sys.exit(f"wfxform cannot trace commands on this machine: {reason}")
     late = [recording.files.get(os.path.realpath(name)) for name in as_pipes]

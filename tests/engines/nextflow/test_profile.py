@@ -47,3 +47,12 @@ def test_a_task_that_asks_for_the_size_is_tried_with_a_pipe(tmp_path, question, 
     [found], _ = profile_run(task, tmp_path / "profiles")
     assert found.streaming.verdict == verdict, found.streaming.reason
     assert "refused" not in found.reason
+
+
+@pytest.mark.parametrize(
+    ("script", "asks"), [("realpath . | cksum > out", True), ("ls > out", False)]
+)
+def test_a_tool_that_asks_for_its_directory_is_refused_as_its_early_run_would_be(
+    tmp_path, script, asks
+):
+    assert ("realpath asked for it" in reason_for(tmp_path, script)) == asks

@@ -72,7 +72,7 @@ def _replay(files: TaskFiles) -> Profile:
         names = (staged.name for staged in files.inputs)
         # A trial with a pipe compares stdout only if that is a file.
         stdout = workdir.with_name("stdout")
-        prefix = command_prefix(stored, names, is_rerun=True, as_pipes=late)
+        prefix = command_prefix(stored, names, is_rerun=True, is_moved=True, as_pipes=late)
         prefix = ["/bin/bash", "-pc", 'exec "$@" > "$0"', str(stdout), *prefix]
         runner = files.runner_for(str(workdir), str(workdir), prefix)
         (workdir / RUNNER).write_bytes(os.fsencode(runner))

@@ -17,8 +17,10 @@ from msgspec.structs import replace
 
 from wfxform.engines.nextflow.trace_table import TraceRow
 from wfxform.formats.assembly import Assembly
-from wfxform.model.workflow import FileUse, TaskId
-from wfxform_wrapper.engines.nextflow.task_files import TaskFiles, in_task_directory
+from wfxform.model.profile import ReadOrder
+from wfxform.model.read_order import in_read_order
+from wfxform.model.workflow import FileUse, Task, TaskId
+from wfxform_wrapper.engines.nextflow.task_files import StagedInput, TaskFiles, in_task_directory
 
 _UNSTAGED = re.compile(
     r'ls -1d (?P<names>.+?)" \| sort.*\n\s*(?:nxf_fs_\w+|rsync -rRl) "\$name" (?P<place>.+?)'
@@ -39,7 +41,7 @@ def add_staged_files(
     for child, files in scripts.items():
         parents: dict[TaskId, None] = {}
         produced, joined = [], []
-        for staged in sorted(files.inputs):
+        for staged in _as_mentioned(files):
             size = os.path.getsize(staged.source) if os.path.isfile(staged.source) else None
             use, origin = FileUse(staged.source, size), in_task_directory(staged.source)
             if origin and (parent := by_hash.get(origin[0][-33:-24])):
@@ -60,8 +62,17 @@ def add_staged_files(
         linked |= {(done[child].process, done[parent].process) for parent in parents}
     for task_id, task in assembly.tasks.items():
         uses = tuple(inputs[task_id]), tuple(outputs[task_id].values())
-        assembly.tasks[task_id] = replace(task, inputs=uses[0], outputs=uses[1])
+        assembly.tasks[task_id] = replace(
+            task, inputs=uses[0], outputs=uses[1], has_ordered_inputs=True
+        )
     return linked
+
+
+def _as_mentioned(files: TaskFiles) -> list[StagedInput]:
+    """Those that the script does not name come last, sorted by name."""
+    staged = {each.name: each for each in files.inputs}
+    command = Task(files.name, files.process, arguments=(files.script,))
+    return [staged[name] for name in in_read_order(ReadOrder("arguments"), command, staged)]
 
 
 def _joining_obstacle(produced: Sequence[str], joined: Sequence[str]) -> str | None:
