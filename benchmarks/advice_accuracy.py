@@ -48,7 +48,6 @@ class Case(NamedTuple):
     engine: str = "local"
     profiled_size: Mapping[str, int] | None = None
     slots: int = CORES
-    rounds: int = 3
 
 
 class Outcome(NamedTuple):
@@ -70,14 +69,14 @@ class Outcome(NamedTuple):
 
 
 CASES = {
-    "animation": Case("animation", {"frames": 16}, profiled_size={"frames": 4, "pixels": 200}),
-    "montage": Case("montage", {"grid": 4}, profiled_size={"grid": 3}),
-    "stream": Case("stream", {"copies": 12}),
-    "alignment": Case("alignment", {"shards": 4}),
-    "one-slot": Case("animation", {"frames": 4}, slots=1),
-    "nextflow": Case("animation", {"frames": 12, "pixels": 300}, "nextflow", rounds=2),
-    "slurm": Case("animation", {"frames": 5, "pixels": 500}, "slurm", rounds=2),
-    "dagman": Case("animation", {"frames": 5, "pixels": 500}, "dagman", rounds=2),
+    "animation": Case("animation", {"frames": 20}, profiled_size={"frames": 4, "pixels": 200}),
+    "montage": Case("montage", {"grid": 5, "pixels": 560}, profiled_size={"grid": 3}),
+    "stream": Case("stream", {"copies": 30}),
+    "alignment": Case("alignment", {"shards": 8, "reads": 7000}),
+    "one-slot": Case("animation", {"frames": 8}, slots=1),
+    "nextflow": Case("animation", {"frames": 20, "pixels": 300}, "nextflow"),
+    "slurm": Case("animation", {"frames": 7, "pixels": 700}, "slurm"),
+    "dagman": Case("stream", {"copies": 50}, "dagman", profiled_size={"copies": 20}),
 }
 
 
@@ -106,11 +105,13 @@ def prepare_pipeline(case, root):
     play([], root / "first")
     profiles, _ = profile_run(root / "first", root / "profiles")
     advice = advise(root / "first", profiles=profiles)
-    overlay = transform_pipeline(main, root / "overlay", profiles=profiles)
+    overlay = transform_pipeline(
+        main, root / "overlay", profiles=profiles, earlier_run=root / "first"
+    )
     return advice, partial(play, []), partial(play, ["-c", str(overlay.config)])
 
 
-def measure(case, root):
+def measure(case, root, rounds):
     prepare = prepare_pipeline if case.engine == "nextflow" else prepare_workflow
     advice, plain, early = prepare(case, root)
     print(*advice.origins, advice.verdict, sep="\n", file=sys.stderr)
@@ -124,7 +125,7 @@ def measure(case, root):
         return read_record(directory).makespan_s
 
     sides = {s: partial(makespan_s, s, play) for s, play in (("plain", plain), ("early", early))}
-    times = alternate(sides, case.rounds)
+    times = alternate(sides, rounds)
     print(times, file=sys.stderr)
     pairs = list(zip(times["plain"], times["early"], strict=True))
     gains = [gain([after], [before]).median for before, after in pairs]
@@ -133,12 +134,12 @@ def measure(case, root):
     return Outcome(ahead.gain_low, ahead.gain_high, gains, lost_s, bool(advice.split))
 
 
-def on_cluster(name, case, root):
+def on_cluster(name, case, root, rounds):
     engine, call = CLUSTER_OF[case.engine], partial(subprocess.check_output, text=True, timeout=900)
     itself = f"/run/checkout/benchmarks/{Path(__file__).name}"
     shared = call([CLUSTER, "up", engine, "--slots", str(case.slots), "--cpus", "none"]).strip()
     try:
-        command = ["python", itself, "--on-head", f"--only={name}", f"--rounds={case.rounds}"]
+        command = ["python", itself, "--on-head", f"--only={name}", f"--rounds={rounds}"]
         call([CLUSTER, "run", engine, *command, "--dir=."], cwd=shared)
         shutil.copytree(Path(shared, name), root, symlinks=True, dirs_exist_ok=True)
     finally:
@@ -162,22 +163,22 @@ def conclude(outcomes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", action="append", choices=CASES)
-    parser.add_argument("--rounds", type=int, help="default: 3 locally, and 2 on other engines")
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--dir", type=Path)
     parser.add_argument("--on-head", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     with scratch(CORES) as temporary:
         kept = (options.dir or temporary).absolute()
         for name in options.only or CASES:
-            case = CASES[name]._replace(rounds=options.rounds or CASES[name].rounds)
+            case = CASES[name]
             root, began = kept / name, time.monotonic()
             if root.exists():
                 parser.error(f"{root} exists. Remove it, or name other cases with --only.")
             root.mkdir(parents=True)
             if case.engine in CLUSTER_OF and not options.on_head:
-                on_cluster(name, case, root)
+                on_cluster(name, case, root, options.rounds)
             else:
-                (root / OUTCOME).write_text(json.dumps(measure(case, root)))
+                (root / OUTCOME).write_text(json.dumps(measure(case, root, options.rounds)))
             if options.on_head:
                 return
             print(f"That was {name}, in {time.monotonic() - began:.0f} s.\n", file=sys.stderr)
