@@ -7,18 +7,18 @@ syntax:
   deciding: [--genomeFastaFiles, --readFilesCommand]
   processes: [STAR_ALIGN*]
 eligible: false
-reason: needs its only late input in its first 10%
-early_share: 0.091
+reason: needs its only late input in its first 7%
+early_share: 0.064
 read_order: {rule: arguments}
-costs: {startup_s: 0.06037, reading_s_per_byte: 0.0, closing_s_per_byte: 3.054e-07, mean_input_bytes: 1963605.0}
+costs: {startup_s: 0.04455, reading_s_per_byte: 0.0, closing_s_per_byte: 3.338e-07, mean_input_bytes: 1963605}
 lists_directory: false
 streaming:
   verdict: 'no'
   reason: asks for the size of its input, and did not give the same bytes with a pipe
-  reading: [0.095, 0.107, 0.167, 0.301, 0.306, 0.445, 0.562, 0.571, 0.581, 0.692, 0.811]
-  writing: [0.072, 0.732, 0.735, 0.739, 0.742, 0.746, 0.753, 0.759, 0.928, 0.935, 0.987]
-usage: {runtime_s: 0.66, cpu_s: 0.66, peak_memory_bytes: 142258176, read_bytes: 7362376, written_bytes: 6684116}
+  reading: [0.069, 0.1, 0.128, 0.228, 0.252, 0.344, 0.46, 0.472, 0.485, 0.579, 0.69]
+  writing: [0.045, 0.593, 0.598, 0.602, 0.607, 0.612, 0.616, 0.621, 0.767, 0.779, 0.987]
+usage: {runtime_s: 0.7, cpu_s: 0.7, peak_memory_bytes: 138891264, read_bytes: 7362354, written_bytes: 6684116}
 reads:
-- {file: reads.fq.gz, first_touch_s: 0.06037, last_use_s: 0.6088, size_bytes: 1963605, read_bytes: 1963605}
-- {file: index/SAindex, first_touch_s: 0.06976, last_use_s: 0.07343, size_bytes: 95643, read_bytes: 95643}
+- {file: reads.fq.gz, first_touch_s: 0.04455, last_use_s: 0.5385, size_bytes: 1963605, read_bytes: 1963605}
+- {file: index/SAindex, first_touch_s: 0.05288, last_use_s: 0.05477, size_bytes: 95643, read_bytes: 95643}
 writes: []

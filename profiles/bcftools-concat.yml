@@ -8,18 +8,18 @@ syntax:
   synonyms: {-n: --naive, --file-list: -f}
   valued_letters: oOf
 eligible: false
-reason: reads all 12 headers in its first 10%
-early_share: 0.091
+reason: reads all 12 headers in its first 12%
+early_share: 0.111
 read_order: {rule: arguments, agreement: 1.0}
-costs: {startup_s: 0.01211, reading_s_per_byte: 0.0, closing_s_per_byte: 3.892e-09, mean_input_bytes: 2581096.0}
+costs: {startup_s: 0.006441, reading_s_per_byte: 0.0, closing_s_per_byte: 1.664e-09, mean_input_bytes: 2581096}
 lists_directory: false
 streaming:
   verdict: as-pipe
-  reason: reads its input over 88% of its runtime and asks for the size, but gave the same bytes with a pipe
-  reading: [0.119, 0.268, 0.354, 0.408, 0.469, 0.534, 0.637, 0.74, 0.834, 0.917, 0.999]
-  writing: [0.233, 0.321, 0.393, 0.465, 0.535, 0.594, 0.709, 0.798, 0.872, 0.943, 1.0]
-usage: {runtime_s: 0.132657, cpu_s: 0.12, peak_memory_bytes: 4231168, read_bytes: 31766869, written_bytes: 30950625}
+  reason: reads its input over 93% of its runtime and asks for the size, but gave the same bytes with a pipe
+  reading: [0.06, 0.12, 0.161, 0.208, 0.267, 0.316, 0.394, 0.505, 0.589, 0.704, 0.995]
+  writing: [0.115, 0.199, 0.283, 0.364, 0.449, 0.536, 0.623, 0.71, 0.802, 0.892, 0.998]
+usage: {runtime_s: 0.058, cpu_s: 0.058, peak_memory_bytes: 4161536, read_bytes: 31766695, written_bytes: 30950321}
 reads:
-- {file: part0000.vcf.gz, first_touch_s: 0.00638, last_use_s: 0.02495, size_bytes: 2574915, read_bytes: 2640226}
-- {file: part0011.vcf.gz, first_touch_s: 0.01211, last_use_s: 0.13236, size_bytes: 2582022, read_bytes: 2647333}
+- {file: part0000.vcf.gz, first_touch_s: 0.003494, last_use_s: 0.01082, size_bytes: 2574915, read_bytes: 2640226}
+- {file: part0011.vcf.gz, first_touch_s: 0.00644, last_use_s: 0.05774, size_bytes: 2582022, read_bytes: 2647333}
 writes: []

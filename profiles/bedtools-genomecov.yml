@@ -7,18 +7,18 @@ syntax:
   deciding: []
   processes: ['*BEDTOOLS_GENOMECOV*']
 eligible: false
-reason: needs its only late input in its first 3%
-early_share: 0.025
+reason: needs its only late input in its first 2%
+early_share: 0.011
 read_order: {rule: arguments}
-costs: {startup_s: 0.01218, reading_s_per_byte: 0.0, closing_s_per_byte: 9.185e-08, mean_input_bytes: 5202430.0}
+costs: {startup_s: 0.004679, reading_s_per_byte: 0.0, closing_s_per_byte: 8.046e-08, mean_input_bytes: 5202430}
 lists_directory: false
 streaming:
   verdict: as-pipe
-  reason: reads its input over 57% of its runtime and asks for the size, but gave the same bytes with a pipe
-  reading: [0.025, 0.089, 0.157, 0.232, 0.29, 0.339, 0.393, 0.448, 0.491, 0.535, 0.596]
-  writing: [0.587, 0.643, 0.684, 0.725, 0.763, 0.8, 0.834, 0.878, 0.925, 0.965, 1.0]
-usage: {runtime_s: 0.49, cpu_s: 0.49, peak_memory_bytes: 6795264, read_bytes: 5215527, written_bytes: 3314068}
+  reason: reads its input over 56% of its runtime and asks for the size, but gave the same bytes with a pipe
+  reading: [0.011, 0.069, 0.126, 0.182, 0.238, 0.294, 0.35, 0.406, 0.462, 0.517, 0.575]
+  writing: [0.572, 0.621, 0.665, 0.709, 0.753, 0.796, 0.837, 0.877, 0.918, 0.958, 1.0]
+usage: {runtime_s: 0.4233, cpu_s: 0.425, peak_memory_bytes: 6832128, read_bytes: 5215527, written_bytes: 3314068}
 reads:
-- {file: 0.bam, first_touch_s: 0.01218, last_use_s: 0.2921, size_bytes: 5202430, read_bytes: 5206554}
-- {file: 0.bam, first_touch_s: 0.01218, last_use_s: 0.2921, size_bytes: 5202430, read_bytes: 5206554}
+- {file: 0.bam, first_touch_s: 0.00468, last_use_s: 0.2432, size_bytes: 5202430, read_bytes: 5206554}
+- {file: 0.bam, first_touch_s: 0.00468, last_use_s: 0.2432, size_bytes: 5202430, read_bytes: 5206554}
 writes: []

@@ -8,17 +8,17 @@ syntax:
   processes: [BWA_MEM, BWAMEM1_MEM]
 eligible: false
 reason: needs its only late input in its first 2%
-early_share: 0.012
+early_share: 0.011
 read_order: {rule: arguments}
-costs: {startup_s: 0.00949, reading_s_per_byte: 0.0, closing_s_per_byte: 3.874e-07, mean_input_bytes: 1963605.0}
+costs: {startup_s: 0.006514, reading_s_per_byte: 0.0, closing_s_per_byte: 3.013e-07, mean_input_bytes: 1963605}
 lists_directory: false
 streaming:
   verdict: safe
   reason: reads its input over 92% of its runtime, and does not ask for the size
-  reading: [0.012, 0.061, 0.148, 0.276, 0.369, 0.483, 0.568, 0.674, 0.756, 0.868, 0.936]
-  writing: [0.055, 0.145, 0.273, 0.365, 0.478, 0.564, 0.669, 0.75, 0.861, 0.926, 1.0]
-usage: {runtime_s: 0.77, cpu_s: 0.77, peak_memory_bytes: 4894720, read_bytes: 2323725, written_bytes: 6714972}
+  reading: [0.011, 0.042, 0.147, 0.27, 0.376, 0.47, 0.567, 0.664, 0.758, 0.855, 0.934]
+  writing: [0.031, 0.141, 0.26, 0.364, 0.46, 0.561, 0.658, 0.752, 0.847, 0.921, 1.0]
+usage: {runtime_s: 0.598, cpu_s: 0.598, peak_memory_bytes: 4935680, read_bytes: 2323725, written_bytes: 6714972}
 reads:
-- {file: genome.fa.bwt, first_touch_s: 0.003784, last_use_s: 0.005805, size_bytes: 200072, read_bytes: 203536}
-- {file: reads.fq.gz, first_touch_s: 0.00949, last_use_s: 0.7397, size_bytes: 1963605, read_bytes: 1963605}
+- {file: genome.fa.bwt, first_touch_s: 0.003824, last_use_s: 0.005033, size_bytes: 200072, read_bytes: 203536}
+- {file: reads.fq.gz, first_touch_s: 0.006511, last_use_s: 0.575, size_bytes: 1963605, read_bytes: 1963605}
 writes: []

@@ -7,18 +7,18 @@ syntax:
   deciding: []
   processes: [FASTQC, FASTQC_*]
 eligible: false
-reason: needs its only late input in its first 9%
-early_share: 0.083
+reason: needs its only late input in its first 6%
+early_share: 0.057
 read_order: {rule: arguments}
-costs: {startup_s: 0.3093, reading_s_per_byte: 0.0, closing_s_per_byte: 1.752e-06, mean_input_bytes: 1963605.0}
+costs: {startup_s: 0.1534, reading_s_per_byte: 0.0, closing_s_per_byte: 1.286e-06, mean_input_bytes: 1963605}
 lists_directory: false
 streaming:
   verdict: 'no'
-  reason: does little of its work while it reads
-  reading: [0.084, 0.154, 0.172, 0.191, 0.207, 0.225, 0.24, 0.251, 0.261, 0.272, 0.285]
-  writing: [0.309, 0.657, 0.752, 0.762, 0.978, 0.978, 0.978, 0.979, 0.979, 0.979, 0.98]
-usage: {runtime_s: 3.75, cpu_s: 3.75, peak_memory_bytes: 188260352, read_bytes: 12069391, written_bytes: 1651552}
+  reason: asks for the size of its input, and did not give the same bytes with a pipe
+  reading: [0.059, 0.25, 0.268, 0.285, 0.302, 0.319, 0.332, 0.345, 0.358, 0.371, 0.386]
+  writing: [0.394, 0.567, 0.597, 0.626, 0.729, 0.729, 0.73, 0.73, 0.73, 0.73, 0.73]
+usage: {runtime_s: 2.68, cpu_s: 2.68, peak_memory_bytes: 195715072, read_bytes: 11815840, written_bytes: 1651552}
 reads:
-- {file: reads.fq.gz, first_touch_s: 0.3094, last_use_s: 1.07, size_bytes: 1963605, read_bytes: 1963605}
-- {file: reads.fq.gz, first_touch_s: 0.3094, last_use_s: 1.07, size_bytes: 1963605, read_bytes: 1963605}
+- {file: reads.fq.gz, first_touch_s: 0.1534, last_use_s: 1.035, size_bytes: 1963605, read_bytes: 1963605}
+- {file: reads.fq.gz, first_touch_s: 0.1534, last_use_s: 1.035, size_bytes: 1963605, read_bytes: 1963605}
 writes: []

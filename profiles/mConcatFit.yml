@@ -7,22 +7,22 @@ syntax:
   neutral: [-s]
   valued_letters: s
 eligible: true
-reason: reads its 40 inputs in the order of its list file, and does 98% of its work before it touches the last
-early_share: 0.983
+reason: reads its 40 inputs in the order of its list file, and does 97% of its work before it touches the last
+early_share: 0.977
 read_order:
   rule: list-file
   agreement: 1.0
   list_position: 0
   otherwise: {rule: number, agreement: 1.0}
-costs: {startup_s: 0.08291, reading_s_per_byte: 7.822e-05, closing_s_per_byte: 0.0, mean_input_bytes: 226.0}
+costs: {startup_s: 0.0353, reading_s_per_byte: 3.722e-05, closing_s_per_byte: 2.464e-08, mean_input_bytes: 226}
 lists_directory: false
 streaming:
   verdict: as-pipe
-  reason: reads its input over 90% of its runtime and asks for the size, but gave the same bytes with a pipe
-  reading: [0.09, 0.167, 0.255, 0.352, 0.423, 0.515, 0.614, 0.709, 0.795, 0.922, 0.995]
-  writing: [0.087, 0.175, 0.269, 0.355, 0.437, 0.533, 0.622, 0.72, 0.825, 0.921, 1.0]
-usage: {runtime_s: 0.789986, cpu_s: 0.78, peak_memory_bytes: 72499200, read_bytes: 15235, written_bytes: 8591}
+  reason: reads its input over 88% of its runtime and asks for the size, but gave the same bytes with a pipe
+  reading: [0.095, 0.174, 0.27, 0.35, 0.443, 0.538, 0.617, 0.712, 0.805, 0.889, 0.982]
+  writing: [0.094, 0.175, 0.272, 0.367, 0.449, 0.544, 0.639, 0.738, 0.817, 0.923, 1]
+usage: {runtime_s: 0.372, cpu_s: 0.372, peak_memory_bytes: 72441856, read_bytes: 15235, written_bytes: 8591}
 reads:
-- {file: pairs.tbl, first_touch_s: 0.08243, last_use_s: 0.08296, size_bytes: 1107, read_bytes: 2214}
-- {file: fits/part0039.txt, first_touch_s: 0.7765, last_use_s: 0.78984, size_bytes: 226, read_bytes: 226}
+- {file: pairs.tbl, first_touch_s: 0.03499, last_use_s: 0.03535, size_bytes: 1107, read_bytes: 2214}
+- {file: fits/part0039.txt, first_touch_s: 0.3634, last_use_s: 0.3718, size_bytes: 226, read_bytes: 226}
 writes: []

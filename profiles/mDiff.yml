@@ -6,18 +6,18 @@ flags: []
 syntax:
   deciding: []
 eligible: false
-reason: reads all 4 headers in its first 24%
-early_share: 0.235
+reason: reads all 4 headers in its first 20%
+early_share: 0.195
 read_order: {rule: arguments, agreement: 0.6}
-costs: {startup_s: 0.0282, reading_s_per_byte: 0.0, closing_s_per_byte: 1.275e-09, mean_input_bytes: 18002880.0}
+costs: {startup_s: 0.02144, reading_s_per_byte: 0.0, closing_s_per_byte: 1.23e-09, mean_input_bytes: 18002880}
 lists_directory: false
 streaming:
   verdict: 'no'
   reason: asks for the size of its input, and did not give the same bytes with a pipe
-  reading: [0.201, 0.46, 0.482, 0.515, 0.547, 0.585, 0.637, 0.673, 0.696, 0.733, 0.768]
-  writing: [0.819, 0.837, 0.855, 0.875, 0.893, 0.912, 0.931, 0.951, 0.965, 0.98, 0.999]
-usage: {runtime_s: 0.12, cpu_s: 0.12, peak_memory_bytes: 47820800, read_bytes: 72103753, written_bytes: 35769713}
+  reading: [0.178, 0.392, 0.432, 0.469, 0.505, 0.543, 0.593, 0.633, 0.673, 0.712, 0.751]
+  writing: [0.793, 0.817, 0.839, 0.858, 0.877, 0.896, 0.916, 0.935, 0.954, 0.974, 0.994]
+usage: {runtime_s: 0.11, cpu_s: 0.11, peak_memory_bytes: 47484928, read_bytes: 72103753, written_bytes: 35769713}
 reads:
-- {file: region.hdr, first_touch_s: 0.02127, last_use_s: 0.09787, size_bytes: 469, read_bytes: 2814}
-- {file: b.fits, first_touch_s: 0.0282, last_use_s: 0.09213, size_bytes: 18002880, read_bytes: 18017088}
+- {file: region.hdr, first_touch_s: 0.01824, last_use_s: 0.088, size_bytes: 469, read_bytes: 2814}
+- {file: b.fits, first_touch_s: 0.02144, last_use_s: 0.08278, size_bytes: 18002880, read_bytes: 18017088}
 writes: []

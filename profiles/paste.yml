@@ -8,17 +8,17 @@ syntax:
   valued_letters: d
 eligible: false
 reason: opens all 12 inputs at once in its first 2%
-early_share: 0.012
+early_share: 0.014
 read_order: {rule: arguments, agreement: 1.0}
-costs: {startup_s: 0.004881, reading_s_per_byte: 1.114e-11, closing_s_per_byte: 4.555e-09, mean_input_bytes: 8600520.0}
+costs: {startup_s: 0.002884, reading_s_per_byte: 4.053e-12, closing_s_per_byte: 2.204e-09, mean_input_bytes: 8600520}
 lists_directory: false
 streaming:
   verdict: safe
-  reason: reads its input over 97% of its runtime, and does not ask for the size
-  reading: [0.025, 0.13, 0.229, 0.389, 0.506, 0.558, 0.619, 0.72, 0.821, 0.909, 1.0]
-  writing: [0.032, 0.13, 0.241, 0.389, 0.506, 0.558, 0.619, 0.72, 0.821, 0.909, 1.0]
-usage: {runtime_s: 0.476105, cpu_s: 0.47, peak_memory_bytes: 1904640, read_bytes: 103213217, written_bytes: 103206241}
+  reason: reads its input over 98% of its runtime, and does not ask for the size
+  reading: [0.012, 0.117, 0.217, 0.316, 0.415, 0.517, 0.612, 0.707, 0.803, 0.899, 0.998]
+  writing: [0.002, 0.117, 0.218, 0.317, 0.416, 0.518, 0.613, 0.708, 0.804, 0.899, 0.999]
+usage: {runtime_s: 0.2308, cpu_s: 0.231, peak_memory_bytes: 1847296, read_bytes: 103213217, written_bytes: 103206241}
 reads:
-- {file: part0000.txt, first_touch_s: 0.00488, last_use_s: 0.47516, size_bytes: 8600520, read_bytes: 8600520}
-- {file: part0011.txt, first_touch_s: 0.00593, last_use_s: 0.47591, size_bytes: 8600520, read_bytes: 8600520}
+- {file: part0000.txt, first_touch_s: 0.00288, last_use_s: 0.2298, size_bytes: 8600520, read_bytes: 8600520}
+- {file: part0011.txt, first_touch_s: 0.00327, last_use_s: 0.2305, size_bytes: 8600520, read_bytes: 8600520}
 writes: []

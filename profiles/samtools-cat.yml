@@ -8,18 +8,18 @@ syntax:
   valued_letters: ohb@
   processes: [SAMTOOLS_CAT]
 eligible: true
-reason: reads its 12 inputs in argument order, and does 93% of its work before it touches the last
-early_share: 0.938
+reason: reads its 12 inputs in argument order, and does 91% of its work before it touches the last
+early_share: 0.917
 read_order: {rule: arguments, agreement: 1.0}
-costs: {startup_s: 0.007427, reading_s_per_byte: 1.166e-09, closing_s_per_byte: 0.0, mean_input_bytes: 9843701.0}
+costs: {startup_s: 0.003734, reading_s_per_byte: 6.938e-10, closing_s_per_byte: 2.551e-12, mean_input_bytes: 9843701}
 lists_directory: false
 streaming:
   verdict: as-pipe
-  reason: reads its input over 92% of its runtime and asks for the size, but gave the same bytes with a pipe
-  reading: [0.069, 0.153, 0.204, 0.3, 0.39, 0.481, 0.58, 0.707, 0.808, 0.887, 0.997]
-  writing: [0.07, 0.152, 0.233, 0.3, 0.39, 0.496, 0.579, 0.707, 0.808, 0.887, 0.997]
-usage: {runtime_s: 0.145103, cpu_s: 0.13, peak_memory_bytes: 3899392, read_bytes: 118189465, written_bytes: 118123064}
+  reason: reads its input over 95% of its runtime and asks for the size, but gave the same bytes with a pipe
+  reading: [0.043, 0.146, 0.238, 0.285, 0.423, 0.517, 0.611, 0.708, 0.803, 0.899, 0.998]
+  writing: [0.045, 0.145, 0.239, 0.33, 0.423, 0.518, 0.611, 0.709, 0.804, 0.901, 0.999]
+usage: {runtime_s: 0.086, cpu_s: 0.086, peak_memory_bytes: 3870720, read_bytes: 118189465, written_bytes: 118123064}
 reads:
-- {file: part0000.bam, first_touch_s: 0.00743, last_use_s: 0.02046, size_bytes: 9843701, read_bytes: 9851921}
-- {file: part0011.bam, first_touch_s: 0.13618, last_use_s: 0.1449, size_bytes: 9843701, read_bytes: 9847825}
+- {file: part0000.bam, first_touch_s: 0.003738, last_use_s: 0.01113, size_bytes: 9843701, read_bytes: 9851921}
+- {file: part0011.bam, first_touch_s: 0.07887, last_use_s: 0.08581, size_bytes: 9843701, read_bytes: 9847825}
 writes: []

@@ -8,18 +8,18 @@ syntax:
   deciding: []
   processes: [SAMTOOLS_SORT*]
 eligible: false
-reason: needs its only late input in its first 1%
-early_share: 0.008
+reason: needs its only late input in its first 2%
+early_share: 0.01
 read_order: {rule: arguments}
-costs: {startup_s: 0.005907, reading_s_per_byte: 0.0, closing_s_per_byte: 1.353e-07, mean_input_bytes: 5202430.0}
+costs: {startup_s: 0.006025, reading_s_per_byte: 0.0, closing_s_per_byte: 1.092e-07, mean_input_bytes: 5202430}
 lists_directory: false
 streaming:
   verdict: 'no'
   reason: does little of its work while it reads
-  reading: [0.009, 0.023, 0.038, 0.051, 0.064, 0.077, 0.087, 0.098, 0.113, 0.13, 0.143]
-  writing: [0.175, 0.269, 0.35, 0.435, 0.501, 0.579, 0.65, 0.728, 0.806, 0.879, 0.97]
-usage: {runtime_s: 0.71, cpu_s: 0.71, peak_memory_bytes: 92442624, read_bytes: 5218023, written_bytes: 4203480}
+  reading: [0.01, 0.022, 0.034, 0.045, 0.056, 0.068, 0.08, 0.092, 0.105, 0.117, 0.135]
+  writing: [0.161, 0.243, 0.326, 0.408, 0.49, 0.572, 0.653, 0.737, 0.821, 0.904, 0.988]
+usage: {runtime_s: 0.574, cpu_s: 0.574, peak_memory_bytes: 92315648, read_bytes: 5218023, written_bytes: 4203480}
 reads:
-- {file: 0.bam, first_touch_s: 0.005907, last_use_s: 0.1242, size_bytes: 5202430, read_bytes: 5206554}
-- {file: 0.bam, first_touch_s: 0.005907, last_use_s: 0.1242, size_bytes: 5202430, read_bytes: 5206554}
+- {file: 0.bam, first_touch_s: 0.006025, last_use_s: 0.09205, size_bytes: 5202430, read_bytes: 5206554}
+- {file: 0.bam, first_touch_s: 0.006025, last_use_s: 0.09205, size_bytes: 5202430, read_bytes: 5206554}
 writes: []

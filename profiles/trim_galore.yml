@@ -7,18 +7,18 @@ syntax:
   deciding: []
   processes: [TRIMGALORE]
 eligible: true
-reason: spends 33% of its runtime starting up, before it needs its only late input
-early_share: 0.337
+reason: spends 30% of its runtime starting up, before it needs its only late input
+early_share: 0.305
 read_order: {rule: arguments}
-costs: {startup_s: 0.6396, reading_s_per_byte: 0.0, closing_s_per_byte: 6.419e-07, mean_input_bytes: 1963605.0}
+costs: {startup_s: 0.5036, reading_s_per_byte: 0.0, closing_s_per_byte: 5.843e-07, mean_input_bytes: 1963605}
 lists_directory: false
 streaming:
   verdict: 'no'
   reason: does not read its input once, from front to back
-  reading: [0.337, 0.341, 0.345, 0.347, 0.35, 0.353, 0.355, 0.359, 0.364, 0.899, 0.967]
-  writing: [0.372, 0.567, 0.636, 0.644, 0.709, 0.78, 0.79, 0.868, 0.953, 0.966, 0.999]
-usage: {runtime_s: 1.9, cpu_s: 1.9, peak_memory_bytes: 35020800, read_bytes: 31226653, written_bytes: 17553591}
+  reading: [0.305, 0.307, 0.311, 0.315, 0.318, 0.32, 0.323, 0.325, 0.328, 0.928, 0.985]
+  writing: [0.334, 0.544, 0.637, 0.645, 0.716, 0.823, 0.833, 0.898, 0.985, 0.992, 0.999]
+usage: {runtime_s: 1.651, cpu_s: 1.651, peak_memory_bytes: 35106816, read_bytes: 31226652, written_bytes: 17512628}
 reads:
-- {file: reads.fq.gz, first_touch_s: 0.6395, last_use_s: 1.838, size_bytes: 1963605, read_bytes: 4189354}
-- {file: reads.fq.gz, first_touch_s: 0.6395, last_use_s: 1.838, size_bytes: 1963605, read_bytes: 4189354}
+- {file: reads.fq.gz, first_touch_s: 0.5036, last_use_s: 1.626, size_bytes: 1963605, read_bytes: 4189354}
+- {file: reads.fq.gz, first_touch_s: 0.5036, last_use_s: 1.626, size_bytes: 1963605, read_bytes: 4189354}
 writes: []
