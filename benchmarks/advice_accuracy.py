@@ -69,14 +69,14 @@ class Outcome(NamedTuple):
 
 
 CASES = {
-    "animation": Case("animation", {"frames": 20}, profiled_size={"frames": 4, "pixels": 200}),
-    "montage": Case("montage", {"grid": 5, "pixels": 560}, profiled_size={"grid": 3}),
-    "stream": Case("stream", {"copies": 30}),
-    "alignment": Case("alignment", {"shards": 8, "reads": 7000}),
-    "one-slot": Case("animation", {"frames": 8}, slots=1),
-    "nextflow": Case("animation", {"frames": 20, "pixels": 300}, "nextflow"),
+    "animation": Case("animation", {"frames": 14}, profiled_size={"frames": 4, "pixels": 200}),
+    "montage": Case("montage", {"grid": 4, "pixels": 500}, profiled_size={"grid": 3}),
+    "stream": Case("stream", {"copies": 14}),
+    "alignment": Case("alignment", {"shards": 4, "reads": 6000}),
+    "one-slot": Case("animation", {"frames": 5}, slots=1),
+    "nextflow": Case("animation", {"frames": 16, "pixels": 300}, "nextflow"),
     "slurm": Case("animation", {"frames": 7, "pixels": 700}, "slurm"),
-    "dagman": Case("stream", {"copies": 50}, "dagman", profiled_size={"copies": 20}),
+    "dagman": Case("stream", {"copies": 50}, "dagman", profiled_size={"copies": 14}),
 }
 
 
@@ -86,6 +86,8 @@ def prepare_workflow(case, root):
     original = generate(root / "full", **case.size)
     small = generate(root / "small", **case.profiled_size) if case.profiled_size else original
     known = {"profiles": profile(small, root / "profiles", slots=CORES), "runtimes": root / "first"}
+    if case.engine in CLUSTER_OF:  # Their records show only the slots that the run used.
+        known["slots"] = case.slots
 
     def play(workflow, directory):
         run(workflow, directory, slots=case.slots, on=case.engine)
@@ -163,7 +165,7 @@ def conclude(outcomes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", action="append", choices=CASES)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--dir", type=Path)
     parser.add_argument("--on-head", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -7,11 +7,11 @@ their work when they are called.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from collections import Counter
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from pathlib import Path
 
     from wfxform.engines.batch.system import BatchSystem
@@ -38,10 +38,8 @@ class Engine:
     early_slot: EarlySlot = "held"
     has_priorities = True
     """Among the tasks that are ready, it starts first those that a plan ranks highest."""
-    queues_added_jobs = True
-    """Starts and releases pay its latency, even where it lends their slots."""
-    live_runs: int | None = None
-    """How many early runs it lets live at once where it lends their slots, if that is fixed."""
+    overheads: Mapping[str, Any] = {}
+    """Those fields of `model.cluster.Overheads` in which it differs from the local executor."""
     knows_tasks_ahead = True
     """Otherwise it finds a reducer by the first file that arrives for it, so it starts early only
     a task that collects the files of like producers, or that follows a stream.

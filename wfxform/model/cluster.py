@@ -94,6 +94,8 @@ class Cluster(Struct, frozen=True):
     """The share by which work on one resource grows while all other cores use the second."""
     dispatch_s: float = 0.0
     """From a job's getting a slot until its task begins there."""
+    delays_first_jobs: bool = True
+    """False where time counts from the first task's beginning, as in most records."""
     has_priorities: bool = True
     knows_tasks_ahead: bool = True
 

@@ -83,21 +83,20 @@ class Appraiser:
         self._refused_by_name: set[TaskId] = set()
         self._unmeasured: set[TaskId] = set()
         self._refusals = refusals = _refusals(catalogue)
+        knows_tasks_ahead = target.cluster.knows_tasks_ahead
         for one in judge_candidates(
             written, profiles, catalogue, forced, streamed=streamed, assume=True
         ):
             if isinstance(one, Kept):
                 self._judged[one.task] = one
-            elif not (
-                target.cluster.knows_tasks_ahead or one.growing or _collects(written, one.task)
-            ):
+            elif not one.profile and (reason := refusals.get(_plain_name(one.task.name))):
+                self._judged[one.task.id] = Kept(one.task.id, reason)
+                self._refused_by_name.add(one.task.id)
+            elif not (knows_tasks_ahead or one.growing or _collects(written, one.task)):
                 if len(written.parents[one.task.id]) > 1:
                     self._judged[one.task.id] = Kept(
                         one.task.id, "it collects no files from several tasks of one process"
                     )
-            elif not one.profile and (reason := refusals.get(_plain_name(one.task.name))):
-                self._judged[one.task.id] = Kept(one.task.id, reason)
-                self._refused_by_name.add(one.task.id)
             elif not one.profile:
                 self._judged[one.task.id] = Kept(one.task.id, "it has no profile")
                 self._unmeasured.add(one.task.id)

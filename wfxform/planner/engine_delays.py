@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from wfxform.model.cluster import Cluster
 from wfxform.model.record import Record
+from wfxform.model.workflow import Workflow
 from wfxform.sim.dag import Simulation
 
 # A shorter gap is the launch of a process.
@@ -23,6 +24,7 @@ _LEAST_S = 0.02
 class Delays(NamedTuple):
     latency_s: float
     dispatch_s: float
+    delays_first_jobs: bool = True
 
 
 def estimate_delays(record: Record, cluster: Cluster) -> Delays | None:
@@ -34,9 +36,16 @@ def estimate_delays(record: Record, cluster: Cluster) -> Delays | None:
     dispatch_s = min(whole_s, median(after_slots or [0.0]))
     if whole_s < _LEAST_S:
         return Delays(0.0, 0.0)
-    delayed = replace(cluster, latency_s=whole_s - dispatch_s, dispatch_s=dispatch_s)
-    share = _share_that_fits(record, cluster, delayed)
-    return Delays(round(share * delayed.latency_s, 2), round(share * dispatch_s, 2))
+    first_s = min(span.start_s for span in record.trace.spans) if record.trace else 0.0
+    delays = Delays(whole_s - dispatch_s, dispatch_s, first_s > whole_s / 2)
+    share = _share_that_fits(record, cluster, replace(cluster, **delays._asdict()))
+    return delays._replace(
+        latency_s=round(share * delays.latency_s, 2), dispatch_s=round(share * dispatch_s, 2)
+    )
+
+
+def is_playable(workflow: Workflow) -> bool:
+    return all(t.runtime_s is not None and t.role == "plain" for t in workflow.tasks.values())
 
 
 def _gaps_s(record: Record, slots: int) -> tuple[list[float], list[float]]:
@@ -67,10 +76,7 @@ def _share_that_fits(record: Record, prompt: Cluster, delayed: Cluster) -> float
     cut back until they explain no more time than the run took.
     """
     workflow = record.workflow
-    is_playable = all(
-        t.runtime_s is not None and t.role == "plain" for t in workflow.tasks.values()
-    )
-    if not (is_playable and record.plain_makespan_s):
+    if not (is_playable(workflow) and record.plain_makespan_s):
         return 1.0
     least_s, most_s = (Simulation(workflow, one).makespan_s() for one in (prompt, delayed))
     if most_s <= max(least_s, record.plain_makespan_s):

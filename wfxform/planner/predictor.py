@@ -1,6 +1,7 @@
 """Hand the planner, which may not import the simulator, a function that predicts."""
 
 from functools import partial
+from math import hypot
 
 from msgspec.structs import replace
 
@@ -60,7 +61,9 @@ def forecast(simulation: Simulation, plan: SplitPlan, recorded_s: float | None =
     plays = (partial(simulation.makespan_s, seed=seed, noise=_RANGE_NOISE) for seed in range(runs))
     strays = sorted((play(None) - play(plan)) / whole_s for play in plays)
     likely = [expected, *(strays[1:-1] if runs == _RANGE_RUNS else strays)]
-    margin = _RANGE_MARGIN * simulated_s / whole_s
+    # An engine looks for work at intervals, so a saving is rounded by up to half of its delay.
+    delay_s = simulation.cluster.latency_s + simulation.cluster.dispatch_s
+    margin = hypot(_RANGE_MARGIN * simulated_s, delay_s / 2) / whole_s
     low, high = min(likely) - margin, max(likely) + margin
     return Forecast(slots, original_s, predicted_s, expected, low, high)
 

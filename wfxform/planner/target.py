@@ -17,8 +17,9 @@ from wfxform.model.record import Record
 from wfxform.model.trace import Trace
 from wfxform.model.wording import counted
 from wfxform.model.workflow import Workflow
-from wfxform.planner.engine_delays import estimate_delays
+from wfxform.planner.engine_delays import estimate_delays, is_playable
 from wfxform.planner.scenario import ClusterChoice, choose_cluster
+from wfxform.sim.dag import Simulation
 
 _NO_RECORD = Record(kind="none", workflow=Workflow("", {}, {}))
 _GIVEN = "as given"
@@ -31,7 +32,7 @@ class Target(NamedTuple):
     run: Record | None = None
     """The record that the values were taken from."""
     is_as_recorded: bool = False
-    """The user changed nothing about it, so its makespan is the one to beat."""
+    """The user changed nothing that matters to it, so its makespan is the one to beat."""
     origins: tuple[str, ...] = ()
     """Where the engine, the slots and the latency came from, in sentences."""
     catalogue: Sequence[Profile] = ()
@@ -70,19 +71,21 @@ def choose_target(choice: ClusterChoice, run: Record | None, workflow: Workflow)
         engine_origin = "as in the record"
     if not (choice.file or choice.early_slot):
         cluster = replace(cluster, early_slot=record.early_slot or engine.early_slot)
-    queues = engine.queues_added_jobs or cluster.early_slot != "lent"
+    overheads = cluster.overheads if choice.file else replace(cluster.overheads, **engine.overheads)
+    if cluster.early_slot != "lent":
+        overheads = replace(overheads, added_jobs_queue=True)
     cluster = replace(
         cluster,
         has_priorities=engine.has_priorities,
         knows_tasks_ahead=engine.knows_tasks_ahead,
-        overheads=replace(cluster.overheads, added_jobs_queue=queues, live_runs=engine.live_runs),
+        overheads=overheads,
     )
 
     latency_origin = _GIVEN
     if not choice.file and choice.latency_s is None:
         latency_origin = "since no record shows one; give --latency"
         if recorded and (delays := estimate_delays(record, recorded)):
-            cluster = replace(cluster, latency_s=delays.latency_s, dispatch_s=delays.dispatch_s)
+            cluster = replace(cluster, **delays._asdict())
             latency_origin = "from the gaps between the record's tasks"
 
     origins = (
@@ -93,14 +96,28 @@ def choose_target(choice: ClusterChoice, run: Record | None, workflow: Workflow)
         f"Size: {counted(cluster.slots, 'slot')}, {size_origin}.",
         f"Latency: {cluster.latency_s + cluster.dispatch_s:g} s, {latency_origin}.",
     )
-    is_as_recorded = bool(recorded and recorded.slots == cluster.slots and latency_origin != _GIVEN)
+    is_as_recorded = bool(
+        recorded and latency_origin != _GIVEN and _runs_alike(record.workflow, recorded, cluster)
+    )
     catalogue = list(map(engine.usable_profile, read_catalogue()))
     return Target(cluster, is_sized or bool(recorded), run, is_as_recorded, origins, catalogue)
 
 
+def _runs_alike(workflow: Workflow, recorded: Cluster, cluster: Cluster) -> bool:
+    """A batch system's record shows only the slots that the run used, and more would not have
+    changed it if no task waited for one.
+    """
+    if cluster.slots <= recorded.slots or not is_playable(workflow):
+        return cluster.slots == recorded.slots
+    roomier = replace(recorded, machines=cluster.machines)
+    before_s, after_s = (Simulation(workflow, one).makespan_s() for one in (recorded, roomier))
+    return before_s == after_s
+
+
 def _recorded_cluster(record: Record) -> tuple[Cluster | None, str]:
     if record.cores and record.cores <= MAX_CORES:
-        more = "; give --slots if you have more" * (record.cores == 1)
+        is_least = record.cores == 1 or engine_of(record).has_queue
+        more = "; give --slots if you have more" * is_least
         return choose_cluster(ClusterChoice(), record, []), f"as in the record{more}"
     if record.trace and (peak := min(_most_cores_at_once(record.trace), MAX_CORES)):
         cluster = choose_cluster(ClusterChoice(cores=peak), record, [])

@@ -31,7 +31,7 @@ def overlay_text(
         "overlay.config",
         header=HEADER,
         config=CONFIG,
-        local_runs=ENGINE.live_runs,
+        local_runs=ENGINE.overheads["live_runs"],
         timeout_s=timeout_s or int(Options("start").timeout_s),
         split=", ".join(map(_quoted, forced)),
         safe_streams=", ".join(map(_quoted, safe_streams)),

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from wfxform.model.profile import Profile
 
-# Those of the eligible tools that call getcwd.
-_ASKING = ("multiqc", "picard")
+# The eligible tools that `profile` refuses for this in a Nextflow task, even with `--version`.
+_ASKING = ("computeMatrix", "cutadapt", "macs2", "multiqc", "picard", "python3", "trim_galore")
 
 
 def usable_profile(shipped: Profile) -> Profile:

@@ -30,7 +30,7 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
     is_direct, anywhere_s = engine.is_direct, state.true_anywhere_s()
     interference = Interference(state) if state.cluster.interference else None
     followed, dispatch_s = early.followed, state.cluster.dispatch_s
-    now_s = 0.0
+    now_s, delays_first_jobs = 0.0, state.cluster.delays_first_jobs
     while tasks_left:
         if early.resumable:
             early.resume(early.resumable)
@@ -49,7 +49,8 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
                 early.launch(job, machine)
             elif free.take(machine, cores[job], memory_bytes[job]):
                 begin_s, copy_s = fetch(job, machine) if fetch else (now_s, 0.0)
-                begin_s += dispatch_s
+                if now_s or delays_first_jobs:
+                    begin_s += dispatch_s
                 machine_of[job], start_s[job] = machine, begin_s
                 run_s = anywhere_s[job] if anywhere_s else state.true_s(job, machine)
                 if interference:
@@ -134,7 +135,8 @@ class _Engine:
         if self.early.defers and self.state.jobs.tasks[job].role == "release":
             queues = False  # The producer's own job does it.
         delay_s = cluster.latency_s + (cluster.dispatch_s if self.is_split[job] else 0.0)
-        if delay_s and queues:
+        is_first = not (kernel.now_s or cluster.delays_first_jobs or self.is_split[job])
+        if delay_s and queues and not is_first:
             kernel.at(kernel.now_s + delay_s, READY, job)
         else:
             self.offer(job)
