@@ -75,8 +75,8 @@ CASES = {
     "alignment": Case("alignment", {"shards": 4, "reads": 6000}),
     "one-slot": Case("animation", {"frames": 5}, slots=1),
     "nextflow": Case("animation", {"frames": 16, "pixels": 300}, "nextflow"),
-    "slurm": Case("animation", {"frames": 7, "pixels": 700}, "slurm"),
-    "dagman": Case("stream", {"copies": 50}, "dagman", profiled_size={"copies": 14}),
+    "slurm": Case("animation", {"frames": 7, "pixels": 850}, "slurm"),
+    "dagman": Case("stream", {"copies": 120}, "dagman", profiled_size={"copies": 14}),
 }
 
 

@@ -12,15 +12,17 @@ from tests.planner.test_search import gather as timed_gather
 from tests.support import wfxform, wfxform_json
 from wfxform.api.advise import advise
 from wfxform.api.report import report
+from wfxform.api.run import run
 from wfxform.api.simulate import simulate_dag
 from wfxform.api.transform import transform
 from wfxform.formats.profile import write_profile
 from wfxform.formats.records import read_record
 from wfxform.formats.trace import write_trace
 from wfxform.model.cluster import Cluster, equal_machines
-from wfxform.model.profile import Costs
+from wfxform.model.profile import Costs, ReadOrder
 from wfxform.model.record import Record, RecordedMachine
 from wfxform.model.trace import EarlyRun, Span, Trace
+from wfxform.model.workflow import Executable
 from wfxform.planner.scenario import ClusterChoice
 from wfxform.sim.dag import simulate
 
@@ -92,7 +94,7 @@ def test_advise_and_transform_take_the_same_engine_slots_and_latency_from_the_re
     changed = transform(path, tmp_path / "early.yml", runtimes=run, profiles=[profile("cat")])
     cluster = advice.cluster
     assert (cluster.slots, cluster.early_slot, cluster.latency_s) == (2, "deferred", 3)
-    assert changed.forecast == replace(advice.forecast, engine="slurm")
+    assert changed.forecast == advice.forecast and advice.forecast.engine == "slurm"
     assert advice.forecast.gain > 0.05 and set(advice.origins) <= set(changed.notes)
 
 
@@ -150,11 +152,95 @@ def test_a_run_sets_its_saving_beside_the_prediction_and_the_next_advice_learns(
     write_trace(real, tmp_path / "real/trace.json")
     learned = advise(path, profiles=known["profiles"], runtimes=tmp_path / "real").forecast
     assert learned.gain == pytest.approx((predicted.gain + 50 / 800) / 2, abs=0.002)
+    again = known | {"runtimes": tmp_path / "real"}
+    assert transform(path, tmp_path / "early.yml", **again).forecast == learned
 
     refused = replace(real, early_runs=(EarlyRun("r", False, reason="it opened a device"),))
     write_trace(refused, tmp_path / "real/trace.json")
     advice = advise(path, profiles=known["profiles"], runtimes=tmp_path / "real")
     assert not advice.split and "it opened a device" in advice.verdict
+    [kept] = transform(path, tmp_path / "early.yml", **again).plan.kept
+    assert "it opened a device" in kept.reason
+    assert transform(path, tmp_path / "early.yml", split="cat", **again).plan.splits
+
+
+def test_a_run_is_advised_on_with_the_commands_of_its_workflow_while_that_is_unchanged(tmp_path):
+    parts = [shell(name, f"echo >{name}", keeps=name) for name in "ab"]
+    path = write_workflow(tmp_path, *parts, job("r", "cat", "a", "b", reads="ab"))
+    run(path, tmp_path / "plain", slots=2)
+    spans = Span("a", "sh", 0, 100), Span("b", "sh", 0, 500), Span("r", "cat", 500, 1000)
+    trace = replace(read_record(tmp_path / "plain").trace, spans=spans)
+    write_trace(trace, tmp_path / "plain/trace.json")
+    backwards = [replace(profile("cat"), read_order=ReadOrder("arguments", reverse=True))]
+    for profiles, gains in (([profile("cat")], True), (backwards, False)):
+        advice = advise(tmp_path / "plain", profiles=profiles)
+        changed = transform(
+            path, tmp_path / "e.yml", profiles=profiles, runtimes=tmp_path / "plain"
+        )
+        assert (advice.forecast, bool(advice.split)) == (changed.forecast, gains)
+    assert str(path) in advise(tmp_path / "plain").next_command
+    write_workflow(tmp_path, *parts)
+    assert "WORKFLOW.yml" in advise(tmp_path / "plain").next_command
+
+
+def test_a_record_that_begins_with_its_first_task_shows_the_whole_delay(tmp_path):
+    spans = Span("a", "make", 0, 4), Span("b", "use", 6, 10)
+    parents = {"a": (), "b": ("a",)}
+    trace = Trace(workflow="w", spans=spans, parents=parents, machines={"m": 1}, engine="dagman")
+    write_trace(trace, tmp_path / "trace.json")
+    advice = advise(tmp_path / "trace.json")
+    assert (advice.cluster.latency_s, advice.simulated_s) == (2, 10)
+
+
+@pytest.mark.parametrize(("recorded_slots", "original_s"), [(2, 20), (1, 16)])
+def test_the_recorded_run_still_counts_on_more_slots_if_no_task_waited(recorded_slots, original_s):
+    machines = (RecordedMachine("a", recorded_slots),)
+    ran = record(*timed_gather("r", [2, 10], 6), machines=machines, makespan_s=20.0)
+    assert advise(ran, slots=8).forecast.original_s == original_s
+
+
+def test_a_workflow_with_containers_is_planned_for_an_engine_that_has_them_and_pays_for_them():
+    *parts, reducer = timed_gather("r", [2, 10], 6)
+    boxed = replace(reducer, executable=Executable(reducer.name, container="image"))
+    known = {"slots": 4, "profiles": [profile()]}
+    advice = advise(record(*parts, boxed), **known)
+    bare = advise(record(*parts, reducer, engine="pegasus"), **known)
+    assert advice.origins[0].startswith("Engine: pegasus, since the workflow has containers.")
+    assert advice.forecast.predicted_s == pytest.approx(bare.forecast.predicted_s + 0.5)
+
+
+LOADING = replace(profile(), costs=Costs(30.0, 0.0, 0.3, 100.0))
+
+
+@pytest.mark.parametrize(
+    ("tasks", "profiles"),
+    [
+        (timed_gather("r", [2, 90], 20, "MULTIQC"), []),
+        (timed_gather("r", [50, 50], 60), [LOADING]),
+        (
+            [
+                task("m", "zcat", ["in.gz"], ["reads.fastq"], runtime_s=100),
+                task("a", "STAR", ["reads.fastq"], runtime_s=100),
+            ],
+            [],
+        ),
+        (
+            [
+                task("a", "align", runtime_s=2),
+                task("b", "index", runtime_s=90),
+                task("r", "merge", ["a.out", "b.out"], runtime_s=20),
+            ],
+            [profile()],
+        ),
+    ],
+    ids=["asks where it is", "no input comes first", "catalogue's stream", "collects nothing"],
+)
+def test_what_nextflow_would_not_start_early_is_promised_nothing(tasks, profiles):
+    local, nextflow = (
+        advise(record(*tasks, engine=engine), slots=4, profiles=profiles)
+        for engine in ("local", "nextflow")
+    )
+    assert local.split and not nextflow.split
 
 
 def test_names_stay_text_and_an_assumed_cluster_is_said(tmp_path):

@@ -3,12 +3,14 @@
 import os
 import shlex
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from wfxform.formats.file_scope import writes_files
 from wfxform.formats.outputs import write_outputs
 from wfxform.formats.profile import profiles_of
 from wfxform.formats.records import read_record
+from wfxform.formats.run_record import workflow_path_of
 from wfxform.model.advice import Advice, Forecast, ReducerAdvice, short_names
 from wfxform.model.arguments import PathLike
 from wfxform.model.cluster import EarlySlot
@@ -69,12 +71,15 @@ def advise(
     record = source if isinstance(source, Record) else read_record(Path(source))
     directory = profiles if isinstance(profiles, str | os.PathLike) else None
     notes = list(record.notes)
+    run = read_record(Path(runtimes)) if runtimes else record
+    if not runtimes and (described := _description_of(run)):
+        record, runtimes = described, run.workflow.source
+        notes.append(f"Commands and files come from {record.workflow.source}, which that run ran.")
     workflow = original_of(record, notes)
     own = matchable(profiles_of(profiles), record)
     choice = ClusterChoice(
         file=cluster, machines=machines, cores=slots, latency_s=latency_s, early_slot=early_slot
     )
-    run = read_record(Path(runtimes)) if runtimes else record
     target = choose_target(choice, run, workflow)
     if runtimes:
         workflow = with_runtimes(workflow, run.workflow, None, notes)
@@ -104,9 +109,8 @@ def advise(
     if measure:
         verdict += f" Reducers without a profile could gain at most {unmeasured:.1%}."
     if command and not (_is_workflow_file(record) or record.transformed_as == "pipeline"):
-        notes.append(
-            "`transform` takes Pegasus 5 and Nextflow only. Fill in the words in capitals."
-        )
+        only = "" if record.transformed_as else "`transform` takes Pegasus 5 and Nextflow only. "
+        notes.append(f"{only}Fill in the words in capitals.")
     advice = Advice(
         workflow=workflow.name,
         tasks=len(workflow.tasks),
@@ -138,6 +142,16 @@ def advise(
         after = simulation.trace(whole.plan) if whole.plan.splits else None
         write_outputs([(Path(output), render_advice(advice, before, after, own))])
     return advice
+
+
+def _description_of(run: Record) -> Record | None:
+    """The workflow that `transform` will be given, unless its tasks have changed since the run."""
+    with suppress(BadInput):
+        if path := workflow_path_of(run):
+            described = read_record(path)
+            own = {t.id for t in described.workflow.tasks.values() if not t.is_added}
+            return described if own == run.workflow.tasks.keys() else None
+    return None
 
 
 def _against_record(simulated_s: float, recorded_s: float) -> list[str]:
@@ -202,7 +216,8 @@ def _workflow_file(record: Record) -> str:
 
 
 def _is_workflow_file(record: Record) -> bool:
-    return record.is_description and record.transformed_as == "workflow"
+    is_original = all(task.role == "plain" for task in record.workflow.tasks.values())
+    return record.is_description and record.transformed_as == "workflow" and is_original
 
 
 def _operand(path: str) -> str:

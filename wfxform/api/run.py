@@ -93,6 +93,7 @@ def run_in_detail(
         workflow, options = planned(workflow, folder, options, say)
     with progress_display() if progress else nullcontext() as watch:
         result = RUNNERS[options.on].run(workflow, folder, options, watch)
+    folder.name_workflow(workflow.source)
     if forecast:
         result = replace(result, trace=replace(result.trace, forecast=forecast))
         write_trace(result.trace, folder.trace)
@@ -111,7 +112,8 @@ def submit(
     if options.learns_from:
         raise BadInput(f"{options.strategy} learns while the run is followed. Drop --detach.")
     workflow, options, _ = _checked(source, options)
-    submit_to_engine(workflow, RunDirectory(Path(directory)), options)
+    submit_to_engine(workflow, folder := RunDirectory(Path(directory)), options)
+    folder.name_workflow(workflow.source)
 
 
 def _checked(

@@ -4,6 +4,7 @@ Added jobs are folded back into their reducer, so that a simulation of the recor
 the original workflow.
 """
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from wfxform.model.trace import Span
 from wfxform.model.workflow import FileUse, Task, TaskId
 
 _JOURNAL = Path(".wfxform-run", "journal")
+_WORKFLOW_PATH = Path(".wfxform-run", "workflow-path")
 
 
 class _JournalEntry(msgspec.Struct):
@@ -66,6 +68,15 @@ def read_run(source: Source) -> Record:
         skipped=dict(assembly.skipped),
         notes=tuple(assembly.notes),
     )
+
+
+def workflow_path_of(run: Record) -> Path | None:
+    """The file that `wfxform run` was given, if this is such a run and that file is still there."""
+    if run.kind != "run" or not run.workflow.source:
+        return None
+    note = Path(run.workflow.source).parent / _WORKFLOW_PATH
+    path = os.fsdecode(load_source(note).data) if os.path.isfile(note) else ""
+    return Path(path) if os.path.isfile(path) else None
 
 
 def _task(span: Span, early_s: float, outputs: tuple[FileUse, ...]) -> Task:

@@ -13,7 +13,7 @@ import hashlib
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -44,6 +44,12 @@ class RunDirectory:
         self.benchmarks = self._private / "nodes.yml"
         self.submission = self._private / "submission"
         """A link to the folder of the latest run, if a batch engine had it."""
+
+    def name_workflow(self, source: str | None) -> None:
+        """For `advise`, since a trace has no commands or inputs. The run does not depend on it."""
+        with suppress(OSError):
+            path = os.fsencode(os.path.abspath(source)) if source else b""
+            (self._private / "workflow-path").write_bytes(path)
 
     def holds(self, path: str) -> bool:
         """Whether a run may delete or replace `path`."""
