@@ -4,18 +4,30 @@ import pytest
 
 from tests.engines.nextflow.support import nextflow
 from tests.support import require, wfxform_json
+from wfxform.api.advise import advise
 from wfxform.api.demo import compare_outputs
+from wfxform.api.report import report
 from wfxform.api.run import run
+from wfxform.formats.records import read_record
 from wfxform_workflows.nextflow import generate
 
 pytestmark = pytest.mark.timeout(600)
 
 
-def test_the_demo_profiles_transforms_and_gets_the_same_bytes():
+def test_the_demo_profiles_transforms_and_gets_the_same_bytes(tmp_path):
     require("nextflow")
-    result = wfxform_json("demo nextflow", "--size", "8", "--pixels", "160", timeout=550)
+    options = "--size", "8", "--pixels", "160", "--dir", tmp_path
+    result = wfxform_json("demo nextflow", *options, timeout=550)
     assert [(v["name"], v["eligible"]) for v in result["verdicts"]] == [("ENCODE", True)]
     assert (result["identical"], result["adopted"]) == (True, ["ENCODE"])
+
+    advice = advise(tmp_path / "original", profiles=tmp_path / "profiles")
+    early = tmp_path / "transformed"
+    assert read_record(early).trace.forecast == advice.forecast
+    assert any("Predicted saving" in note for note in report(early, tmp_path / "r.html").notes)
+    with open(tmp_path / "pipeline/input/render.py", "a") as sample:
+        sample.write("# Another size stands for other samples.")
+    assert read_record(early).trace.forecast is None
 
 
 @pytest.mark.parametrize(

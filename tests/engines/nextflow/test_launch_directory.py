@@ -9,8 +9,11 @@ import pytest
 from tests.engines.nextflow.support import PIPELINES, once
 from tests.engines.nextflow.test_start_and_finish import write_task
 from tests.support import wfxform_json
+from wfxform.api.advise import advise
 from wfxform.formats.records import read_record
 from wfxform.model.errors import BadInput
+from wfxform.model.profile import ReadOrder
+from wfxform.model.read_order import in_read_order
 
 pytestmark = pytest.mark.timeout(600)
 MAIN = PIPELINES / "leftovers" / "main.nf"
@@ -158,6 +161,40 @@ def ended(directory, name="A"):
         f" - Task completed > TaskHandler[id: 1; name: {name}; status: COMPLETED; "
         f"exit: 0; error: -; workDir: {directory}]\n"
     )
+
+
+def write_reducer(launch, joined_at_s=None, **more):
+    """Its script names the parts against the order of their directories, which are hashes."""
+    parts = [write_finished(launch, digit, "PART", **more) / f"{digit}.txt" for digit in "ab"]
+    times_s = dict(zip(parts, (20, 30), strict=True))
+    if joined_at_s:
+        times_s[launch / "work/tmp/ee" / ("e" * 30) / "versions.yml"] = joined_at_s
+    for file, time_s in times_s.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+        os.utime(file, (time_s, time_s))
+    own = write_finished(launch, "c", "ALL", script="cat b.txt a.txt", inputs=times_s, **more)
+    log = "".join(ended(part.parent, "PART") for part in parts) + ended(own, "ALL")
+    (launch / ".nextflow.log").write_text(log)
+    return read_record(launch)
+
+
+@pytest.mark.parametrize("rule", ["arguments", "name"])
+def test_a_reducer_reads_in_the_order_of_its_script(tmp_path, rule):
+    task = write_reducer(tmp_path).workflow.tasks["ALL_cccccccc"]
+    order = in_read_order(ReadOrder(rule), task, sorted(use.name for use in task.inputs))
+    assert order == ["PART_bbbbbbbb/b.txt", "PART_aaaaaaaa/a.txt"]
+
+
+@pytest.mark.parametrize(("joined_at_s", "is_held_up"), [(5, False), (31, True)])
+def test_a_late_collect_file_keeps_a_reducer_from_starting_early(tmp_path, joined_at_s, is_held_up):
+    task = write_reducer(tmp_path, joined_at_s).workflow.tasks["ALL_cccccccc"]
+    assert ("joins the files" in (task.unsplittable or "")) == is_held_up
+
+
+@pytest.mark.parametrize(("header", "slot"), [("", "lent"), ("\n#SBATCH -c 1", "deferred")])
+def test_the_executor_decides_what_becomes_of_an_early_runs_slot(tmp_path, header, slot):
+    assert advise(write_reducer(tmp_path, header=header)).cluster.early_slot == slot
 
 
 def test_each_row_of_a_trace_is_read_or_counted(tmp_path):
