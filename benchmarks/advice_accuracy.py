@@ -12,6 +12,7 @@ import argparse
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -169,6 +170,7 @@ def main():
     parser.add_argument("--dir", type=Path)
     parser.add_argument("--on-head", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the cluster goes down.
     with scratch(CORES) as temporary:
         kept = (options.dir or temporary).absolute()
         for name in options.only or CASES:

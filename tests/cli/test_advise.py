@@ -178,9 +178,10 @@ def test_a_run_is_advised_on_with_the_commands_of_its_workflow_while_that_is_unc
             path, tmp_path / "e.yml", profiles=profiles, runtimes=tmp_path / "plain"
         )
         assert (advice.forecast, bool(advice.split)) == (changed.forecast, gains)
-    assert str(path) in advise(tmp_path / "plain").next_command
+    known = {"profiles": [profile("cat")]}
+    assert str(path) in advise(tmp_path / "plain", **known).next_command
     write_workflow(tmp_path, *parts)
-    assert "WORKFLOW.yml" in advise(tmp_path / "plain").next_command
+    assert "WORKFLOW.yml" in advise(tmp_path / "plain", **known).next_command
 
 
 def test_a_record_that_begins_with_its_first_task_shows_the_whole_delay(tmp_path):
