@@ -39,6 +39,7 @@ from wfxform_workflows import nextflow
 CLUSTER = Path(__file__).resolve().parent.parent / "cluster/local"
 CLUSTER_OF = {"slurm": "slurm", "dagman": "condor"}
 CORES = 2
+ROUNDS = {"local": 7, "nextflow": 5, "slurm": 3, "dagman": 3}
 OUTCOME = "outcome.json"
 NO_LOSS, NO_LOSS_S = 0.02, 1.0
 
@@ -166,7 +167,7 @@ def conclude(outcomes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", action="append", choices=CASES)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, help=f"default: {ROUNDS}")
     parser.add_argument("--dir", type=Path)
     parser.add_argument("--on-head", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -175,14 +176,15 @@ def main():
         kept = (options.dir or temporary).absolute()
         for name in options.only or CASES:
             case = CASES[name]
+            rounds = options.rounds or ROUNDS[case.engine]
             root, began = kept / name, time.monotonic()
             if root.exists():
                 parser.error(f"{root} exists. Remove it, or name other cases with --only.")
             root.mkdir(parents=True)
             if case.engine in CLUSTER_OF and not options.on_head:
-                on_cluster(name, case, root, options.rounds)
+                on_cluster(name, case, root, rounds)
             else:
-                (root / OUTCOME).write_text(json.dumps(measure(case, root, options.rounds)))
+                (root / OUTCOME).write_text(json.dumps(measure(case, root, rounds)))
             if options.on_head:
                 return
             print(f"That was {name}, in {time.monotonic() - began:.0f} s.\n", file=sys.stderr)
