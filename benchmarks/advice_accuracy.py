@@ -39,7 +39,7 @@ from wfxform_workflows import nextflow
 CLUSTER = Path(__file__).resolve().parent.parent / "cluster/local"
 CLUSTER_OF = {"slurm": "slurm", "dagman": "condor"}
 CORES = 2
-ROUNDS = {"local": 7, "nextflow": 5, "slurm": 3, "dagman": 3}
+ROUNDS = {"local": 7, "nextflow": 5, "slurm": 3, "dagman": 2}
 OUTCOME = "outcome.json"
 NO_LOSS, NO_LOSS_S = 0.02, 1.0
 
