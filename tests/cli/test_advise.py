@@ -220,13 +220,6 @@ LOADING = replace(profile(), costs=Costs(30.0, 0.0, 0.3, 100.0))
         (timed_gather("r", [50, 50], 60), [LOADING]),
         (
             [
-                task("m", "zcat", ["in.gz"], ["reads.fastq"], runtime_s=100),
-                task("a", "STAR", ["reads.fastq"], runtime_s=100),
-            ],
-            [],
-        ),
-        (
-            [
                 task("a", "align", runtime_s=2),
                 task("b", "index", runtime_s=90),
                 task("r", "merge", ["a.out", "b.out"], runtime_s=20),
@@ -234,7 +227,7 @@ LOADING = replace(profile(), costs=Costs(30.0, 0.0, 0.3, 100.0))
             [profile()],
         ),
     ],
-    ids=["asks where it is", "no input comes first", "catalogue's stream", "collects nothing"],
+    ids=["asks where it is", "no input comes first", "collects nothing"],
 )
 def test_what_nextflow_would_not_start_early_is_promised_nothing(tasks, profiles):
     local, nextflow = (

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from math import ceil
+from pathlib import Path
 
 import msgspec
 

@@ -9,8 +9,9 @@ _ASKING = ("computeMatrix", "cutadapt", "macs2", "multiqc", "picard", "python3",
 
 
 def usable_profile(shipped: Profile) -> Profile:
-    """A run streams only by the user's own profiles."""
-    if shipped.eligible and shipped.tool in _ASKING:
-        reason = "asks for the path of its directory, which is another for an early run"
-        return replace(shipped, eligible=False, reason=reason, streaming=None)
-    return replace(shipped, streaming=None)
+    """A tool whose own early run would be discarded can still be followed by a stream."""
+    if shipped.tool not in _ASKING:
+        return shipped
+    reason = "asks for the path of its directory, which is another for an early run"
+    streaming = shipped.streaming and replace(shipped.streaming, verdict="no")
+    return replace(shipped, eligible=False, reason=reason, streaming=streaming)
