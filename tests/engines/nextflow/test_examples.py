@@ -1,5 +1,7 @@
 """The example pipelines under real Nextflow."""
 
+import shutil
+
 import pytest
 
 from tests.engines.nextflow.support import nextflow
@@ -25,6 +27,9 @@ def test_the_demo_profiles_transforms_and_gets_the_same_bytes(tmp_path):
     early = tmp_path / "transformed"
     assert read_record(early).trace.forecast == advice.forecast
     assert any("Predicted saving" in note for note in report(early, tmp_path / "r.html").notes)
+    shutil.copytree(tmp_path / "original", tmp_path / "again", symlinks=True)
+    repeated = report([tmp_path / "original", tmp_path / "again", early], tmp_path / "r.html")
+    assert "median" in repeated.headline
     with open(tmp_path / "pipeline/input/render.py", "a") as sample:
         sample.write("# Another size stands for other samples.")
     assert read_record(early).trace.forecast is None

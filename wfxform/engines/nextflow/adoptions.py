@@ -104,8 +104,7 @@ def with_prediction(record: Record, launch: Path, run: LastRun) -> Record:
     stored = read_prediction(launch / RUNS / f"{run.name}.json")
     if not (record.trace and stored and stored.work == work_digest(record)) or record.is_cut_short:
         return record
-    trace = replace(record.trace, engine=record.engine, forecast=stored.forecast)
-    return replace(record, trace=trace)
+    return replace(record, trace=replace(record.trace, forecast=stored.forecast))
 
 
 def work_digest(record: Record) -> str:

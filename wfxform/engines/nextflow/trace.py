@@ -64,7 +64,7 @@ def record_of_rows(
         makespan_s=assembly.amount(makespan_s, "makespan"),
         started_at=datetime.fromtimestamp(origin_s, UTC).isoformat() if origin_s else None,
         machines=tuple(map(RecordedMachine, machines)),
-        trace=recorded_trace(workflow, spans) if spans else None,
+        trace=replace(recorded_trace(workflow, spans), engine="nextflow") if spans else None,
         skipped=dict(assembly.skipped),
         notes=tuple(assembly.notes),
     )
