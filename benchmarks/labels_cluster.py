@@ -9,18 +9,19 @@ Use `condor` and `dagman` for HTCondor. The steps, in this order:
     plain       run with the engine's own placement; its run is the history for `labels`
     labels      `label`, `transform --labels`, and run that
     online      run with --strategy online-tarema, which is given nothing
-    predictive  run a longer workflow plainly and with --strategy predictive, and simulate that
-                from the benchmarks and the plain run alone
+    predictive  run narrow and wide workflows with --strategy predictive, ROUNDS times each, and
+                simulate them from the benchmarks and one earlier run of another workflow
 
-The workflow is a chain of waves, each of a heavy task and a light one. Both only compute.
+A workflow is a chain of waves, each of heavy tasks and as many light ones. Both only compute.
 """
 
 import json
+import os
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 from msgspec.structs import replace
 
@@ -32,6 +33,9 @@ from wfxform.model.trace import Trace
 from wfxform.sim.dag import simulate
 
 WAVES, ONLINE_WAVES = 6, 14
+SHAPES = {"narrow": (5, 1), "wide": (2, 4)}
+"""Waves, and heavy tasks in each."""
+SCALE, ROUNDS = 6, int(os.environ.get("ROUNDS", 3))
 LOOPS = {"light": 30_000, "heavy": 300_000}
 
 
@@ -43,21 +47,22 @@ def wfxform(*words: str) -> dict:
     return json.loads(done.stdout)
 
 
-def write_workflow(name: str, waves: int, scale: int = 1) -> None:
+def write_workflow(name: str, waves: int, scale: int = 1, width: int = 1) -> None:
+    members = [(f"{kind}{number}", kind) for kind in LOOPS for number in range(width)]
     jobs = [
         {
             "type": "job",
-            "id": f"{kind}{wave}",
+            "id": f"{member}_{wave}",
             "name": kind,
-            "arguments": ["-c", f"i=0; while [ $((i+=1)) -lt {scale * loops} ]; do :; done"],
+            "arguments": ["-c", f"i=0; while [ $((i+=1)) -lt {scale * LOOPS[kind]} ]; do :; done"],
         }
         for wave in range(waves)
-        for kind, loops in LOOPS.items()
+        for member, kind in members
     ]
     edges = [
-        {"id": f"{kind}{wave}", "children": [f"{child}{wave + 1}" for child in LOOPS]}
+        {"id": f"{member}_{wave}", "children": [f"{child}_{wave + 1}" for child, _ in members]}
         for wave in range(waves - 1)
-        for kind in LOOPS
+        for member, _ in members
     ]
     site = {"name": "local", "pfn": "/bin/sh", "type": "installed"}
     tools = {"transformations": [{"name": kind, "sites": [site]} for kind in LOOPS]}
@@ -84,15 +89,27 @@ def simulated_s(workflow: str, earlier: Trace) -> float:
     work_s = {
         k: median(s.busy_s * speed[s.machine] for s in earlier.spans if s.name == k) for k in LOOPS
     }
-    latency_s = median(
+    latency_s = fmean(
         spans[task].start_s - max(spans[parent].end_s for parent in parents)
-        for task, parents in graph.parents.items()
+        for task, parents in earlier.parents.items()
         if parents
     )
     tasks = {key: replace(task, runtime_s=work_s[task.name]) for key, task in graph.tasks.items()}
     machines = tuple(Machine(node, known.cores[node], speed=own) for node, own in speed.items())
     cluster = Cluster(machines, latency_s=latency_s)
     return simulate(replace(graph, tasks=tasks), cluster, "predictive").makespan_s
+
+
+def compare() -> None:
+    write_workflow("earlier.yml", 4, SCALE)
+    earlier = run("earlier", "earlier.yml")
+    options = "--strategy", "predictive", "--nodes", "nodes.yml", "--history", "earlier"
+    for shape, (waves, width) in SHAPES.items():
+        write_workflow(workflow := f"{shape}.yml", waves, SCALE, width)
+        real_s = [run(f"{shape}{n}", workflow, *options).makespan_s for n in range(ROUNDS)]
+        ours_s = simulated_s(workflow, earlier)
+        errors = ", ".join(f"{ours_s / own_s - 1:+.1%} beside {own_s:.1f} s" for own_s in real_s)
+        print(f"{shape}, simulated: {ours_s:.1f} s, {errors}", flush=True)
 
 
 def groups(*options: str) -> None:
@@ -118,11 +135,7 @@ def main(steps: list[str]) -> None:
             run(step, "more-waves.yml", "--strategy", "online-tarema", "--no-benchmark")
             groups("-o", "learned", "--history", step)
         elif step == "predictive":
-            write_workflow("long.yml", 5, scale=6)
-            ours_s = simulated_s("long.yml", run("unplanned", "long.yml"))
-            known = "--nodes", "nodes.yml", "--history", "unplanned"
-            real_s = run(step, "long.yml", "--strategy", step, *known).makespan_s
-            print(f"  simulated: {ours_s:.1f} s, {ours_s / real_s - 1:+.1%} beside {real_s:.1f} s")
+            compare()
         else:
             sys.exit(__doc__)
 
