@@ -36,7 +36,9 @@ WAVES, ONLINE_WAVES = 6, 14
 SHAPES = {"narrow": (5, 1), "wide": (2, 4)}
 """Waves, and heavy tasks in each."""
 SCALE, ROUNDS = 6, int(os.environ.get("ROUNDS", 3))
-LOOPS = {"light": 30_000, "heavy": 300_000}
+CPU_S = {"light": 0.025, "heavy": 0.25}
+SPIN = "import time\nwhile time.process_time() < {}: sum(range(9999))"
+"""By CPU time, since on a shared host the time of a fixed loop varies by a factor of two."""
 
 
 def wfxform(*words: str) -> dict:
@@ -48,13 +50,13 @@ def wfxform(*words: str) -> dict:
 
 
 def write_workflow(name: str, waves: int, scale: int = 1, width: int = 1) -> None:
-    members = [(f"{kind}{number}", kind) for kind in LOOPS for number in range(width)]
+    members = [(f"{kind}{number}", kind) for kind in CPU_S for number in range(width)]
     jobs = [
         {
             "type": "job",
             "id": f"{member}_{wave}",
             "name": kind,
-            "arguments": ["-c", f"i=0; while [ $((i+=1)) -lt {scale * LOOPS[kind]} ]; do :; done"],
+            "arguments": ["-Sc", SPIN.format(scale * CPU_S[kind])],
         }
         for wave in range(waves)
         for member, kind in members
@@ -64,8 +66,8 @@ def write_workflow(name: str, waves: int, scale: int = 1, width: int = 1) -> Non
         for wave in range(waves - 1)
         for member, _ in members
     ]
-    site = {"name": "local", "pfn": "/bin/sh", "type": "installed"}
-    tools = {"transformations": [{"name": kind, "sites": [site]} for kind in LOOPS]}
+    site = {"name": "local", "pfn": sys.executable, "type": "installed"}
+    tools = {"transformations": [{"name": kind, "sites": [site]} for kind in CPU_S]}
     fields = {"transformationCatalog": tools, "jobs": jobs, "jobDependencies": edges}
     (FOLDER / name).write_text(json.dumps({"pegasus": "5.0", "name": "waves", **fields}, indent=1))
 
@@ -74,7 +76,7 @@ def run(step: str, workflow: str, *options: str) -> Trace:
     said = wfxform("run", workflow, "--dir", step, "--on", ENGINE, *options)
     spans = sorted(read_trace(FOLDER / step).spans, key=lambda span: span.start_s)
     print(f"{step}: {said['makespan_s']:.0f} s")
-    for kind in LOOPS:
+    for kind in CPU_S:
         nodes = [span.machine for span in spans if span.name == kind]
         print(
             f"  {kind}: {' '.join(node[-1] for node in nodes)}   {dict(Counter(nodes))}", flush=True
@@ -87,7 +89,7 @@ def simulated_s(workflow: str, earlier: Trace) -> float:
     speed = {node: speeds.cpu for node, speeds in known.speeds.items()}
     spans, graph = {s.task: s for s in earlier.spans}, read_pegasus(FOLDER / workflow).workflow
     work_s = {
-        k: median(s.busy_s * speed[s.machine] for s in earlier.spans if s.name == k) for k in LOOPS
+        k: median(s.busy_s * speed[s.machine] for s in earlier.spans if s.name == k) for k in CPU_S
     }
     latency_s = fmean(
         spans[task].start_s - max(spans[parent].end_s for parent in parents)
@@ -97,11 +99,11 @@ def simulated_s(workflow: str, earlier: Trace) -> float:
     tasks = {key: replace(task, runtime_s=work_s[task.name]) for key, task in graph.tasks.items()}
     machines = tuple(Machine(node, known.cores[node], speed=own) for node, own in speed.items())
     cluster = Cluster(machines, latency_s=latency_s)
-    return simulate(replace(graph, tasks=tasks), cluster, "predictive").makespan_s
+    return simulate(replace(graph, tasks=tasks), cluster, "predictive-eager").makespan_s
 
 
 def compare() -> None:
-    write_workflow("earlier.yml", 4, SCALE)
+    write_workflow("earlier.yml", 3, SCALE)
     earlier = run("earlier", "earlier.yml")
     options = "--strategy", "predictive", "--nodes", "nodes.yml", "--history", "earlier"
     for shape, (waves, width) in SHAPES.items():

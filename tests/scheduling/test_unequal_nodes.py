@@ -149,6 +149,7 @@ def test_predictive_waits_for_a_fast_machine_that_is_about_to_be_free():
     cluster = Cluster((Machine("slow", 2), Machine("fast", speed=3)))
     trace = checked(workflow, cluster, "predictive")
     assert (machines(trace)["long"], times(trace)["long"][0]) == ("fast", 2)
+    assert machines(checked(workflow, cluster, "predictive-eager"))["long"] == "slow"
 
 
 def test_predictive_lets_no_narrow_job_starve_a_wide_one_that_is_critical():

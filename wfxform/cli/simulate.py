@@ -67,7 +67,7 @@ def simulate() -> None:
 @strategy_option(
     "priority, fifo, minmin, maxmin, roundrobin, heft, dheft, random, an installed one, or "
     "module:name. For unequal machines also fair, fill, rankminrr, sjfn, tarema, online-tarema, "
-    "online-tarema-strict, predictive, online-predictive",
+    "online-tarema-strict, predictive, predictive-eager, online-predictive",
     default="the first eight",
 )
 @nodes_option

@@ -1,7 +1,8 @@
 """`predictive` for a real run, where the engine and not a policy starts each job.
 
-The tasks that are left are simulated under `predictive`, with the runtimes and speeds known so far.
-A task then prefers the group of nodes that it got there, and the longest expected path goes first.
+The tasks that are left are simulated with the runtimes and speeds known so far. A task then prefers
+the group of nodes that it got there, and the longest expected path goes first. An engine starts a
+job elsewhere if that group is full, so the simulated policy is the one that never waits either.
 """
 
 import math
@@ -62,7 +63,8 @@ class PredictedSchedule:
         parents = {
             task: tuple(filter(tasks.__contains__, workflow.parents[task])) for task in tasks
         }
-        trace = simulate(Workflow(workflow.name, tasks, parents), Cluster(machines), "predictive")
+        left = Workflow(workflow.name, tasks, parents)
+        trace = simulate(left, Cluster(machines), "predictive-eager")
         groups = learner.groups()
         label_of = {node: group.label for group in groups for node in group.nodes}
         return Labels(groups=groups, tasks={s.task: label_of[s.machine] for s in trace.spans})

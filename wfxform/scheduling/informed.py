@@ -38,8 +38,8 @@ class Informed:
 def informed_policy(name: str, jobs: Jobs, chance: random.Random, learner: LabelLearner) -> Policy:
     if name == "sjfn":
         return ShortestOnFastest(jobs, chance, learner)
-    if name.endswith("predictive"):
-        return Predictive(jobs, chance, learner)
+    if "predictive" in name:
+        return Predictive(jobs, chance, learner, waits=name != "predictive-eager")
     orders = learner.orders if name.startswith("online-") else not learner.knows_speeds
     return Tarema(jobs, chance, learner, least_finished_first=orders)
 

@@ -13,10 +13,10 @@ producers have theirs.
 """
 
 import math
-import random
 from bisect import insort
 from heapq import heappop, heappush
 from itertools import chain
+from random import Random
 from statistics import median
 
 from wfxform.labels.learner import LabelLearner
@@ -41,8 +41,8 @@ MAX_BLOCKED = 2
 
 
 class Predictive:
-    def __init__(self, jobs: Jobs, chance: random.Random, learner: LabelLearner) -> None:
-        self._jobs, self._learner = jobs, learner
+    def __init__(self, jobs: Jobs, chance: Random, learner: LabelLearner, waits: bool) -> None:
+        self._jobs, self._learner, self._waits = jobs, learner, waits
         self._hosts = Hosts(jobs, chance)
         self._revision = -1
         self._ready: list[tuple[int, float, int]] = []
@@ -107,7 +107,7 @@ class Predictive:
             allowed_s, here_s = self._allowed_s(job, now_s), runtime_s * slowness[room[0]]
             if here_s <= allowed_s:
                 machine = next(m for m in reversed(room) if runtime_s * slowness[m] <= allowed_s)
-            elif self._reserve(job, WORTH_WAITING * here_s, reserved, free, now_s):
+            elif self._waits and self._reserve(job, WORTH_WAITING * here_s, reserved, free, now_s):
                 continue
             else:
                 machine = room[0]

@@ -34,6 +34,7 @@ INFORMED = (
     "online-tarema",
     "online-tarema-strict",
     "predictive",
+    "predictive-eager",
     "online-predictive",
 )
 OWN_NAMES = (*BUILT_IN, *BASELINES, *INFORMED)
