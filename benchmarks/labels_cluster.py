@@ -21,7 +21,7 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
-from statistics import fmean, median
+from statistics import median
 
 from msgspec.structs import replace
 
@@ -33,9 +33,11 @@ from wfxform.model.trace import Trace
 from wfxform.sim.dag import simulate
 
 WAVES, ONLINE_WAVES = 6, 14
-SHAPES = {"narrow": (5, 1), "wide": (2, 4)}
+SHAPES = {"narrow": (5, 1), "wide": (2, 3)}
 """Waves, and heavy tasks in each."""
-SCALE, ROUNDS = 6, int(os.environ.get("ROUNDS", 3))
+SCALE, ROUNDS = 8, int(os.environ.get("ROUNDS", 2))
+CYCLE_S = 1.0
+"""The mini-cluster's Slurm starts jobs this often, so a ready one waits half as long on average."""
 CPU_S = {"light": 0.025, "heavy": 0.25}
 SPIN = "import time\nwhile time.process_time() < {}: sum(range(9999))"
 """By CPU time, since on a shared host the time of a fixed loop varies by a factor of two."""
@@ -87,23 +89,19 @@ def run(step: str, workflow: str, *options: str) -> Trace:
 def simulated_s(workflow: str, earlier: Trace) -> float:
     known = read_knowledge(FOLDER / "nodes.yml", (), [])
     speed = {node: speeds.cpu for node, speeds in known.speeds.items()}
-    spans, graph = {s.task: s for s in earlier.spans}, read_pegasus(FOLDER / workflow).workflow
+    graph = read_pegasus(FOLDER / workflow).workflow
     work_s = {
         k: median(s.busy_s * speed[s.machine] for s in earlier.spans if s.name == k) for k in CPU_S
     }
-    latency_s = fmean(
-        spans[task].start_s - max(spans[parent].end_s for parent in parents)
-        for task, parents in earlier.parents.items()
-        if parents
-    )
     tasks = {key: replace(task, runtime_s=work_s[task.name]) for key, task in graph.tasks.items()}
     machines = tuple(Machine(node, known.cores[node], speed=own) for node, own in speed.items())
-    cluster = Cluster(machines, latency_s=latency_s)
-    return simulate(replace(graph, tasks=tasks), cluster, "predictive-eager").makespan_s
+    cluster = Cluster(machines, latency_s=CYCLE_S / 2)
+    spans = simulate(replace(graph, tasks=tasks), cluster, "predictive-eager").spans
+    return max(s.end_s for s in spans) - min(s.start_s for s in spans)  # As a real trace counts.
 
 
 def compare() -> None:
-    write_workflow("earlier.yml", 3, SCALE)
+    write_workflow("earlier.yml", 2, SCALE)
     earlier = run("earlier", "earlier.yml")
     options = "--strategy", "predictive", "--nodes", "nodes.yml", "--history", "earlier"
     for shape, (waves, width) in SHAPES.items():

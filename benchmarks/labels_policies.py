@@ -20,7 +20,6 @@ from intervals import table, with_interval
 from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
-from wfxform.formats.cluster import read_cluster
 from wfxform.formats.history import read_history
 from wfxform.formats.records import read_record
 from wfxform.model.cluster import WRAPPER_OVERHEADS, Cluster, Machine
@@ -34,6 +33,8 @@ from wfxform.sim.dag import Simulation
 TUNING = ("cws/ampliseq", "cws/chipseq", "cws/mag")
 REPORTED = ("cws/atacseq", "cws/rnaseq", "cws/sarek", "cws/viralrecon", "online_tarema/rnaseq")
 NOISE = 0.1
+INTERFERENCE = {"memory": {"memory": 0.72, "io": 0.04}, "io": {"memory": 0.13, "io": 0.77}}
+"""As interference.py measured it."""
 STANDARD = ("roundrobin", "fair", "fill")
 UNMEASURED, FASTEST = " --no-benchmark", "fair, with every node the fastest"
 POLICIES = (*STANDARD, "rankminrr", *INFORMED, "online-tarema" + UNMEASURED, FASTEST)
@@ -148,6 +149,7 @@ def compare(experiment: Experiment, columns: list[str]) -> None:
         ("online-tarema", "tarema"),
         ("online-tarema" + UNMEASURED, "tarema"),
         ("predictive", "tarema"),
+        ("predictive-eager", "tarema"),
         ("online-tarema-strict", "rankminrr"),
     ]
     rows = [[f"`{a}` against `{b}`", *experiment.gains(a, [b])] for a, b in claims]
@@ -178,9 +180,9 @@ def main() -> None:
     parser.add_argument("--tuning", action="store_true")
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--interference", type=Path, help="A cluster file to take it from.")
+    parser.add_argument("--no-interference", action="store_true")
     options = parser.parse_args()
-    interference = read_cluster(options.interference).interference if options.interference else {}
+    interference = {} if options.no_interference else INTERFERENCE
     experiment = Experiment(
         options.records, TUNING if options.tuning else REPORTED, options.seeds, interference
     )
