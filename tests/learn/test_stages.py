@@ -8,7 +8,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from tests.support import wfxform_json
-from wfxform.formats.weights import write_weights
+from wfxform.formats.weights import read_weights, write_weights
 from wfxform.learn.stages import StagesEnv, mean_actions
 from wfxform.model.dag_jobs import Workload
 from wfxform.model.weights import Weights
@@ -16,6 +16,7 @@ from wfxform.sim.job_streams.workloads import invented
 from wfxform.sim.stages import network
 from wfxform.sim.stages.experiment import simulate_stages
 from wfxform.sim.stages.job_groups import group_of
+from wfxform.sim.stages.model import follow
 from wfxform.sim.stages.records import StageCluster
 
 UNSEEN = Workload(name="unseen", kind="invented", jobs=tuple(invented(240, random.Random("test"))))
@@ -51,6 +52,15 @@ def test_short_training_beats_the_untrained_policy(tmp_path):
 
 def test_shipped_weights_beat_every_heuristic_on_unseen_jobs():
     assert over_bound("rl") < min(map(over_bound, ("default", "johnson", "delaystage")))
+
+
+def test_variations_never_lengthen_the_networks_plan_and_shorten_some():
+    arrays, gains_s = read_weights(None, "stages").arrays, []
+    for first in range(0, 80, 8):
+        group = group_of(UNSEEN.jobs[first : first + 8], StageCluster())
+        alone, varied = (follow(group, network.learned(arrays, group, n)) for n in (0, 16))
+        gains_s.append(alone.makespan_s - varied.makespan_s)
+    assert min(gains_s) >= 0 < max(gains_s)
 
 
 def test_environment_names_its_limit_on_a_group_of_the_users():

@@ -70,7 +70,6 @@ class StagesEnv(ModelEnv[JobGroup, StagePlan, list[StageTimes]]):
             }
         )
         self.action_space = box(-reach, reach, (MAX_STAGES, network.ACTIONS))
-        self._observed: tuple[JobGroup, Observation] | None = None
 
     def begin(self, options: dict[str, Any]) -> Play:
         if "batch" in options:
@@ -80,26 +79,20 @@ class StagesEnv(ModelEnv[JobGroup, StagePlan, list[StageTimes]]):
         return play([invented_group(random.Random(int(self.np_random.integers(2**62))))])
 
     def observe(self, question: JobGroup) -> Observation:
-        if self._observed is None or self._observed[0] is not question:
-            self._observed = question, _observation(question)
-        return {name: array.copy() for name, array in self._observed[1].items()}
+        rows, count = network.features(question), len(question)
+        stages = np.zeros((MAX_STAGES, network.FEATURES), np.float32)
+        parents = np.zeros((MAX_STAGES, MAX_STAGES), np.float32)
+        shares = np.zeros((1, MAX_STAGES), np.float32)
+        stages[:count], shares[0, :count] = rows, network.time_shares(rows)
+        for stage, own in enumerate(question.parents):
+            parents[stage, list(own)] = 1
+        return {"stages": stages, "parents": parents, "shares": shares}
 
     def answer(self, question: JobGroup, action: network.Floats) -> StagePlan:
         return network.plan_from(question, action[: len(question)])
 
     def reward(self, result: list[StageTimes] | None) -> float:
         return -result[0].makespan_s / (self.question.bound_s or 1) if result else 0.0
-
-
-def _observation(group: JobGroup) -> Observation:
-    rows, count = network.features(group), len(group)
-    stages = np.zeros((MAX_STAGES, network.FEATURES), np.float32)
-    parents = np.zeros((MAX_STAGES, MAX_STAGES), np.float32)
-    shares = np.zeros((1, MAX_STAGES), np.float32)
-    stages[:count], shares[0, :count] = rows, network.time_shares(rows)
-    for stage, own in enumerate(group.parents):
-        parents[stage, list(own)] = 1
-    return {"stages": stages, "parents": parents, "shares": shares}
 
 
 def mean_actions(parameters: Parameters, seen: Parameters) -> Tensor:
@@ -144,16 +137,13 @@ class StagesLearner:
         return float(np.mean([follow(b, plan).makespan_s / b.bound_s for b, plan in plans]))
 
     def _play(self, arrays: Arrays, chance: np.random.Generator) -> Observation:
-        seen, _ = self._environment.reset(seed=int(chance.integers(2**62)))
-        group, centre = self._environment.question, mean_actions(arrays, seen)
+        seen, _ = (environment := self._environment).reset(seed=int(chance.integers(2**62)))
+        group, centre = environment.question, mean_actions(arrays, seen)
         pull = np.zeros_like(centre)
         for _ in range(_PAIRS):
             noise = chance.standard_normal(centre.shape, np.float32)
             noise[len(group) :] = 0
-            ahead, behind = (self._reward(group, centre + s * _NOISE * noise) for s in (1, -1))
+            plans = (environment.answer(group, centre + s * _NOISE * noise) for s in (1, -1))
+            ahead, behind = (environment.reward([follow(group, plan)]) for plan in plans)
             pull += noise * (ahead - behind) / (2 * _NOISE * _PAIRS)
         return {**seen, "pull": pull}
-
-    def _reward(self, group: JobGroup, action: network.Floats) -> float:
-        self._environment.reset(options={"batch": group})
-        return float(self._environment.step(action)[1])

@@ -52,7 +52,7 @@ def simulate_stages(
     if "rl" in names or weights:
         like = network.untrained(np.random.default_rng(0))
         arrays = read_weights(Path(weights) if weights else None, network.MODEL, like).arrays
-        planners["rl"] = partial(network.learned, arrays)
+        planners["rl"] = partial(network.learned, arrays, variations=network.VARIATIONS)
     workload = source if isinstance(source, Workload) else load_workload(source)
     grouped = list(cut_into_groups(workload.jobs, cluster))
     with collector_paused():

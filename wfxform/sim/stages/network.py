@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from wfxform.model.weights import Arrays
 from wfxform.scheduling.layers import Parameters, Tensor, layers, new_layers, relu
+from wfxform.sim.stages.model import follow
 from wfxform.sim.stages.records import JobGroup, StagePlan
 
 MODEL = "stages"
@@ -18,6 +19,7 @@ FEATURES = 19
 ACTIONS = 3
 """Limit, priority and delay."""
 ACTION_RANGE = 12.0
+VARIATIONS = 64
 _HIDDEN = 24
 _ROUNDS = 2
 
@@ -80,13 +82,21 @@ def plan_from(group: JobGroup, chosen: Floats) -> StagePlan:
     return StagePlan(limits.tolist(), priority.tolist(), patience_s.tolist(), [0.0] * len(group))
 
 
-def learned(arrays: Arrays, group: JobGroup) -> StagePlan:
+def learned(arrays: Arrays, group: JobGroup, variations: int = 0) -> StagePlan:
+    """A variation moves a few stages' actions, most often the long ones', and stays if it helps."""
     rows = features(group)
     child = np.repeat(np.arange(len(group)), list(map(len, group.parents)))
     parent = np.array([one for own in group.parents for one in own], int)
     shares = time_shares(rows)
     means = _along(parent, child), _along(child, parent), lambda state: shares @ state
-    return plan_from(group, actions(arrays, rows, means))
+    best, chance = actions(arrays, rows, means), np.random.default_rng(0)
+    least_s = follow(group, plan_from(group, best)).makespan_s if variations else 0.0
+    for _ in range(variations if least_s > group.bound_s else 0):
+        moves = chance.random(len(group)) < 0.1 + 3 * shares
+        tried = best + chance.standard_normal(best.shape) * moves[:, None]
+        if (makespan_s := follow(group, plan_from(group, tried), least_s).makespan_s) <= least_s:
+            best, least_s = tried, makespan_s
+    return plan_from(group, best)
 
 
 def _along(senders: NDArray[np.int_], receivers: NDArray[np.int_]) -> Mean:
