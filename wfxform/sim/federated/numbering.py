@@ -4,11 +4,9 @@ import math
 import random
 from collections.abc import Sequence
 from functools import cache
-from typing import Literal
 
 from wfxform.model.dag_jobs import DagJob, Edges, children_of, parents_first, path_ends_s
 
-Order = Literal["as written", "dependencies", "critical path", "fewest tasks"]
 AGEING_S = 900.0
 """A job of twice the tasks queues as if it had come this much later. So only the jobs of a
 limited time can pass it, however long an overload lasts."""
@@ -17,9 +15,7 @@ limited time can pass it, however long an overload lasts."""
 class Tasks:
     """Lists by task number, and by job; jobs keep their order of arrival."""
 
-    def __init__(
-        self, jobs: Sequence[DagJob], order: Order, noise: float = 0.0, seed: int = 0
-    ) -> None:
+    def __init__(self, jobs: Sequence[DagJob], strategy: str, noise: float, seed: int) -> None:
         self.jobs = jobs
         self.arrival_s = [job.arrival_s - jobs[0].arrival_s for job in jobs]
         self.roots: list[Sequence[int]] = [()] * len(jobs)
@@ -32,18 +28,18 @@ class Tasks:
         self.parent_count: list[int] = []
         self.children: list[Sequence[int]] = []
         self._shapes: dict[object, _Shape] = {}
-        if order == "critical path":
+        if strategy == "critical":
             self._add_by_critical_path(noise, random.Random(seed))
             return
         numbered = list(enumerate(jobs))
-        if order == "fewest tasks":
+        if strategy == "fewest-tasks":
             numbered.sort(
                 key=lambda one: one[1].arrival_s + AGEING_S * math.log2(len(one[1].tasks))
             )
         for number, job in numbered:
             if (shape := self._shapes.get(job.parents)) is None:
-                places = range(len(job.tasks))
-                ordered = places if order == "as written" else parents_first(job.parents)
+                sorts = strategy not in ("megha", "sparrow")
+                ordered = parents_first(job.parents) if sorts else range(len(job.tasks))
                 shape = self._shapes[job.parents] = _Shape(job, ordered)
             self._add(number, shape)
 

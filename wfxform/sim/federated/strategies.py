@@ -7,19 +7,11 @@ from msgspec.structs import replace
 from wfxform.formats.yaml_nodes import collector_paused
 from wfxform.model.dag_jobs import DagJob
 from wfxform.sim.federated import megha, sparrow
-from wfxform.sim.federated.numbering import Order, Tasks
+from wfxform.sim.federated.numbering import Tasks
 from wfxform.sim.federated.outcomes import Outcomes
 from wfxform.sim.federated.records import Federation, Foresight
 
-_ORDERS: dict[str, Order] = {
-    "megha": "as written",
-    "fedsort": "dependencies",
-    "critical": "critical path",
-    "fewest-tasks": "fewest tasks",
-    "centralized": "dependencies",
-    "sparrow": "as written",
-}
-STRATEGIES = tuple(_ORDERS)
+STRATEGIES = "megha", "fedsort", "critical", "fewest-tasks", "centralized", "sparrow"
 
 
 def schedule(
@@ -33,7 +25,7 @@ def schedule(
     if strategy == "centralized":
         federation = replace(federation, global_masters=1)
     with collector_paused():
-        tasks = Tasks(jobs, _ORDERS[strategy], foresight.noise, seed)
+        tasks = Tasks(jobs, strategy, foresight.noise, seed)
         if strategy == "sparrow":
             return sparrow.play(tasks, federation, seed)
         early_share = foresight.early_share if strategy == "critical" else 0.0
