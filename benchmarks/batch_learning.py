@@ -1,6 +1,6 @@
 """The tables of docs/research/batch-learning.md.
 
-    python benchmarks/batch_learning.py SWF_DIRECTORY [--train WEIGHTS_DIRECTORY]
+    python benchmarks/batch_learning.py SWF_DIRECTORY [--only LOG] [--train WEIGHTS_DIRECTORY]
 
 SWF_DIRECTORY holds the files in LOGS, from the Parallel Workloads Archive and
 DIR-LAB/SchedInspector. With --train, the papers' protocol follows.
@@ -15,6 +15,7 @@ from statistics import fmean
 
 import numpy as np
 from intervals import table, with_interval
+from msgspec.structs import replace
 
 from wfxform.model.batch import QueueRules
 from wfxform.model.training import Schedule
@@ -27,9 +28,9 @@ from wfxform.sim.job_queue.metrics import measure
 from wfxform.sim.job_queue.model import schedule
 
 LOGS = {
-    "SDSC-SP2": ("SDSC-SP2-1998-4.2-cln.swf.gz", 128, range(30_000, 54_000, 2400), 1024),
-    "CTC-SP2": ("CTC-SP2-1996-3.1-cln.swf.gz", 338, range(40_000, 76_000, 3600), 1024),
-    "HPC2N": ("HPC2N-2002-2.2-cln.swf.gz", 240, range(100_000, 200_000, 10_000), 1024),
+    "SDSC-SP2": ("SDSC-SP2-1998-4.2-cln.swf.gz", 128, range(30_000, 53_000, 1024), 1024),
+    "CTC-SP2": ("CTC-SP2-1996-3.1-cln.swf.gz", 338, range(40_000, 76_000, 1024), 1024),
+    "HPC2N": ("HPC2N-2002-2.2-cln.swf.gz", 240, range(100_000, 201_000, 1024), 1024),
     "Lublin": ("lublin_256.swf.gz", 256, range(5000, 10_000, 1000), 1000),
 }
 """The file, its processors, and the starts and length of windows that nothing is trained on."""
@@ -55,9 +56,8 @@ def shipped(directory: Path, name: str) -> None:
 
     def played(strategy: str, patience_s="backlog") -> np.ndarray:
         options = {"strategies": strategy, "learning": Learning(patience_s=patience_s)}
-        return figures(
-            [simulate_batch(log, site, windows=[w], **options).results[0] for w in windows]
-        )
+        parts = (replace(log, jobs=tuple(jobs)) for jobs in windows_of(log, windows))
+        return figures([simulate_batch(part, site, **options).results[0] for part in parts])
 
     def by_runtimes(patience_s) -> np.ndarray:
         runtime_s = {job.request.id: job.runtime_s for job in log.jobs}
@@ -69,16 +69,21 @@ def shipped(directory: Path, name: str) -> None:
     best = min(found, key=lambda strategy: found[strategy][0].mean())
     found = {"`fcfs`": played("fcfs", inf), best: found[best]}
     found |= {f"`{model}`": played(model) for model in AGENTS}
-    found |= {"True runtimes": by_runtimes("backlog"), "True runtimes, no bound": by_runtimes(inf)}
-    found |= {f"`{one}`, no bound": played(one, inf) for one in ("sjf", "inspector", "rlscheduler")}
-    least, in_turn_h, by_estimates = found[best][0], found["`fcfs`"][1], found["`sjf`, no bound"][0]
+    found |= {"True runtimes": by_runtimes("backlog")}
+    found |= {"`rlscheduler`, no bound": played("rlscheduler", inf)}
+    least, in_turn_h = found[best][0], found["`fcfs`"][1]
     rows = [
         (key, f"{own.mean():.1f}", ratio(own, least), f"{h.mean():.0f}", ratio(h, in_turn_h))
         for key, (own, h) in found.items()
     ]
     table(name, ("Strategy", "Slowdown", f"% of {best}", "Longest, h", "% of `fcfs`"), rows)
-    for key in "True runtimes, no bound", "`inspector`, no bound":
-        print(f"\n{key}, % of `sjf` with no bound:", ratio(found[key][0], by_estimates))
+    if name == "SDSC-SP2":
+        by_estimates = played("sjf", inf)[0]
+        for key, own in (
+            ("True runtimes", by_runtimes(inf)),
+            ("Inspector", played("inspector", inf)),
+        ):
+            print(f"\n{key}, % of `sjf`, with no bound:", ratio(own[0], by_estimates))
 
 
 def figures(results) -> np.ndarray:
@@ -101,7 +106,8 @@ def published(directory: Path, weights: Path, name: str, backfill: str) -> None:
     """Lublin's log has no jobs after those that the paper trains on, and gets one seed."""
     from wfxform.learn.batch.experiment import train_batch  # Needs the `learn` extra.
 
-    log, site, later = loaded(directory, name, True)
+    log, site, _ = loaded(directory, name, True)
+    later = [(start, 1024) for start in range(30_000, 54_000, 2400)]
     rules = {"site": site, "backfill": backfill, "preset": PRESET}
     tests = {"trained jobs": [(start, 1024) for start in PUBLISHED_STARTS]}
     tests |= {} if name == "Lublin" else {"later jobs": later}
@@ -132,8 +138,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("logs", type=Path)
     parser.add_argument("--train", type=Path)
+    parser.add_argument("--only", choices=LOGS, action="append")
     arguments = parser.parse_args()
-    for name in LOGS:
+    for name in arguments.only or LOGS:
         shipped(arguments.logs, name)
     for name in ("SDSC-SP2", "Lublin") if arguments.train else ():
         for backfill in "none", "easy":

@@ -7,7 +7,6 @@ training that was not.
 
 import math
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
@@ -84,9 +83,7 @@ def train(
 ) -> Trained:
     """Write the weights to `output`, and until the last round is done a checkpoint beside it."""
     began = saved = time.monotonic()
-    training = (
-        _Search(learner, schedule) if isinstance(learner, Searcher) else _Descent(learner, schedule)
-    )
+    training = _Training(learner, schedule)
     untrained_score = score = learner.score(training.weights.arrays)
     checkpoint = checkpoint_of(output)
     if schedule.resume:
@@ -123,13 +120,12 @@ def train(
     )
 
 
-class _Training(ABC):
+class _Training:
     """The weights, and the `state` that a checkpoint must hold besides: a tree of arrays."""
 
-    state: Any
-
-    def __init__(self, learner: Trainee, schedule: Schedule) -> None:
-        self.schedule = schedule
+    def __init__(self, learner: Learner | Searcher, schedule: Schedule) -> None:
+        self.method = learner if isinstance(learner, Searcher) else _Descent(learner)
+        self.schedule, self.state = schedule, self.method.origin()
         self.weights = Weights(
             model=learner.model,
             arrays=learner.untrained(np.random.default_rng([schedule.seed, 0])),
@@ -137,8 +133,15 @@ class _Training(ABC):
             settings={**learner.settings, "rounds": schedule.rounds},
         )
 
-    @abstractmethod
-    def rounds(self) -> Iterator[int]: ...
+    def rounds(self) -> Iterator[int]:
+        total = self.schedule.rounds
+        for number in range(self.weights.rounds + 1, total + 1):
+            chance, done = np.random.default_rng([self.schedule.seed, number]), (number - 1) / total
+            arrays, self.state = self.method.search(self.weights.arrays, self.state, done, chance)
+            if not all(np.isfinite(array).all() for array in arrays.values()):
+                raise TaskFailed(f"Training diverged in round {number}. Try another --seed.")
+            self.weights = replace(self.weights, arrays=arrays, rounds=number)
+            yield number
 
     def checkpoint(self) -> Weights:
         leaves = enumerate(jax.tree.leaves(self.state))
@@ -163,47 +166,26 @@ class _Training(ABC):
         self.weights = replace(found, optimiser={})
 
 
-class _Descent(_Training):
+class _Descent:
     """Adam with clipped gradients, at a rate that falls along a cosine over the rounds."""
 
-    def __init__(self, learner: Learner, schedule: Schedule) -> None:
-        super().__init__(learner, schedule)
-        self.learner = learner
-        self.adam = optax.chain(
-            optax.clip_by_global_norm(_MAX_GRADIENT_NORM), optax.scale_by_adam()
-        )
-        self.state = self.adam.init(dict(self.weights.arrays))
+    def __init__(self, learner: Learner) -> None:
+        self.learner, self.step = learner, jax.jit(self._step)
+        clip = optax.clip_by_global_norm(_MAX_GRADIENT_NORM)
+        self.adam = optax.chain(clip, optax.scale_by_adam())
 
-    def rounds(self) -> Iterator[int]:
-        step, total = jax.jit(self._step), self.schedule.rounds
-        for number in range(self.weights.rounds + 1, total + 1):
-            fall = (1 + np.cos(np.pi * (number - 1) / total)) / 2
-            rate = self.learner.learning_rate * (_LAST_RATE_SHARE + (1 - _LAST_RATE_SHARE) * fall)
-            chance = np.random.default_rng([self.schedule.seed, number])
-            parameters = dict(self.weights.arrays)
-            for minibatch in self.learner.experience(self.weights.arrays, chance):
-                parameters, self.state = step(parameters, self.state, minibatch, np.float32(rate))
-            arrays = {name: np.asarray(array) for name, array in parameters.items()}
-            if not all(np.isfinite(array).all() for array in arrays.values()):
-                raise TaskFailed(f"Training diverged in round {number}. Try another --seed.")
-            self.weights = replace(self.weights, arrays=arrays, rounds=number)
-            yield number
+    def origin(self) -> Any:
+        return self.adam.init(dict(self.learner.untrained(np.random.default_rng(0))))
+
+    def search(
+        self, arrays: Arrays, state: Any, done: float, chance: np.random.Generator
+    ) -> tuple[Arrays, Any]:
+        fall, parameters = (1 + np.cos(np.pi * done)) / 2, dict(arrays)
+        rate = self.learner.learning_rate * (_LAST_RATE_SHARE + (1 - _LAST_RATE_SHARE) * fall)
+        for minibatch in self.learner.experience(arrays, chance):
+            parameters, state = self.step(parameters, state, minibatch, np.float32(rate))
+        return {name: np.asarray(array) for name, array in parameters.items()}, state
 
     def _step(self, parameters: Parameters, state: Any, minibatch: Any, rate: Tensor) -> Any:
         updates, state = self.adam.update(jax.grad(self.learner.loss)(parameters, minibatch), state)
         return jax.tree.map(lambda old, update: old - rate * update, parameters, updates), state
-
-
-class _Search(_Training):
-    def __init__(self, searcher: Searcher, schedule: Schedule) -> None:
-        super().__init__(searcher, schedule)
-        self.searcher, self.state = searcher, searcher.origin()
-
-    def rounds(self) -> Iterator[int]:
-        total = self.schedule.rounds
-        for number in range(self.weights.rounds + 1, total + 1):
-            chance = np.random.default_rng([self.schedule.seed, number])
-            done = (number - 1) / total
-            arrays, self.state = self.searcher.search(self.weights.arrays, self.state, done, chance)
-            self.weights = replace(self.weights, arrays=arrays, rounds=number)
-            yield number

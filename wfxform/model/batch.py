@@ -20,7 +20,7 @@ LONGEST_S = 1e10
 Backfill = Literal["none", "easy", "conservative", "slurm"]
 BACKFILLS: tuple[Backfill, ...] = ("none", "easy", "conservative", "slurm")
 Patience = float | Literal["backlog"]
-"""Seconds; or half the time that all queued and running work would take, when the job arrives."""
+"""Seconds; or the geometric mean of a day and the time that queued and running work would take."""
 
 
 class Request(Struct, frozen=True, gc=False, eq=False):

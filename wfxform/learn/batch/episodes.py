@@ -91,12 +91,6 @@ class Course(NamedTuple):
         base = self.bases[int(chance.integers(len(self.bases)))] if self.bases else None
         return Episode(jobs, stretch.site, stretch.urgency, rules, base)
 
-    def fixed(self, most: int) -> list[Episode]:
-        """The same ones each time, and no more than the jobs can fill."""
-        chance = np.random.default_rng(0)
-        room = ceil(sum(len(stretch.jobs) for stretch in self.stretches) / self.length)
-        return [self.draw(chance) for _ in range(min(room, most))]
-
     def spread(self, most: int) -> list[Episode]:
         """Evenly over the jobs, sharing none. The rules take turns, as do the bases under each."""
         places = [

@@ -6,19 +6,18 @@ simulator will, without chance. The centre of the search moves to the best of th
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache
 from statistics import fmean
 
 import numpy as np
 
 from wfxform.learn.batch.episodes import SCORED_EPISODES, Course, Episode
 from wfxform.learn.batch.linear_networks import STARTS, network, summed
-from wfxform.learn.batch.rollouts import play_greedily
+from wfxform.learn.batch.rollouts import mean_slowdown, play_together
 from wfxform.model.batch import StartedJob
 from wfxform.model.weights import Arrays, Setting
 from wfxform.sim.job_queue.learned.agent import Floats
-from wfxform.sim.job_queue.learned.catalogue import AGENTS
-from wfxform.sim.job_queue.metrics import SHORTEST_S, bounded_slowdowns
+from wfxform.sim.job_queue.metrics import SHORTEST_S
 
 _EPISODE_JOBS = 1024
 """Shorter ones soon run out of new jobs, and so hide what starving a job costs."""
@@ -59,6 +58,7 @@ class Evolution:
         self._scored = scored._replace(length=_EPISODE_JOBS).spread(SCORED_EPISODES)
         self._trial = self.course.spread(_TRIAL_EPISODES)
         self._presets = sorted({rules.preset for rules in course.rules})
+        self._held_back = cache(self._play_held_back)
 
     def untrained(self, chance: np.random.Generator) -> Arrays:
         return network(self.model, self.origin()[0])
@@ -68,7 +68,7 @@ class Evolution:
         return lines, lines, np.zeros(len(lines), np.float32)
 
     def score(self, arrays: Arrays) -> float:
-        return self._slowdown(arrays, self._scored)
+        return mean_slowdown(self.course, self._scored, arrays)
 
     def search(
         self, arrays: Arrays, state: State, done: float, chance: np.random.Generator
@@ -107,25 +107,16 @@ class Evolution:
         One crowded week would otherwise drown all that the others teach.
         """
         plays, own = [*episodes] * len(lines), lines.repeat(len(episodes), axis=0)
-        played = play_greedily(self.course, plays, lambda x, at: summed(self.model, x, own[at]))
+        played, _ = play_together(self.course, plays, lambda x, at: summed(self.model, x, own[at]))
         slowdowns = list(map(_steadied_slowdown, plays, played))
         return np.asarray(np.sqrt(slowdowns).reshape(len(lines), -1).mean(axis=1), np.float32)
 
     def _harms(self, line: Floats, preset: bool) -> bool:
         """Whether it makes an inspector worse than its base on the held-back jobs."""
-        if self.model != "inspector":
-            return False
-        return self._held_back(line, preset) > self._uninspected[preset]
+        return self.model == "inspector" and (
+            self._held_back(tuple(line), preset) > self._held_back((0,) * len(line), preset)
+        )
 
-    @cached_property
-    def _uninspected(self) -> dict[bool, float]:
-        return {preset: self._held_back(self.origin()[0][0], preset) for preset in self._presets}
-
-    def _held_back(self, line: Floats, preset: bool) -> float:
+    def _play_held_back(self, line: tuple[float, ...], preset: bool) -> float:
         episodes = [episode for episode in self._scored if episode.rules.preset == preset]
-        return self._slowdown(network(self.model, line[None]), episodes)
-
-    def _slowdown(self, arrays: Arrays, episodes: Sequence[Episode]) -> float:
-        scores = AGENTS[self.model].scores
-        played = play_greedily(self.course, episodes, lambda rows, _: scores(arrays, rows))
-        return fmean(fmean(bounded_slowdowns(runs)) for runs in played)
+        return mean_slowdown(self.course, episodes, network(self.model, np.array([line], "f")))

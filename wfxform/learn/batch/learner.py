@@ -6,7 +6,6 @@ the decision that each belongs to. That wastes little on padding, and has one sh
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from statistics import fmean
 from typing import NamedTuple
 
 import jax
@@ -14,13 +13,12 @@ import numpy as np
 
 from wfxform.learn.batch.episodes import SCORED_EPISODES, Course, Episode
 from wfxform.learn.batch.returns import Doubles, relative_returns
-from wfxform.learn.batch.rollouts import Decisions, Integers, greedy, play_together
+from wfxform.learn.batch.rollouts import Decisions, Integers, mean_slowdown, play_together
 from wfxform.model.batch import StartedJob
 from wfxform.model.weights import Arrays, Setting
 from wfxform.scheduling.layers import Parameters, Tensor, layers
 from wfxform.sim.job_queue.learned.agent import Floats
 from wfxform.sim.job_queue.learned.catalogue import AGENTS, untrained
-from wfxform.sim.job_queue.metrics import bounded_slowdowns
 
 _EPISODES = 4
 _PLAYS = 4
@@ -58,7 +56,7 @@ class BatchLearner(ABC):
     def __init__(self, course: Course, scored: Course, settings: Mapping[str, Setting]) -> None:
         self.course, self.model, self.agent = course, course.model, AGENTS[course.model]
         self.settings = settings
-        self._scored = scored.fixed(SCORED_EPISODES)
+        self._scored = scored.spread(SCORED_EPISODES)
 
     @abstractmethod
     def behaviour(self, scores: Floats) -> Floats:
@@ -76,13 +74,17 @@ class BatchLearner(ABC):
         return untrained(self.model, chance)
 
     def score(self, arrays: Arrays) -> float:
-        runs, _ = play_together(self.course, self._scored, arrays, greedy, np.random.default_rng(0))
-        return fmean(fmean(bounded_slowdowns(own)) for own in runs)
+        return mean_slowdown(self.course, self._scored, arrays)
 
     def experience(self, arrays: Arrays, chance: np.random.Generator) -> Iterator[Minibatch]:
         drawn = [self.course.draw(chance) for _ in range(_EPISODES)]
         episodes = [episode for episode in drawn for _ in range(_PLAYS)]
-        runs, decisions = play_together(self.course, episodes, arrays, self.behaviour, chance)
+        runs, decisions = play_together(
+            self.course,
+            episodes,
+            lambda x, _: self.agent.scores(arrays, x),
+            (self.behaviour, chance),
+        )
         if decisions is None:
             return
         counts = decisions.row_counts

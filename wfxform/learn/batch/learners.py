@@ -60,9 +60,3 @@ def learner(
 def _digest(value: object) -> str:
     """So that training is not resumed on other jobs."""
     return hashlib.sha256(msgspec.json.encode(value, order="deterministic")).hexdigest()[:16]
-
-
-rlscheduler = partial(learner, "rlscheduler")
-dras = partial(learner, "dras")
-dras_dql = partial(learner, "dras-dql")
-inspector = partial(learner, "inspector")

@@ -10,7 +10,7 @@ import numpy as np
 
 from wfxform.learn.batch.learner import BatchLearner, Minibatch
 from wfxform.learn.batch.returns import HORIZON_S, Doubles
-from wfxform.learn.batch.rollouts import Decisions, greedy
+from wfxform.learn.batch.rollouts import Decisions
 from wfxform.model.weights import Arrays
 from wfxform.scheduling.layers import Parameters, Tensor, layers
 from wfxform.sim.job_queue.learned.agent import Floats
@@ -25,7 +25,8 @@ class QLearning(BatchLearner):
     def behaviour(self, scores: Floats) -> Floats:
         exists = np.isfinite(scores)
         anything = exists / exists.sum(axis=1, keepdims=True)
-        return np.asarray((1 - _EXPLORED) * greedy(scores) + _EXPLORED * anything, np.float32)
+        best = np.eye(scores.shape[1], dtype=np.float32)[scores.argmax(axis=1)]
+        return np.asarray((1 - _EXPLORED) * best + _EXPLORED * anything, np.float32)
 
     def targets(
         self, arrays: Arrays, decisions: Decisions, states: Floats, returns: Doubles

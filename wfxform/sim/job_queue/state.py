@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Iterator, Sequence
-from math import inf
+from math import inf, sqrt
 
 from wfxform.model.batch import LoggedJob, Patience, Request, Site, StartedJob
 from wfxform.sim.job_queue.nodes import NodeView
@@ -11,7 +11,7 @@ from wfxform.sim.job_queue.queue import Order
 from wfxform.sim.kernel import Kernel
 
 ARRIVE, END, WAKE = range(3)
-LEAST_PATIENCE_S, MOST_PATIENCE_S = 3600.0, 7 * 86_400.0
+_DAY_S = 86_400.0
 _MOST_WAKES = 100_000
 
 
@@ -45,8 +45,7 @@ class QueueState:
         self._queued_work_s += job.procs * job.estimate_s
         if patience_s == "backlog":
             running_s = sum([n * max(due_s - view.now_s, 0) for due_s, _, n in view.dues])
-            backlog_s = (self._queued_work_s + running_s) / view.site.procs
-            patience_s = min(max(backlog_s / 2, LEAST_PATIENCE_S), MOST_PATIENCE_S)
+            patience_s = sqrt(_DAY_S * max(self._queued_work_s + running_s, 0) / view.site.procs)
         deadline_s = self._deadline_s[job.id] = job.submit_s + patience_s
         insort(self.deadlines, (deadline_s, job.id))
 

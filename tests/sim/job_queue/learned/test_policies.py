@@ -79,7 +79,7 @@ def test_job_that_the_network_always_passes_over_starts_once_patience_ends(model
         )[6]
 
     assert wait_s(HOUR_S) <= HOUR_S + 2 * 900
-    assert wait_s("backlog") <= 2 * HOUR_S
+    assert wait_s("backlog") <= 6 * HOUR_S
     if rules.backfill != "conservative":  # Which gives every job a reservation anyway.
         assert wait_s(float("inf")) > 10 * HOUR_S
 
@@ -108,7 +108,7 @@ def test_later_load_does_not_move_a_deadline():
     wait_s = starts(
         jobs, 2, "easy", narrowest_first("rlscheduler", RULES[0]), patience_s="backlog"
     )[1]
-    assert day_s * 3 / 4 <= wait_s <= day_s * 3 / 4 + 3 * HOUR_S  # Half of 36 hours' backlog.
+    assert 0 <= wait_s - (1.5 * day_s * day_s) ** 0.5 <= 3 * HOUR_S  # The backlog is 36 hours.
 
 
 @pytest.mark.parametrize("backfill", BACKFILLS)
@@ -156,15 +156,18 @@ def test_rlscheduler_backfills_by_score_except_in_the_preset(preset, first):
     assert runs[2].request == jobs[first + 1].request
 
 
-def test_rlscheduler_expects_of_a_job_what_its_users_ended_jobs_took():
+@pytest.mark.parametrize("preset", [False, True])
+def test_rlscheduler_expects_of_a_job_what_its_users_ended_jobs_took(preset):
     quick, slow = {"user": "quick"}, {"user": "slow"}
-    earlier = (0, 1, 70, 5000, quick), (0, 1, 970, 5000, quick), (0, 1, 4000, 5000, slow)
+    earlier = (0, 1, 70, 5000, quick), (0, 1, 970, 2000, quick), (0, 1, 4000, 5000, slow)
     waiting = [(4500, 1, 1, 5000, who) for who in (slow, quick, {"user": "new"}, {})]
-    agent, asks = erratic("rlscheduler", QueueRules(), None), []
+    agent, asks = erratic("rlscheduler", QueueRules("easy", preset), None), []
     agent.rate = lambda ask: asks.append(ask) or np.zeros(len(ask.jobs))
     played(log(*earlier, *waiting, (4500, 1, 1, 600, slow)), 3, "easy", agent)
     ask = next(ask for ask in asks if ask.now_s == 4500)
-    expected_s = np.array([4000, 100**0.7 * 1000**0.3 - 30, 5000, 5000, 600])
+    users_s = 100**0.7 * 1000**0.3
+    alike_s = users_s if preset else 100**0.91 * users_s**0.09  # The same request took 70 s.
+    expected_s = np.array([4000, alike_s - 30, 5000, 5000, 600])
     assert agent.rows([ask])[:, JOB_FEATURES] == pytest.approx(scaled_s(expected_s), abs=1e-5)
 
 

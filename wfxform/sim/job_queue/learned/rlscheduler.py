@@ -33,7 +33,7 @@ class RlScheduler(Chooser):
         """
         super().__init__(arrays, rules)
         self.backfills = not rules.preset
-        self._history = UserRuntimeHistory()
+        self._history = UserRuntimeHistory(by_request=not rules.preset)
 
     def context(self, view: QueueView) -> Sequence[float]:
         return 4 * view.free / view.site.procs, log(min(len(view.queue), self.window)) - 2
