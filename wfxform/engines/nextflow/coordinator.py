@@ -326,8 +326,8 @@ def _is_served_by(forecast: ReducerForecast, early: _EarlyRun) -> bool:
 
 
 def _difference(guess: ReducerForecast, truth: ReducerForecast) -> str:
-    files = (Counter(map(os.path.basename, each.collected)) for each in (guess, truth))
-    if next(files) == next(files) and guess.inputs != truth.inputs:
+    guessed, real = ([*map(os.path.basename, each.collected)] for each in (guess, truth))
+    if Counter(guessed) == Counter(real) and guessed != real:
         return "its producers ended in another order than was guessed"
     return "its command or its files are not those that were forecast"
 

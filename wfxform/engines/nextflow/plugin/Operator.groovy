@@ -20,7 +20,7 @@ class Operator {
     private final List arguments
     private final Map options
     private final Session session
-    private final Map<Closure, SideEffects> effects = new IdentityHashMap<>()
+    private final Map<Closure, Closure> isolated = new IdentityHashMap<>()
     private final Progress progress = new Progress()
     private final int workersBefore
     private boolean isCounted
@@ -102,9 +102,7 @@ class Operator {
     }
 
     private Object apply(Closure code, Object item) {
-        SideEffects found = effects[code] ?: (effects[code] = new SideEffects(code, session))
-        found.check("the closure of a `${name}` before it")
-        code.call(found.changesObjects ? SideEffects.copy(item, true) : item)
+        isolated.computeIfAbsent(code) { SideEffects.isolated(code, session, "the closure of a `${name}` before it") }.call(Copies.whole(item))
     }
 
     /** The closure that `branch` or `multiMap` applies, which the one that they are given makes. */

@@ -3,7 +3,6 @@ package wfxform
 import java.nio.file.FileSystems
 import java.nio.file.Path
 import java.util.regex.Pattern
-import nextflow.processor.TaskContext
 import nextflow.processor.TaskPath
 import nextflow.processor.TaskProcessor
 import nextflow.processor.TaskRun
@@ -31,15 +30,15 @@ class Outputs {
     }
 
     /** One item, or none if an optional output is not expected. */
-    List expected(TaskRun task, Object output, TaskRun model) {
+    List expected(TaskRun task, Object output, TaskRun model, Map globals) {
         known.computeIfAbsent(task) { [:] }.computeIfAbsent([declared.findIndexOf { it.is(output) }, model?.index]) {
-            // A copy, since Nextflow's own threads use a real task's.
-            def context = new TaskContext(processor, new HashMap(task.context.getHolder()))
+            Map own = task.context.getHolder().findAll { name, value -> name != 'task' && !value?.is(globals[name]) }
+            def context = Copies.contextFor(processor, task.config.clone(), globals + Copies.partial(own))
             if (output.hasProperty('lazyValue')) {
                 Map patterns = processor.config.getOutputs().files
                 def typed = new TypedOutputs(context, { key, isOptional -> files(task, patterns[key].getFilePattern(context), model, isOptional) })
                 def value = nextflow.extension.Bolts.resolveLazy(typed, output.lazyValue)
-                return [SideEffects.copy(value, false) { it instanceof TaskPath ? it.toRealPath() : it }]
+                return [Copies.map(value) { it instanceof TaskPath ? it.toRealPath() : it }]
             }
             List parts = output instanceof TupleOutParam ? output.inner : [output]
             List values = parts.collect { part ->

@@ -1,5 +1,6 @@
 package wfxform
 
+import java.nio.file.Path
 import nextflow.Session
 import nextflow.processor.ErrorStrategy
 import nextflow.processor.LocalPollingMonitor
@@ -31,7 +32,8 @@ class ProcessTasks {
     private Map<String, TaskRun> foreseen = [:], foreseenBefore = [:]
     private List<TaskRun> unfinished, emitted
     private List<Operator> collectors
-    private SideEffects effects
+    private Map globals
+    private boolean isScriptChecked
 
     ProcessTasks(TaskProcessor processor, Dataflow dataflow, Session session) {
         this.processor = processor
@@ -81,7 +83,7 @@ class ProcessTasks {
             dataflow.unfinished.addAll(unfinished*.workDir*.toString())
         }
         TaskRun model = real.values().find { it.canBind }
-        unfinished.collectMany { outputs.expected(it, output, model) }
+        unfinished.collectMany { outputs.expected(it, output, model, ownGlobals()) }
     }
 
     boolean isSettled(Object output, Channel channel) {
@@ -137,10 +139,11 @@ class ProcessTasks {
     private TaskRun foresee(List values, int index) {
         String key = "${processor.name} ${index} ${values}".md5()
         if (foreseenBefore.containsKey(key)) return foreseen[key] = foreseenBefore[key]
-        effects = effects ?: new SideEffects(processor.taskBody.closure, session, processor)
-        effects.check("the script of ${processor.name.tokenize(':')[-1]}")
+        if (!isScriptChecked) SideEffects.checkProcess(processor, session, true)
+        isScriptChecked = true
         TaskRun task = processor.createTaskRun(new TaskStartParams(TaskId.of(0), index))
-        List given = values.collect { SideEffects.copy(it, effects.changesObjects) } + [true]
+        task.context = Copies.contextFor(processor, task.config, new HashMap(ownGlobals()))
+        List given = Copies.whole(values) + [true]
         if (processor.respondsTo('resolveTaskInputs')) {
             processor.resolveTaskInputs(task, given, session.filePorter.newBatch(processor.executor.stageDir))
         } else {
@@ -148,9 +151,29 @@ class ProcessTasks {
             processor.makeTaskContextStage2(task, files, processor.makeTaskContextStage1(task, files, given))
         }
         if (!task.config.getWhenGuard()) return foreseen[key] = null
+        checkTemplate(task)
         task.resolve(processor.taskBody)
         task.workDir = session.workDir.resolve("wf/${key[0..1]}/${key[2..-1]}")
         return foreseen[key] = task
+    }
+
+    /** Copies of the script's variables, if the process's declarations may be evaluated in advance. */
+    private Map ownGlobals() {
+        if (globals == null) {
+            SideEffects.checkProcess(processor, session, false)
+            globals = Copies.globalsOf(processor)
+        }
+        return globals
+    }
+
+    private void checkTemplate(TaskRun task) {
+        def body = processor.taskBody
+        if (!body.isShell && !body.source.contains('template')) return
+        def result = nextflow.extension.Bolts.cloneWith(body.closure, task.context.clone()).call()
+        if (result instanceof Path || body.isShell) {
+            String mark = body.isShell ? task.config.placeholder ?: '!' : '$'
+            SideEffects.checkTemplate(result instanceof Path ? result.text : result.toString(), mark, "the template of ${processor.name.tokenize(':')[-1]}")
+        }
     }
 
     /** Nextflow calls a directive's closure with the task's context as its delegate. */

@@ -198,9 +198,9 @@ workflow {
     VARIABLE(VARIABLE_PART(names).map { _name, part -> part }.collect())
     COUNTED(COUNTED_PART(names).map { _name, part -> part }.collect())
     NOTED(NOTED_PART(names).map { _name, part -> part }.collect())
-    def tally = []
-    TALLIED(NOTED_PART.out.map { name, part -> tally.add(name) ? part : null }.collect())
-    TALLIED.out.view { _file -> "emitted ${tally.size()} names" }
+    def tally = 0
+    TALLIED(NOTED_PART.out.map { name, part -> ++tally ? part : name }.collect())
+    TALLIED.out.view { _file -> "emitted ${tally} names" }
     SORTED.out[1].view { text -> "emitted ${text}" }
     SORTED.out[2].view { text -> "emitted ${text.trim()}" }
 

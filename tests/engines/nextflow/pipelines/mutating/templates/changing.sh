@@ -1,0 +1,1 @@
+echo TEMPLATE ${params.filled.add("x")} ${params.filled}; cat ${parts}

@@ -1,0 +1,1 @@
+echo WRITING ${notes.append("template\n")}; cat ${parts}
