@@ -140,6 +140,16 @@ def test_reads_that_cost_no_stop_share_the_position_with_all_others(tmp_path, re
     assert_adopted(stream)
 
 
+def test_position_in_proc_is_that_of_a_plain_run(tmp_path):
+    stream = Stream(
+        tmp_path, "exec 3< a; dd bs=7 count=1 <&3 2> /dev/null; grep pos /proc/self/fdinfo/3 > out"
+    )
+    stream.append(LINES)
+    assert not stream.catch_up()
+    stream.complete().compare_with_plain("ptrace")
+    assert_discarded(stream, "its position in a growing input")
+
+
 def test_read_into_a_bad_address_fails_as_in_a_plain_run(tmp_path, reader):
     stream = Stream(tmp_path, f"{reader} fault > out")
     stream.append(LINES)
@@ -173,11 +183,14 @@ def test_growing_standard_input(tmp_path):
         "os.copy_file_range(fd, os.open('copy', os.O_WRONLY | os.O_CREAT), 1 << 30)",
         "len(os.read(fd, 1 << 27))",
         "os.access('a', os.X_OK)",
+        "ctypes.CDLL(None).lseek(fd, ctypes.c_long(1 << 62), 0), os.lseek(fd, 0, 0)",
+        "os.preadv(fd, [bytearray(5)], 0, os.RWF_HIPRI)",
+        "min(0, ctypes.CDLL(None).open(b'a', os.O_DIRECT))",
     ],
 )
 def test_call_that_would_reveal_the_size_waits_for_the_release(tmp_path, question):
     code = f"""
-        import fcntl, mmap, os
+        import ctypes, fcntl, mmap, os
         fd = os.open("a", os.O_RDONLY)
         os.read(fd, 10)
         answer = {question}

@@ -162,6 +162,8 @@ class Files:
             raise Discard(f'the tool would watch "{name or "."}", which other tasks may change')
         if name.startswith("/") and any(map(name.count, _CLOCK_FILES)):
             view.clock.refuse_after_hold(f"reads {name}")
+        if view.stand_ins and "/fdinfo/" in name and self._is_in_own_process(name):
+            raise Discard("the tool would look up its position in a growing input")
         if place.kind == "o" and use == syscalls.STAT and self._is_in_own_process(name):
             with suppress(OSError):
                 self.open_files.use_as_file(os.readlink(name))  # As in `test -p /dev/stdout`.

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import errno
 import os
+import sys
 import time
 from collections.abc import Mapping, Sequence
 
@@ -19,7 +20,7 @@ from wfxform_wrapper.sandbox.streams.c_library import chooses_a_buffer
 from wfxform_wrapper.sandbox.streams.growing_input import GrowingInput
 from wfxform_wrapper.sandbox.view import View
 from wfxform_wrapper.tracer import syscalls
-from wfxform_wrapper.tracer.operands import Operand, operands
+from wfxform_wrapper.tracer.operands import Operand, open_flags, operands
 from wfxform_wrapper.tracer.seccomp import Exemptions, argument_in, argument_is
 from wfxform_wrapper.tracer.tracee import Tracee
 
@@ -48,6 +49,7 @@ _ERRORS_OF_A_PIPE = {
     "mmap": errno.ENODEV,
 }
 _MAX_READ_BYTES, _MAX_VECTORS = 1 << 26, 1024
+_MAX_OFFSET = 1 << 40  # Beyond it, filesystems differ in what they allow.
 _LOOK_EVERY_S = 0.1
 
 
@@ -92,6 +94,8 @@ class Streams:
             return False
         if "access" in call:
             return not tracee.descriptor(operand.index + 1) & ~os.R_OK
+        if open_flags(tracee, call) & os.O_DIRECT:
+            return False
         is_stat = operand.use == syscalls.STAT
         return operand.use in (syscalls.READ, syscalls.READ_LINK) or (is_stat and self._as_pipes)
 
@@ -172,7 +176,8 @@ class Streams:
             count = sum(words[1::2]) if len(buffers) == count else -1
         moves = call in ("read", "readv") or (call == "preadv2" and offset == -1)
         offset = opening.position if moves else offset
-        if not 0 <= count <= _MAX_READ_BYTES or offset < 0:
+        has_flags = call == "preadv2" and tracee.descriptor(5)
+        if has_flags or not (0 <= count <= _MAX_READ_BYTES and 0 <= offset <= _MAX_OFFSET):
             self._begin_again(opening.growing)
         data = self._bytes_at(opening, offset, count)
         if not tracee.scatter(data, buffers):
@@ -215,14 +220,15 @@ class Streams:
 
     def _seek(self, tracee: Tracee, opening: _Opening) -> None:
         offset, whence = tracee.arguments[1], tracee.descriptor(2)
-        if whence in (os.SEEK_SET, os.SEEK_CUR):
-            offset += opening.position * whence
+        if whence == os.SEEK_CUR:
+            offset, whence = offset + opening.position, os.SEEK_SET
+        if whence == os.SEEK_SET and offset <= _MAX_OFFSET:
             result = offset if offset >= 0 else -errno.EINVAL
         else:
             self._require(opening.growing)
             with open(opening.growing.path, "rb", buffering=0) as final:
                 try:
-                    result = os.lseek(final.fileno(), offset, whence)
+                    result = os.lseek(final.fileno(), min(offset, sys.maxsize), whence)
                 except OSError as error:
                     result = -(error.errno or errno.EINVAL)
         opening.position = result if result >= 0 else opening.position
