@@ -22,8 +22,10 @@ from wfxform.model.cluster import Cluster, equal_machines
 from wfxform.model.profile import Costs, ReadOrder
 from wfxform.model.record import Record, RecordedMachine
 from wfxform.model.trace import EarlyRun, Span, Trace
+from wfxform.model.wording import duration, percent
 from wfxform.model.workflow import Executable
 from wfxform.planner.scenario import ClusterChoice
+from wfxform.planner.splits import plan_splits
 from wfxform.sim.dag import simulate
 
 DAX = """<adag version="2.1" name="[red]two[/red]">
@@ -108,6 +110,28 @@ def test_the_engines_delays_are_found_again_in_the_gaps(tmp_path, latency_s, dis
     assert advice.simulated_s == advice.recorded_s
 
 
+@pytest.mark.parametrize("limits", [{}, {"part": 1}, {"part": 2}])
+def test_a_limit_on_the_tasks_of_a_type_is_found_again_and_staggers_the_producers(tmp_path, limits):
+    *parts, reducer = timed_gather("r", [10] * 4, 20)
+    graph = workflow(*(replace(one, name="part") for one in parts), reducer)
+    cluster = Cluster(equal_machines(1, 8), latency_s=1, most_at_once=limits)
+    write_trace(simulate(graph, cluster), tmp_path / "trace.json")
+    advice = advise(tmp_path / "trace.json", profiles=[profile()])
+    assert (advice.cluster.most_at_once, advice.cluster.latency_s) == (limits, 1)
+    assert advice.simulated_s == advice.recorded_s
+    assert (advice.forecast.gain > 0.2) == bool(limits)
+
+
+@pytest.mark.parametrize("early_slot", ["lent", "held", "deferred"])
+def test_a_split_saves_none_of_the_time_that_the_engine_takes_to_launch_a_job(early_slot):
+    graph = workflow(*(one for name in "abcdef" for one in timed_gather(name, [1, 1], 0.01)))
+    cluster = Cluster(equal_machines(1, 2), dispatch_s=20, early_slot=early_slot)
+    plan = plan_splits(graph, [profile()], forced=list("abcdef"))
+    assert len(plan.splits) == 6
+    split, ordered = (simulate(graph, cluster, plan=p) for p in (plan, replace(plan, splits=())))
+    assert split.makespan_s > ordered.makespan_s - 1
+
+
 def test_what_bounds_a_run_adds_up_to_it():
     tasks = [task(f"t{n}", "long", runtime_s=s) for n, s in enumerate([50, 40, 30])]
     tasks.append(task("end", "last", ["t0.out"], runtime_s=5))
@@ -125,6 +149,8 @@ def test_the_page_has_both_timelines_with_their_critical_paths(tmp_path):
     drawn = {one["label"]: one["makespan_s"] for one in data["runs"] if one["path"]}
     assert drawn == {"recorded": advice.recorded_s, "predicted": advice.forecast.predicted_s}
     assert advice.forecast.range in page.read_text()
+    tiles = re.findall('<dd class="value">(.*?)<', page.read_text())
+    assert tiles[1:3] == [duration(advice.forecast.predicted_s), percent(advice.forecast.gain)]
 
 
 def test_a_run_sets_its_saving_beside_the_prediction_and_the_next_advice_learns(tmp_path):
@@ -138,6 +164,7 @@ def test_a_run_sets_its_saving_beside_the_prediction_and_the_next_advice_learns(
     predicted = transform(path, tmp_path / "early.yml", **known).forecast
     done = wfxform("run", "early.yml", "--dir", "early", "--slots", 2, cwd=tmp_path)
     assert re.search(r"Predicted saving: 24\d.* Measured: 9\d\d.* recorded 1,000.00 s", done.stdout)
+    wfxform("run", "early.yml", "--dir", "early", "--slots", 2, cwd=tmp_path)
     assert any(
         "Predicted saving" in n for n in report(tmp_path / "early", tmp_path / "r.html").notes
     )
@@ -154,6 +181,13 @@ def test_a_run_sets_its_saving_beside_the_prediction_and_the_next_advice_learns(
     assert learned.gain == pytest.approx((predicted.gain + 50 / 800) / 2, abs=0.002)
     again = known | {"runtimes": tmp_path / "real"}
     assert transform(path, tmp_path / "early.yml", **again).forecast == learned
+
+    write_trace(
+        replace(real, forecast=replace(predicted, original_s=500.0)), tmp_path / "real/trace.json"
+    )
+    assert not transform(path, tmp_path / "early.yml", **again).plan.splits
+    slower = advise(path, **again)
+    assert not slower.split and "slower than the plain one" in slower.verdict
 
     refused = replace(real, early_runs=(EarlyRun("r", False, reason="it opened a device"),))
     write_trace(refused, tmp_path / "real/trace.json")

@@ -100,4 +100,6 @@ def test_repeated_runs_are_compared_by_their_medians_and_not_by_the_fastest():
     assert comparison.cases[0].label == "e18"
     assert "20.00 s (11.00 s to 21.00 s in 3 runs)" in comparison.cautions[0]
     assert "overlap" in comparison.cautions[1]
+    other = replace(original(), spans=[replace(span, name="x") for span in original().spans])
+    assert compared(**plain, **split, other=other).repeats == comparison.repeats
     assert not compared(a=original(), b=original(machines={"local": 4})).repeats

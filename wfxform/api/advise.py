@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from wfxform.formats.file_scope import writes_files
 from wfxform.formats.outputs import write_outputs
 from wfxform.formats.profile import profiles_of
@@ -15,10 +17,11 @@ from wfxform.model.advice import Advice, Forecast, ReducerAdvice, short_names
 from wfxform.model.arguments import PathLike
 from wfxform.model.cluster import EarlySlot
 from wfxform.model.errors import BadInput
+from wfxform.model.plan import SplitPlan
 from wfxform.model.profile import Profile
 from wfxform.model.record import Record
 from wfxform.planner.appraisal import Appraiser
-from wfxform.planner.earlier_run import against_run
+from wfxform.planner.earlier_run import LOST_TIME, against_run
 from wfxform.planner.estimates import matchable, original_of
 from wfxform.planner.predictor import UNEXPLAINED
 from wfxform.planner.scenario import (
@@ -91,17 +94,29 @@ def advise(
     whole, simulated_s = appraiser.whole(), appraiser.original.makespan_s
     reducers = appraiser.reducers(whole.plan)
     forecast = against_run(whole.forecast, target, workflow, notes)
+    if forecast.gain < min(0.0, whole.forecast.gain):
+        whole = whole._replace(plan=SplitPlan())
+        reducers = tuple(replace(one, split=0) for one in reducers)
+    if whole.forecast.gain:
+        share = forecast.gain / whole.forecast.gain
+        reducers = tuple(replace(one, gain=one.gain and one.gain * share) for one in reducers)
     if recorded_s:
         notes += _against_record(simulated_s, recorded_s)
     unmeasured = appraiser.unmeasured_ceiling()
     measure = _profile_command(record, reducers, directory) if unmeasured >= LEAST_GAIN else None
     command = measure
-    if whole.plan.splits and forecast.gain < LEAST_GAIN:
+    if forecast.gain < min(0.0, whole.forecast.gain):
+        verdict = f"Nothing to gain here, because {LOST_TIME}."
+    elif whole.plan.splits and forecast.gain < LEAST_GAIN:
         saved_s = forecast.original_s - forecast.predicted_s
         verdict = f"The best plan saves {saved_s:z,.2f} s, which is too little for so long a run."
     elif whole.plan.splits:
         verdict = _verdict(forecast, reducers)
         command = _transform_command(record, choice, directory, runtimes)
+    elif forecast.gain >= LEAST_GAIN:
+        verdict = (
+            "The recorded run gained from early start, though its simulation does not. Keep it."
+        )
     elif measure:
         verdict = "No gain is predicted from the profiles at hand."
     else:
@@ -193,14 +208,14 @@ def _transform_command(
     record: Record, choice: ClusterChoice, profiles: PathLike | None, runtimes: PathLike | None
 ) -> str:
     source = record.workflow.source
-    if record.transformed_as == "pipeline" and source:
+    if record.engine == "nextflow" and record.transformed_as != "workflow":
         known = ["--profiles", os.fspath(profiles)] if profiles else []
-        return shlex.join(
-            ["wfxform", "transform", "PIPELINE", *known, "--from", source, "-o", "early"]
-        )
+        known += ["--from", source] if record.transformed_as and source else []
+        return shlex.join(["wfxform", "transform", "PIPELINE", *known, "-o", "early"])
+    is_untimed = record.is_description and record.transformed_as == "workflow"
     options = {
         "--profiles": profiles,
-        "--runtimes": runtimes or (None if _is_workflow_file(record) else source),
+        "--runtimes": runtimes or (None if is_untimed else source),
         "--cluster": choice.file,
         "--slots": choice.cores or choice.machines,
         "--latency": None if choice.latency_s is None else f"{choice.latency_s:g}",

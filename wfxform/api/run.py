@@ -17,7 +17,7 @@ from wfxform.engines.runs.progress import progress_display
 from wfxform.engines.runs.result import RunResult
 from wfxform.engines.steering import fitted, placed, steering_of
 from wfxform.formats.file_scope import writes_files
-from wfxform.formats.trace import write_trace
+from wfxform.formats.trace import update_trace
 from wfxform.model.advice import Forecast
 from wfxform.model.arguments import Files, PathLike, names_of
 from wfxform.model.cluster import available_cores
@@ -96,7 +96,7 @@ def run_in_detail(
     folder.name_workflow(workflow.source)
     if forecast:
         result = replace(result, trace=replace(result.trace, forecast=forecast))
-        write_trace(result.trace, folder.trace)
+        update_trace(result.trace, folder.trace)
     return result
 
 

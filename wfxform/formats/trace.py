@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -39,6 +40,14 @@ def read_trace(path: Path) -> Trace:
 
 def write_trace(trace: Trace, path: Path) -> None:
     write_atomically(path, _encoded(trace))
+
+
+def update_trace(trace: Trace, path: Path) -> None:
+    """A repeat in which no task ran leaves the record of the run that did the work."""
+    with suppress(BadInput):
+        if trace.reused and not trace.failed and set(read_trace(path).spans) == set(trace.spans):
+            return
+    write_trace(trace, path)
 
 
 def write_traces(traces: Mapping[str, Trace], path: Path, chief: str | None = None) -> list[str]:

@@ -98,6 +98,8 @@ class Cluster(Struct, frozen=True):
     """False where time counts from the first task's beginning, as in most records."""
     has_priorities: bool = True
     knows_tasks_ahead: bool = True
+    most_at_once: Mapping[str, int] = {}
+    """The engine's limit on the tasks of a type, such as Nextflow's `maxForks`."""
 
     @property
     def slots(self) -> int:

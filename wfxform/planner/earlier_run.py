@@ -8,6 +8,8 @@ from wfxform.model.advice import Forecast
 from wfxform.model.workflow import Workflow
 from wfxform.planner.target import Target
 
+LOST_TIME = "the recorded run with early start was slower than the plain one"
+
 
 def without_discarded(workflow: Workflow, target: Target, forced: Collection[str] = ()) -> Workflow:
     """A task type of which the run adopted no early run is not to be split, unless by force."""
@@ -45,7 +47,7 @@ def against_run(
     if not (trace and trace.forecast) or (measured := trace.measured_gain) is None:
         return forecast
     notes.append(trace.forecast.beside(measured))
-    if not forecast.gain:
+    if not (forecast.gain or trace.adopted):
         return forecast
     notes.append(f"That measurement is averaged with the simulated gain, {forecast.gain:z.1%}.")
     shift, original_s = (measured - forecast.gain) / 2, trace.forecast.original_s

@@ -29,7 +29,7 @@ class Delays(NamedTuple):
 
 def estimate_delays(record: Record, cluster: Cluster) -> Delays | None:
     """`cluster` is the recorded one. None if the record does not say when tasks followed others."""
-    after_parents, after_slots = _gaps_s(record, cluster.slots)
+    after_parents, after_slots = _gaps_s(record, cluster)
     if not after_parents:
         return None
     whole_s = median(after_parents)
@@ -48,7 +48,7 @@ def is_playable(workflow: Workflow) -> bool:
     return all(t.runtime_s is not None and t.role == "plain" for t in workflow.tasks.values())
 
 
-def _gaps_s(record: Record, slots: int) -> tuple[list[float], list[float]]:
+def _gaps_s(record: Record, cluster: Cluster) -> tuple[list[float], list[float]]:
     tasks, parents = record.workflow.tasks, record.workflow.parents
     every = sorted(record.trace.spans if record.trace else (), key=lambda span: span.start_s)
     last = {s.task: s for s in every if s.task in tasks and s.role in ("plain", "finish")}
@@ -59,10 +59,13 @@ def _gaps_s(record: Record, slots: int) -> tuple[list[float], list[float]]:
             ends_s[task_id] = min(span.end_s, span.start_s + runtime_s)
     after_parents: list[float] = []
     after_slots: list[float] = []
-    free_s = [0.0] * slots
+    slots, free_s = cluster.slots, [0.0] * cluster.slots
+    turns_s = {name: [0.0] * most for name, most in cluster.most_at_once.items()}
     for span in sorted(last.values(), key=lambda span: span.start_s):
         taken = [heapq.heappop(free_s) for _ in range(max(1, min(span.cores, slots)))]
         ready_s = max((ends_s.get(parent, 0.0) for parent in parents[span.task]), default=0.0)
+        if turns := turns_s.get(tasks[span.task].name):
+            ready_s = max(ready_s, heapq.heapreplace(turns, ends_s[span.task]))
         if (since_s := max(ready_s, taken[-1])) > 0:
             gaps = after_parents if ready_s >= taken[-1] else after_slots
             gaps.append(max(0.0, span.start_s - since_s))

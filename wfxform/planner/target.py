@@ -3,7 +3,7 @@
 `advise` and `transform` both begin here, so that they predict the same.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,10 +15,11 @@ from wfxform.model.errors import BadInput
 from wfxform.model.profile import Profile
 from wfxform.model.record import Record
 from wfxform.model.trace import Trace
-from wfxform.model.wording import counted
+from wfxform.model.wording import counted, endings_of
 from wfxform.model.workflow import Workflow
 from wfxform.planner.engine_delays import estimate_delays, is_playable
 from wfxform.planner.scenario import ClusterChoice, choose_cluster
+from wfxform.planner.type_limits import estimate_limits
 from wfxform.sim.dag import Simulation
 
 _NO_RECORD = Record(kind="none", workflow=Workflow("", {}, {}))
@@ -53,6 +54,8 @@ def choose_target(choice: ClusterChoice, run: Record | None, workflow: Workflow)
         raise BadInput(f"an early run's slot is lent, held or deferred, not {choice.early_slot!r}.")
     record = run or _NO_RECORD
     recorded, size_origin = _recorded_cluster(record)
+    limits = estimate_limits(record, recorded.slots) if recorded and not choice.file else {}
+    recorded = recorded and replace(recorded, most_at_once=limits)
     is_sized = bool(choice.file) or (choice.machines, choice.cores) != (None, None)
     sized = choice
     if is_sized:
@@ -79,6 +82,7 @@ def choose_target(choice: ClusterChoice, run: Record | None, workflow: Workflow)
         has_priorities=engine.has_priorities,
         knows_tasks_ahead=engine.knows_tasks_ahead,
         overheads=overheads,
+        most_at_once=limits,
     )
 
     latency_origin = _GIVEN
@@ -95,12 +99,21 @@ def choose_target(choice: ClusterChoice, run: Record | None, workflow: Workflow)
         * (not engine.has_priorities),
         f"Size: {counted(cluster.slots, 'slot')}, {size_origin}.",
         f"Latency: {cluster.latency_s + cluster.dispatch_s:g} s, {latency_origin}.",
+        *_limits_origin(limits),
     )
     is_as_recorded = bool(
         recorded and latency_origin != _GIVEN and _runs_alike(record.workflow, recorded, cluster)
     )
     catalogue = list(map(engine.usable_profile, read_catalogue()))
     return Target(cluster, is_sized or bool(recorded), run, is_as_recorded, origins, catalogue)
+
+
+def _limits_origin(limits: Mapping[str, int]) -> list[str]:
+    named = [f"{most:,} of {endings_of(name)[-1]}" for name, most in limits.items()]
+    listed = ", ".join(named[:3]) + f" and {len(named) - 3:,} more such limits" * (len(named) > 3)
+    return [f"Tasks at once: {listed}, since the record's others waited with slots free."] * bool(
+        named
+    )
 
 
 def _runs_alike(workflow: Workflow, recorded: Cluster, cluster: Cluster) -> bool:

@@ -17,13 +17,16 @@ def render_advice(
     runs = [Run("simulated" if original.simulated else "recorded", original)]
     case, headline = Case(runs[0].label, 0), "No gain is predicted"
     findings = [advice.verdict, *explanations(advice), *advice.origins]
+    forecast = advice.forecast
     if predicted:
         runs.append(Run("predicted", predicted))
         case = Case("predicted", 1, original=0)
-        headline = f"Early start is predicted to gain {advice.forecast.range}"
+        if round(forecast.gain, 3) > 0:
+            headline = f"Early start is predicted to gain {forecast.range}"
         if (rest_s := original.makespan_s - advice.simulated_s) > 0.01 * original.makespan_s:
             findings.append(
                 f"The predicted timeline lacks {rest_s:,.2f} s of waits that the record does not "
                 "explain. They are not counted as saved."
             )
-    return render_page(runs, Comparison([case], case.runs, headline, findings), profiles)
+    comparison = Comparison([case], case.runs, headline, findings, forecast=forecast)
+    return render_page(runs, comparison, profiles)

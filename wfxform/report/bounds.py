@@ -25,7 +25,11 @@ def bounds_of(simulation: Simulation, original_s: float) -> tuple[Bound, ...]:
     prompt = replace(cluster, latency_s=0.0, dispatch_s=0.0)
     cores = sum(max(1, task.cores) for task in workflow.tasks.values()) or 1
     roomy = tuple(replace(machine, cores=cores, memory_bytes=None) for machine in cluster.machines)
-    chain = Simulation(workflow, replace(prompt, machines=roomy)).trace()
+    limited = replace(prompt, machines=roomy)
+    chain = Simulation(workflow, replace(limited, most_at_once={})).trace()
+    limited_s = (
+        Simulation(workflow, limited).makespan_s() if cluster.most_at_once else chain.makespan_s
+    )
     simulated_s = simulation.makespan_s()
     prompt_s = Simulation(workflow, prompt).makespan_s() if prompt != cluster else simulated_s
     work_s = _critical_work_s(chain)
@@ -37,7 +41,8 @@ def bounds_of(simulation: Simulation, original_s: float) -> tuple[Bound, ...]:
     bounds = (
         Bound("task", f"one task of {name}", work_s[longest]),
         Bound("chain", rest, chain.makespan_s - work_s[longest]),
-        Bound("slots", "too few slots", prompt_s - chain.makespan_s),
+        Bound("slots", "limits on the tasks of a type at once", limited_s - chain.makespan_s),
+        Bound("slots", "too few slots", prompt_s - limited_s),
         Bound("engine", "the engine's delays", simulated_s - prompt_s),
         Bound("unexplained", "waits that the record does not explain", original_s - simulated_s),
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from wfxform.model.advice import Forecast
 from wfxform.model.prediction import gain
 from wfxform.model.wording import counted, duration, figure, percent
 from wfxform.report.repeats import Repeats, find_repeats
@@ -36,6 +37,8 @@ class Comparison(Struct, frozen=True):
     measure: str | None = None
     """The name of what ranks the cases, if every run states the same; otherwise makespans do."""
     repeats: list[Repeats] = []
+    forecast: Forecast | None = None
+    """On a page of advice, its figures lead, and not the lengths of the timelines."""
 
     @property
     def median_gain(self) -> float | None:

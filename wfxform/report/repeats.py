@@ -24,11 +24,14 @@ class Repeats(Struct, frozen=True):
 
 def find_repeats(runs: Sequence[Run]) -> list[Repeats]:
     """The plain runs, and then those with early start. Empty unless there are three complete
-    real runs, which differ in nothing else that a trace shows.
+    real runs, which differ in nothing else that a trace shows. Other workflows are passed over.
     """
     real = [
         run for run in runs if run.is_complete and not (run.trace.simulated or run.trace.reused)
     ]
+    workflows = [run.types for run in real]
+    usual = max(workflows, key=workflows.count, default=None)
+    real = [run for run in real if run.types == usual]
     sides = [side for flag in (False, True) if (side := [r for r in real if r.is_split == flag])]
     plans = {frozenset(_split_types(run)) for run in real if run.is_split}
     if len(real) < 3 or len(plans) > 1 or len(set(map(_setting, real))) > 1:
@@ -46,4 +49,4 @@ def _setting(run: Run) -> object:
     trace = run.trace
     # A batch engine's trace has the slots that the run happened to get.
     slots = sum(trace.machines.values()) if trace.lends_slots else None
-    return frozenset(run.types.items()), trace.strategy, trace.engine, slots
+    return trace.strategy, trace.engine, slots

@@ -50,7 +50,7 @@ from wfxform.engines.runs.options import RunOptions
 from wfxform.engines.runs.result import Failure, RunProgress, RunResult, RunStatus, tail_of
 from wfxform.engines.runs.workspace import Workspace
 from wfxform.formats.file_scope import writes_files
-from wfxform.formats.trace import write_trace
+from wfxform.formats.trace import update_trace
 from wfxform.model.errors import BadInput, TaskFailed
 from wfxform.model.workflow import Workflow
 from wfxform_wrapper.protocol.spool import Spool
@@ -298,7 +298,7 @@ class Client:
         for file in cleaned:
             if files.stamp(path := f"{directory.work}/{file}") == left_as.get(file):
                 files.remove(path)
-        write_trace(outcome.trace, directory.trace)
+        update_trace(outcome.trace, directory.trace)
         self._job_files.remove("environment")
         self._job_files.mark("collected")
         return RunResult(

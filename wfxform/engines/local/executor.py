@@ -39,7 +39,7 @@ from wfxform.engines.runs.options import RunOptions
 from wfxform.engines.runs.recorder import Recorder
 from wfxform.engines.runs.result import Failure, RunProgress, RunResult, tail_of
 from wfxform.engines.runs.workspace import MissingOutput, Workspace
-from wfxform.formats.trace import write_trace
+from wfxform.formats.trace import update_trace
 from wfxform.model.workflow import Task, TaskId, Workflow
 from wfxform_wrapper.protocol.arrivals import COULD_GO_ON
 
@@ -69,7 +69,7 @@ def execute(
                 run.loop(interrupts, watch)
             finally:
                 result = run.conclude()
-                write_trace(result.trace, directory.trace)
+                update_trace(result.trace, directory.trace)
     return result
 
 

@@ -151,7 +151,9 @@ class Workspace:
         ):
             kept.append(str(directory.trace))
         set_aside(directory, kept)
-        directory.trace.unlink(missing_ok=True)
+        tasks = (job.task for job in self._jobs.by_id.values())
+        if not all(task.is_added or task.id in self.reused for task in tasks):
+            directory.trace.unlink(missing_ok=True)
 
     def _deliver(self, file: str) -> None:
         deliver = files.copy if file in self._read else files.link_or_copy

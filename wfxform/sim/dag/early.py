@@ -18,6 +18,7 @@ from enum import Enum, auto
 
 from wfxform.sim.dag.splitting import Cut, Part
 from wfxform.sim.dag.state import (
+    EARLY_DISPATCHED,
     EARLY_JOB_ENDED,
     EARLY_PART_WRITTEN,
     EARLY_STOP,
@@ -51,6 +52,7 @@ class _EarlyState:
         self.blocked_since_s = 0.0
         self.deadline_s = math.inf
         self.finish_attends = False
+        self.commit_from_s = 0.0
 
 
 class SimulatedEarlyRuns:
@@ -99,13 +101,32 @@ class SimulatedEarlyRuns:
             self.state.start_s[job] = self.kernel.now_s
             self._end_in(self.overheads.release_s, job)
         elif role == "finish" and self.run_of[job].phase in LIVE:
+            self.run_of[job].commit_from_s = self.kernel.now_s + self.state.cluster.dispatch_s
             self._attend(self.run_of[job])
         else:
             if role == "finish":
                 self._skip_if_unborn(self.run_of[job])
             self.state.queue(job)
 
-    def launch(self, job: int, machine: int) -> None:
+    def pays_delays(self, job: int) -> bool:
+        role = self.jobs.tasks[job].role
+        if role == "release" and self.defers:
+            return False  # The producer's own job does it.
+        return role not in ("start", "release") or self.overheads.added_jobs_queue
+
+    def dispatch(self, job: int, machine: int) -> None:
+        """Like a plain job, it has its slot for the last part of the engine's delay."""
+        state, delay_s = self.state, self.state.cluster.dispatch_s
+        is_start = self.jobs.tasks[job].role == "start"
+        is_void = is_start and self.run_of[job].phase is not EarlyPhase.UNBORN
+        if is_void or not (delay_s and self.pays_delays(job)):
+            self._launch(job, machine)
+        else:
+            state.free.take(machine, self.jobs.cores[job], self.jobs.memory_bytes[job])
+            state.machine[job] = machine
+            self.kernel.at(self.kernel.now_s + delay_s, EARLY_DISPATCHED, job)
+
+    def _launch(self, job: int, machine: int) -> None:
         role = self.jobs.tasks[job].role
         if role == "release":
             self.state.occupy(job, machine)
@@ -130,6 +151,10 @@ class SimulatedEarlyRuns:
     def handle(self, kind: int, job: int) -> None:
         if kind == EARLY_STOP:
             self._reach_stop(self.run_of[job])
+        elif kind == EARLY_DISPATCHED:
+            machine = self.state.machine[job]
+            self.state.free.give(machine, self.jobs.cores[job], self.jobs.memory_bytes[job])
+            self._launch(job, machine)
         elif kind == EARLY_TIMEOUT:
             self.timers -= 1
             run = self.run_of[job]
@@ -300,7 +325,7 @@ class SimulatedEarlyRuns:
             self._commit(run)
 
     def _commit(self, run: _EarlyState) -> None:
-        delay_s = self.overheads.finish_s
+        delay_s = max(0.0, run.commit_from_s - self.kernel.now_s) + self.overheads.finish_s
         if self.jobs.tasks[run.reducer].is_in_container:
             delay_s += self.overheads.container_s
         if run.phase is not EarlyPhase.DONE:

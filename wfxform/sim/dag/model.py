@@ -6,6 +6,7 @@ out in one loop, because calls would double its cost; split jobs go to `Simulate
 """
 
 from collections.abc import Generator, Sequence
+from heapq import heappop, heappush
 
 from wfxform.model.errors import BadInput
 from wfxform.scheduling.policy import Decision, Placement
@@ -27,7 +28,7 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
     early = SimulatedEarlyRuns(state, cuts)
     engine = _Engine(state, early, cuts)
     parents_left, is_split, deferring = engine.parents_left, engine.is_split, engine.deferring
-    is_direct, anywhere_s = engine.is_direct, state.true_anywhere_s()
+    is_direct, limited, anywhere_s = engine.is_direct, engine.limited, state.true_anywhere_s()
     interference = Interference(state) if state.cluster.interference else None
     followed, dispatch_s = early.followed, state.cluster.dispatch_s
     now_s, delays_first_jobs = 0.0, state.cluster.delays_first_jobs
@@ -46,7 +47,7 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
                 raise _misplaced(job, machine, now_s)
             queued.remove(job)
             if is_split[job] and free.fits(job, machine):
-                early.launch(job, machine)
+                early.dispatch(job, machine)
             elif free.take(machine, cores[job], memory_bytes[job]):
                 begin_s, copy_s = fetch(job, machine) if fetch else (now_s, 0.0)
                 if now_s or delays_first_jobs:
@@ -81,6 +82,8 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
                 tasks_left -= 1
                 if not is_split[job]:
                     ended.append((job, machine, now_s - start_s[job]))
+                if limited and job in limited:
+                    engine.admit_next(limited[job])
                 for child in children[job]:
                     left = parents_left[child] = parents_left[child] - 1
                     if left:
@@ -120,6 +123,12 @@ class _Engine:
             self.deferring.setdefault(awaited, []).append(start)
             self.parents_left[start] += 1
         self.is_direct = [not (is_split or jobs.latency_s) for is_split in self.is_split]
+        self.room = dict(state.cluster.most_at_once)
+        self.held: dict[str, list[tuple[int, int]]] = {name: [] for name in self.room}
+        own = enumerate(jobs.tasks[: self.own_tasks] if self.room else ())
+        self.limited = {job: task.name for job, task in own if task.name in self.room}
+        for job in self.limited:
+            self.is_direct[job] = False
         for job in [job for job, count in enumerate(self.parents_left) if not count]:
             self.submit(job)
 
@@ -130,14 +139,25 @@ class _Engine:
                 self.submit(job)
 
     def submit(self, job: int) -> None:
+        if (name := self.limited.get(job)) is None:
+            self._send(job)
+        elif self.room[name]:
+            self.room[name] -= 1
+            self._send(job)
+        else:
+            heappush(self.held[name], (-self.state.jobs.priority[job], job))
+
+    def admit_next(self, name: str) -> None:
+        if self.held[name]:
+            self._send(heappop(self.held[name])[1])
+        else:
+            self.room[name] += 1
+
+    def _send(self, job: int) -> None:
         kernel, cluster = self.state.kernel, self.state.cluster
-        queues = job < self.own_tasks or cluster.overheads.added_jobs_queue
-        if self.early.defers and self.state.jobs.tasks[job].role == "release":
-            queues = False  # The producer's own job does it.
-        delay_s = cluster.latency_s + (cluster.dispatch_s if self.is_split[job] else 0.0)
         is_first = not (kernel.now_s or cluster.delays_first_jobs or self.is_split[job])
-        if delay_s and queues and not is_first:
-            kernel.at(kernel.now_s + delay_s, READY, job)
+        if cluster.latency_s and not is_first and self.early.pays_delays(job):
+            kernel.at(kernel.now_s + cluster.latency_s, READY, job)
         else:
             self.offer(job)
 
