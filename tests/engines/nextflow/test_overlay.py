@@ -44,7 +44,10 @@ SHORT_PART c after d
 SHORT_PART c gone SHORT
 COUNTED_PART c over COUNTED
 TRIM s_L10 early LANES
-NOTED_PART c after b
+SORTED_PART a finished NOTED_PART (b)
+SORTED_PART b finished NOTED_PART (b)
+SORTED_PART a finished COPIED_PART (b)
+SORTED_PART b finished COPIED_PART (b)
 NOTED_PART c finished SORTED
 COPIED_PART c finished SORTED
 """ + "".join(f"{name}_PART c early {name}\n" for name in WATCHED)

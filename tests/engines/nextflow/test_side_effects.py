@@ -5,13 +5,16 @@ import pytest
 from tests.engines.nextflow.support import PIPELINES, nextflow, once, outcomes
 
 pytestmark = pytest.mark.timeout(600)
+FORESEEN = "EXT", "PARAMS", "TEMPLATE", "ITEMS"
 
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     def make(root):
         for name in "plain", "early":
-            said = nextflow(PIPELINES / "mutating", root / name, early=name == "early")
+            is_early = name == "early"
+            turns = "".join(f"PART 3 early {process}\n" for process in FORESEEN) * is_early
+            said = nextflow(PIPELINES / "mutating", root / name, turns=turns, early=is_early)
             (root / name / "said").write_text(said)
 
     return once(tmp_path_factory, "mutating", make)
@@ -29,8 +32,8 @@ def test_code_that_changes_objects_and_files_has_the_effect_of_a_plain_run(runs,
     [
         ("FUNCTION", "the script of FUNCTION may change `params.called`"),
         ("APPEND", "the script of APPEND uses `<<`"),
-        ("DIRECTIVE", "the script of DIRECTIVE calls `append`"),
-        ("WRITING_TEMPLATE", "the template of WRITING_TEMPLATE calls `append`"),
+        ("DIRECTIVE", "a declaration of DIRECTIVE uses `<<` or `append`"),
+        ("WRITING_TEMPLATE", "the template of WRITING_TEMPLATE has the placeholder"),
     ],
 )
 def test_what_no_copy_would_contain_is_refused(runs, process, reason):
@@ -38,5 +41,5 @@ def test_what_no_copy_would_contain_is_refused(runs, process, reason):
 
 
 def test_code_that_changes_only_copies_is_still_foreseen(runs):
-    found = outcomes(runs / "early")
-    assert (found["EXT"], found["ITEMS (1)"]) == (True, True)
+    adopted = {task.split()[0] for task, fate in outcomes(runs / "early").items() if fate is True}
+    assert adopted == set(FORESEEN)

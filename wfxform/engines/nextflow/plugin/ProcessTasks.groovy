@@ -33,7 +33,7 @@ class ProcessTasks {
     private List<TaskRun> unfinished, emitted
     private List<Operator> collectors
     private Map globals
-    private boolean isScriptChecked
+    private SideEffects effects
 
     ProcessTasks(TaskProcessor processor, Dataflow dataflow, Session session) {
         this.processor = processor
@@ -70,7 +70,7 @@ class ProcessTasks {
     boolean isReal(TaskRun task) { real[task.index].is(task) }
 
     void forget() {
-        if (unfinished != null) (foreseenBefore, foreseen) = [foreseen, [:]]
+        if (foreseen) (foreseenBefore, foreseen) = [foreseen, [:]]
         unfinished = null
     }
 
@@ -139,8 +139,7 @@ class ProcessTasks {
     private TaskRun foresee(List values, int index) {
         String key = "${processor.name} ${index} ${values}".md5()
         if (foreseenBefore.containsKey(key)) return foreseen[key] = foreseenBefore[key]
-        if (!isScriptChecked) SideEffects.checkProcess(processor, session, true)
-        isScriptChecked = true
+        effects = effects ?: SideEffects.checkProcess(processor, session, true)
         TaskRun task = processor.createTaskRun(new TaskStartParams(TaskId.of(0), index))
         task.context = Copies.contextFor(processor, task.config, new HashMap(ownGlobals()))
         List given = Copies.whole(values) + [true]
@@ -150,6 +149,7 @@ class ProcessTasks {
             Map files = [:]
             processor.makeTaskContextStage2(task, files, processor.makeTaskContextStage1(task, files, given))
         }
+        effects.checkAppending(task.context, "the script of ${processor.name.tokenize(':')[-1]}")
         if (!task.config.getWhenGuard()) return foreseen[key] = null
         checkTemplate(task)
         task.resolve(processor.taskBody)

@@ -10,8 +10,11 @@ import java.nio.file.Path
 import java.util.regex.Matcher
 import java.util.regex.Pattern
 import nextflow.Session
+import nextflow.processor.TaskContext
+import nextflow.processor.TaskPath
 import nextflow.processor.TaskProcessor
 import nextflow.script.ScriptMeta
+import nextflow.script.WorkflowMetadata
 import org.codehaus.groovy.runtime.DefaultGroovyMethods
 import org.codehaus.groovy.runtime.StringGroovyMethods
 
@@ -22,20 +25,23 @@ import org.codehaus.groovy.runtime.StringGroovyMethods
  * only what computes or reads, and may reach no object that could change but its `Copies`.
  */
 class SideEffects {
-    // `append` and `<<` also write to files.
     private static final Set<String> HARMLESS = [String, List, Map, Integer, Math, BigDecimal, Matcher, Pattern, Path,
         DefaultGroovyMethods, StringGroovyMethods].collectMany { it.methods*.name }.toSet() + names('''
-        call doCall getenv tuple record groupKey file files error template exists lastModified readLines countLines
+        call doCall getenv _env _file _files eval stdout tuple record groupKey file files error template exists lastModified readLines countLines
         countFasta countFastq splitCsv splitText div multiply minus plus parseDouble parseFloat parseLong
         parseBoolean trace debug info warn applyPathEscapeAware compareEqual compareLessThan compareLessThanEqual
-        compareGreaterThan compareGreaterThanEqual''') - names('''append leftShift print println printf sleep use wait notify notifyAll
-        register runAfter addShutdownHook invokeMethod metaClass setMetaClass getMetaClass mixin newInstance withTraits''')
+        compareGreaterThan compareGreaterThanEqual''') - names('''print println printf sleep use wait notify notifyAll register
+        runAfter addShutdownHook invokeMethod metaClass setMetaClass getMetaClass mixin newInstance withTraits''')
     private static final Pattern GETTER = ~/(get(?!And)|is|to)[A-Z]\w*/
     private static final Pattern KNOWN_CLASS = ~/java\.(util|math|time|text)\..*|java\.lang\.(?!Process|Thread|Runtime$)\w+|java\.nio\.file\.Path|groovy\.lang\.\w+|org\.codehaus\.groovy\..*|nextflow\.(Nextflow|(ast|util|script|extension|exception)\..*)/
     private static final Set<String> FILE_PROPERTIES = names 'text bytes permissions lastModified readable writable executable'
+    private static final Set<String> APPENDING = names 'leftShift append'
+    private static final Set<String> WAYS_TO_A_FILE = names 'file files resolve resolveSibling div toRealPath toAbsolutePath toFile toPath'
 
     private final Session session
-    private final Set<String> seen = [], variables = []
+    private final Set<String> seen = [], calls = [], variables = []
+    /** What it reaches other than through its context. */
+    private final List uncopied = []
     private boolean setsReference
 
     private SideEffects(Session session) { this.session = session }
@@ -45,6 +51,7 @@ class SideEffects {
         refusing(what) {
             def found = new SideEffects(session)
             found.read(code.getClass().name, null, code.thisObject, false)
+            if (found.appends()) refuse('uses `<<` or `append`')
             if (found.setsReference && captured(code)) refuse("may change `${captured(code).keySet()[0]}`")
             Closure copy = Copies.detached(code)
             copy.resolveStrategy = Closure.DELEGATE_FIRST
@@ -62,7 +69,7 @@ class SideEffects {
     }
 
     /** The directives, inputs, outputs and `when` that the process's definition has, and perhaps its script. */
-    static void checkProcess(TaskProcessor process, Session session, boolean withScript) {
+    static SideEffects checkProcess(TaskProcessor process, Session session, boolean withScript) {
         Closure body = process.taskBody.closure, definition = body.owner
         refusing("${withScript ? 'the script' : 'a declaration'} of ${process.name.tokenize(':')[-1]}") {
             def found = new SideEffects(session)
@@ -70,15 +77,37 @@ class SideEffects {
             found.seen.addAll([process.config.get('errorStrategy'), withScript ? null : body].findAll { it instanceof Closure }*.getClass()*.name)
             found.instructions(definition.getClass().name, null).classes.each { found.readNested(it, body.thisObject, true) }
             captured(definition).each { name, value -> if (found.setsReference || !Copies.isFixed(value)) refuse("may change `${name}`") }
+            if (!withScript && found.appends()) refuse('uses `<<` or `append`')
+            found.uncopied.addAll(captured(definition).values())
+            return found
         }
     }
+
+    /** Code may append to a list or a text, if it has no way to a file but its staged inputs' names. */
+    void checkAppending(TaskContext context, String what) {
+        if (!appends()) return
+        List named = variables.collect { String name ->
+            def (variable, key) = name.tokenize('.')
+            def value = context.get(variable)
+            variable == 'task' ? value.ext.with { ext -> ext.keySet().collect { ext.get(it) } } : key && value instanceof Map ? value[key] : value
+        }
+        refusing(what) {
+            Copies.map([named, uncopied]) {
+                boolean isFile = it instanceof File || it instanceof WorkflowMetadata || it instanceof Path && it !instanceof TaskPath
+                if (isFile) refuse('uses `<<` or `append` where it has a file')
+            }
+            if (calls.any { it in WAYS_TO_A_FILE }) refuse('uses `<<` or `append` where it has a file')
+        }
+    }
+
+    private boolean appends() { calls.any { it in APPENDING } }
 
     /** A template is not compiled until it is filled in, so its text is read. */
     static void checkTemplate(String text, String mark, String what) {
         refusing(what) {
             for (String code in (text =~ /(?<!\\)${Pattern.quote(mark)}\{([^}]*)/).collect { it[1] }) {
                 code = code.replaceAll(/'[^']*'|"[^"]*"/, "'")
-                if (code =~ /<<|\bnew\b|\.\w+\s*\+?=[^=~]/) refuse("has the placeholder `${code.readLines()[0]}`")
+                if (code =~ /<<|\b(new|append)\b|\.\w+\s*\+?=[^=~]/) refuse("has the placeholder `${code.readLines()[0]}`")
                 (code =~ /(\w+)\s*[({']/).each { checkCall(it[1]) }
             }
         }
@@ -118,6 +147,8 @@ class SideEffects {
         if (found.assigned && !hasOwnVariables) refuse("sets `${found.assigned[0]}` without `def`")
         (found.written + found.assigned + ('putAt' in found.calls ? found.texts : [])).each { if (it in FILE_PROPERTIES) refuse("sets `${it}`") }
         setsReference |= found.setsReference
+        calls.addAll(found.calls)
+        if (Path.name in found.classes) calls << 'toPath'
         if (isInFunction) found.variables.each { checkGlobal(it, script) } else variables.addAll(found.variables)
         for (String used in found.classes) {
             readNested(used, script, hasOwnVariables, isInFunction)
@@ -133,15 +164,16 @@ class SideEffects {
     }
 
     private static void checkCall(String name) {
-        if (name !in HARMLESS && !GETTER.matcher(name).matches()) refuse(name == 'leftShift' ? 'uses `<<`' : "calls `${name}`")
+        if (name !in HARMLESS && !GETTER.matcher(name).matches()) refuse("calls `${name}`")
     }
 
     /** A function finds its script's own variables, and no copies. */
-    private static void checkGlobal(String name, Object script) {
+    private void checkGlobal(String name, Object script) {
         def (variable, key) = name.tokenize('.')
         def value = script.binding.variables[variable]
         if (key && value instanceof Map) value = value.containsKey(key) ? value[key] : null
         if (!Copies.isFixed(value)) refuse("may change `${name}`")
+        uncopied << value
     }
 
     private static void refuse(String deed) { throw new Refusal(deed) }

@@ -11,17 +11,16 @@ def grown() { params.called.add('x'); params.called.join(' ') }
 def spelt() { params.word.replace('w', 'W') }
 
 process PART {
-    maxForks 1
     input: val meta
     output: tuple val(meta), path("${meta.n}.txt"), val({ meta.emitted.add('x'); meta.emitted.size() })
-    script: "sleep 1; echo ${meta.n} > ${meta.n}.txt"
+    script: "turn PART ${meta.n}; echo ${meta.n} > ${meta.n}.txt"
 }
 
 process EXT {
     input: path parts
     output: stdout
     script:
-    task.ext.options.add('x')
+    task.ext.options << 'x'
     "echo EXT ${task.ext.options} ${task.ext.made}; cat ${parts}"
 }
 
