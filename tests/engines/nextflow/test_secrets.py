@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
@@ -30,6 +31,8 @@ def test_a_reducer_with_secrets_a_module_and_conda_is_adopted(tmp_path, monkeypa
         (tmp_path / name).write_text(text)
     monkeypatch.setenv("MODULEPATH", os.fspath(tmp_path / "modules"))
     monkeypatch.setenv("MANAGER", manager)
+    # Conda makes its cache at its first use, which for a user was to make the environment.
+    subprocess.run([manager, "info"], check=True, capture_output=True, timeout=120)
     write_shards(tmp_path)
     options = {"turns": "SHARD c early GATHER", "early": True}
     nextflow(PIPELINES / "secrets", tmp_path, "--licence", "swordfish6", **options)

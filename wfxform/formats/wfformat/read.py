@@ -12,6 +12,7 @@ from posixpath import basename
 from typing import TypeVar
 
 from msgspec import Raw
+from msgspec.structs import replace
 
 from wfxform.formats.assembly import Assembly, recorded_trace, timestamp_s
 from wfxform.formats.command_text import first_command
@@ -50,6 +51,7 @@ def read_wfformat(source: Source, size_unit: str | None = None) -> Record:
     workflow = assembly.workflow(instance.name or source.stem)
     machines = tuple(map(reader.machine, execution.machines or ()))
     makespan_s = _either(execution.makespan_in_seconds, execution.makespan)
+    trace = reader.trace(workflow, machines, execution.executed_at)
     return Record(
         kind="wfformat",
         engine=instance.engine,
@@ -59,7 +61,7 @@ def read_wfformat(source: Source, size_unit: str | None = None) -> Record:
         makespan_s=assembly.amount(makespan_s, "makespan") or None,
         started_at=None if execution.executed_at == schema.NO_DATE else execution.executed_at,
         machines=machines,
-        trace=reader.trace(workflow, machines, execution.executed_at),
+        trace=trace and replace(trace, engine=instance.engine),
         skipped=dict(assembly.skipped),
         notes=reader.notes(),
     )

@@ -46,6 +46,8 @@ def render_wfformat(record: Record) -> tuple[bytes, list[str]]:
     if untimed := len(workflow.tasks) - len(timed):
         notes.append(f"Tasks without a runtime lose their command and resources: {untimed}.")
     instance = {"name": workflow.name or "workflow", "schemaVersion": "1.5", "workflow": body}
+    if record.engine:  # The schema requires its version too.
+        instance["runtimeSystem"] = {"name": record.engine, "version": "unknown"}
     return msgspec.json.format(msgspec.json.encode(instance), indent=1) + b"\n", notes
 
 

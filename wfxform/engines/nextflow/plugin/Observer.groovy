@@ -68,6 +68,9 @@ class Observer implements TraceObserverV2 {
 
     void onTaskSubmit(TaskEvent event) { note('submitted', event) }
 
+    /** A batch system shows that it has room for a stream only by starting what was submitted. */
+    void onTaskStart(TaskEvent event) { if (dataflow.reducers.any { it.isChained }) note('started', event) }
+
     void onTaskComplete(TaskEvent event) { note('ended', event) }
 
     void onTaskCached(TaskEvent event) { note('cached', event) }
