@@ -84,6 +84,7 @@ def test_a_pipeline_keeps_its_meaning_as_the_overlay_is_added_and_removed(slurm)
     (launch / "b.in").write_text("changed\n")
     changed = {name: text.replace("B", "CHANGED") for name, text in plain.items()}
     (launch / "one.config").write_text(ONE_SLOT)
+    (launch / ".nextflow/wfxform/measurements.json").unlink()  # They were too quick to split again.
     turns = f"{STILL_SHORT}SHARD b sent GATHER\nSHARD b sent RELATIVE\n"
     assert run(slurm, *resume, *overlay, "-c", "one.config", turns=turns) == (changed, tuples)
     assert submitted(launch) == ["COPIED", "GATHER", "RELATIVE", "SHARD (b)", "SHORT_PART (d)"]
