@@ -16,6 +16,9 @@ GROUP_ATTRIBUTE = "WfxformGroup"
 RANK, FITS, TYPE = "WfxformRank", "WfxformFits", "WfxformType"
 TURN = "PostJobPrio1"
 """Orders a user's jobs of equal priority, the largest first."""
+# A freed slot passes over a job that ranks it lower than its last job did, so chance would undo
+# the jobs' order there.
+_ANY_NODE = "ifThenElse((TARGET.CurrentRank ?: 0) > 0, TARGET.CurrentRank, random(0.9))"
 
 
 def rank(preference: Sequence[NodeGroup], by_host: bool) -> str:
@@ -52,7 +55,7 @@ def steerable(steering: Steering | None, name: str, site: Mapping[str, str]) -> 
     return {
         f"+{TURN}": "0",
         f"+{TYPE}": str(type_mark(name)),
-        f"+{RANK}": rank(steering.labels.preference(name), True) if steering else "random(0.9)",
+        f"+{RANK}": rank(steering.labels.preference(name), True) if steering else _ANY_NODE,
         "rank": joined(site.get("rank"), "+", RANK),
     }
 

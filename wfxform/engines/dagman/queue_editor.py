@@ -19,6 +19,10 @@ from wfxform.engines.dagman.scheduler import dag_files
 from wfxform.formats.atomic import write_atomically
 from wfxform.model.labels import Labels, Steering
 
+# The schedd keeps its sorted queue until one of a few attributes is set. A secondary priority is
+# not among them, but this one is, and it is false for our jobs anyway.
+_SORT_AGAIN = "IsNoopJob=false"
+
 
 class CondorEditor(QueueEditor):
     def __init__(
@@ -61,7 +65,8 @@ class CondorEditor(QueueEditor):
     def reorder(self, numbers: Sequence[int], place: int) -> bool:
         listed = ",".join(map(str, numbers))
         which = f'WfxformRun == "{self._submission.token}" && member(WfxformJob, {{{listed}}})'
-        return self._call(["condor_qedit", "-constraint", which, f"{condor.TURN}={-place}"])
+        turn = f"{condor.TURN}={-place}"
+        return self._call(["condor_qedit", "-constraint", which, turn, _SORT_AGAIN])
 
     def release(self) -> None:
         """A rank keeps no job from a node."""
