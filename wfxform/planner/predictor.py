@@ -55,11 +55,12 @@ def forecast(simulation: Simulation, plan: SplitPlan, recorded_s: float | None =
     original_s = recorded_s if recorded_s and whole_s <= recorded_s * UNEXPLAINED else whole_s
     if not (plan.splits and whole_s):
         return Forecast(slots, original_s, original_s, 0.0)
-    predicted_s = (simulation.makespan_s(plan) + (whole_s - simulated_s)) * (original_s / whole_s)
+    rest_s = whole_s - simulated_s
+    predicted_s = (simulation.makespan_s(plan) + rest_s) * (original_s / whole_s)
     expected = gain(original_s, predicted_s)
     runs = min(_RANGE_RUNS, EFFORT // (10 * len(simulation.workflow.tasks)))
     plays = (partial(simulation.makespan_s, seed=seed, noise=_RANGE_NOISE) for seed in range(runs))
-    strays = sorted((play(None) - play(plan)) / whole_s for play in plays)
+    strays = sorted(gain(play(None) + rest_s, play(plan) + rest_s) for play in plays)
     likely = [expected, *(strays[1:-1] if runs == _RANGE_RUNS else strays)]
     # An engine looks for work at intervals, so a saving is rounded by up to half of its delay.
     delay_s = simulation.cluster.latency_s + simulation.cluster.dispatch_s

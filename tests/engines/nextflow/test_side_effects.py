@@ -20,7 +20,7 @@ def runs(tmp_path_factory):
     return once(tmp_path_factory, "mutating", make)
 
 
-@pytest.mark.parametrize(("name", "count"), [("said", 8), ("notes", 3)])
+@pytest.mark.parametrize(("name", "count"), [("said", 11), ("notes", 4)])
 def test_code_that_changes_objects_and_files_has_the_effect_of_a_plain_run(runs, name, count):
     texts = ((runs / run / name).read_text().partition("wfxform:")[0] for run in ("plain", "early"))
     plain, early = (sorted(text.strip().splitlines()) for text in texts)
@@ -31,7 +31,10 @@ def test_code_that_changes_objects_and_files_has_the_effect_of_a_plain_run(runs,
     ("process", "reason"),
     [
         ("FUNCTION", "the script of FUNCTION may change `params.called`"),
+        ("COUNTER", "the script of COUNTER sets `count` without `def`"),
+        ("THIS", "the script of THIS may change `total`"),
         ("APPEND", "the script of APPEND uses `<<`"),
+        ("HANDED_OVER", "the script of HANDED_OVER uses `<<`"),
         ("DIRECTIVE", "a declaration of DIRECTIVE uses `<<` or `append`"),
         ("WRITING_TEMPLATE", "the template of WRITING_TEMPLATE has the placeholder"),
     ],

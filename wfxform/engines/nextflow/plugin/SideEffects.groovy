@@ -42,7 +42,7 @@ class SideEffects {
     private final Set<String> seen = [], calls = [], variables = []
     /** What it reaches other than through its context. */
     private final List uncopied = []
-    private boolean setsReference
+    private boolean setsReference, setsVariable
 
     private SideEffects(Session session) { this.session = session }
 
@@ -73,11 +73,17 @@ class SideEffects {
         Closure body = process.taskBody.closure, definition = body.owner
         refusing("${withScript ? 'the script' : 'a declaration'} of ${process.name.tokenize(':')[-1]}") {
             def found = new SideEffects(session)
-            // These are not called in advance.
-            found.seen.addAll([process.config.get('errorStrategy'), withScript ? null : body].findAll { it instanceof Closure }*.getClass()*.name)
-            found.instructions(definition.getClass().name, null).classes.each { found.readNested(it, body.thisObject, true) }
+            // One is never called in advance, and the other is read last.
+            found.seen.addAll([process.config.get('errorStrategy'), body].findAll { it instanceof Closure }*.getClass()*.name)
+            found.instructions(definition.getClass().name, null).classes.each { found.readNested(it, body.thisObject, false) }
+            if (withScript) {
+                // A file that only a declaration names, such as a Conda environment, is not the script's.
+                if (!found.setsVariable) found = new SideEffects(session)
+                found.read(body.getClass().name, null, body.thisObject, false)
+            } else if (found.appends()) {
+                refuse('uses `<<` or `append`')
+            }
             captured(definition).each { name, value -> if (found.setsReference || !Copies.isFixed(value)) refuse("may change `${name}`") }
-            if (!withScript && found.appends()) refuse('uses `<<` or `append`')
             found.uncopied.addAll(captured(definition).values())
             return found
         }
@@ -136,22 +142,25 @@ class SideEffects {
         return found
     }
 
-    private void readNested(String className, Object script, boolean hasOwnVariables, boolean isInFunction = false) {
-        if (className.contains('_closure') && seen.add(className)) read(className, null, script, hasOwnVariables, isInFunction)
+    private void readNested(String className, Object script, boolean isInFunction) {
+        if (className.contains('_closure') && seen.add(className)) read(className, null, script, isInFunction)
     }
 
     /** One method of a class, or those that a closure's class has for its code. */
-    private void read(String className, String method, Object script, boolean hasOwnVariables, boolean isInFunction = false) {
+    private void read(String className, String method, Object script, boolean isInFunction) {
         Instructions found = instructions(className, method)
         if (found.isIndirect) refuse('calls a method by a computed name')
-        if (found.assigned && !hasOwnVariables) refuse("sets `${found.assigned[0]}` without `def`")
+        // Elsewhere a name without `def` goes to the copies.
+        if (found.assigned && isInFunction) refuse("sets `${found.assigned[0]}` without `def`")
+        if (found.ofScript || 'binding' in found.variables) refuse("may change `${found.ofScript[0] ?: 'binding'}`")
         (found.written + found.assigned + ('putAt' in found.calls ? found.texts : [])).each { if (it in FILE_PROPERTIES) refuse("sets `${it}`") }
         setsReference |= found.setsReference
+        setsVariable |= found.assigned as boolean
         calls.addAll(found.calls)
         if (Path.name in found.classes) calls << 'toPath'
         if (isInFunction) found.variables.each { checkGlobal(it, script) } else variables.addAll(found.variables)
         for (String used in found.classes) {
-            readNested(used, script, hasOwnVariables, isInFunction)
+            readNested(used, script, isInFunction)
             if (!used.contains('_closure') && used != script.getClass().name && !KNOWN_CLASS.matcher(used).matches()) refuse("uses the class ${used}")
         }
         for (String name in found.calls) {
@@ -159,7 +168,7 @@ class SideEffects {
             def home = function ? function.@target : script.getClass().declaredMethods.any { it.name == name } ? script : null
             String own = function ? function.@name : name
             if (home == null) checkCall(name)
-            else if (seen.add("${home.getClass().name}.${own}".toString())) read(home.getClass().name, own, home, false, true)
+            else if (seen.add("${home.getClass().name}.${own}".toString())) read(home.getClass().name, own, home, true)
         }
     }
 
@@ -191,7 +200,8 @@ class SideEffects {
         final Set<String> calls = [], classes = [], texts = []
         /** One entry of `params` is given as `params.name`. */
         final List<String> variables = []
-        final List<String> assigned = [], written = []
+        /** Variables, other objects' properties, and what belongs to the script itself. */
+        final List<String> assigned = [], written = [], ofScript = []
         boolean setsReference, isIndirect
         private final String method
 
@@ -208,6 +218,8 @@ class SideEffects {
             private final Instructions found
             private String lastText
             private boolean holdsParams
+            /** Where to note an assignment to what is on the stack, and to what was there before `lastText`. */
+            private List<String> target, lastTarget
 
             Body(Instructions found) {
                 super(Opcodes.ASM9)
@@ -216,11 +228,16 @@ class SideEffects {
 
             void visitLdcInsn(Object value) {
                 holdsParams = false
+                lastTarget = target
+                target = null
                 if (value instanceof String) found.texts << (lastText = (String) value)
                 if (value instanceof Type) found.classes << ((Type) value).className.replace('[]', '')
             }
 
-            void visitVarInsn(int opcode, int slot) { holdsParams = false }
+            void visitVarInsn(int opcode, int slot) {
+                holdsParams = false
+                target = slot == 0 ? found.assigned : null
+            }
 
             void visitTypeInsn(int opcode, String type) {
                 if (opcode == Opcodes.NEW) found.classes << type.replace('/', '.')
@@ -229,7 +246,7 @@ class SideEffects {
             /** A function reaches a script's `@Field` directly. */
             void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
                 boolean isOfInstance = opcode == Opcodes.GETFIELD || opcode == Opcodes.PUTFIELD
-                if (isOfInstance && !owner.contains('_closure')) found.assigned << name
+                if (isOfInstance && !owner.contains('_closure')) found.ofScript << name
             }
 
             void visitInvokeDynamicInsn(String kind, String descriptor, Handle bootstrap, Object... arguments) {
@@ -239,14 +256,15 @@ class SideEffects {
                 else if (isVariable) found.variables << name
                 else if (kind == 'getProperty' && holdsParams) found.variables[-1] = 'params.' + name
                 holdsParams = isVariable && name == 'params'
+                target = null
             }
 
             void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean isInterface) {
                 holdsParams = false
+                target = name == 'getThisObject' ? found.ofScript : null
                 if (owner == 'groovy/lang/Reference' && name == 'set') found.setsReference = true
                 if (!owner.endsWith('/ScriptBytecodeAdapter')) return
-                if (name == 'setGroovyObjectProperty') found.assigned << lastText
-                else if (name.startsWith('set')) found.written << lastText
+                if (name.startsWith('set')) (lastTarget == null ? found.written : lastTarget) << lastText
                 else if (name == 'invokeMethod0SpreadSafe') found.calls << lastText
                 else if (name.startsWith('invoke') || name == 'getMethodPointer') found.isIndirect = true
             }

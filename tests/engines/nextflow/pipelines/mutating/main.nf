@@ -6,8 +6,11 @@ params.guarded = ['w']
 params.filled = ['t']
 params.configured = ['c']
 params.word = 'word'
+count = 0
+total = 0
 
 def grown() { params.called.add('x'); params.called.join(' ') }
+def counted() { [1].each { one -> count += one }; count }
 def spelt() { params.word.replace('w', 'W') }
 
 process PART {
@@ -17,6 +20,7 @@ process PART {
 }
 
 process EXT {
+    tag "${task.index} in ${workflow.launchDir.name} and ${moduleDir.name}"
     input: path parts
     output: stdout
     script:
@@ -40,6 +44,20 @@ process FUNCTION {
     script: "echo FUNCTION ${grown()}; cat ${parts}"
 }
 
+process COUNTER {
+    input: path parts
+    output: stdout
+    script: "echo COUNTER ${counted()}; cat ${parts}"
+}
+
+process THIS {
+    input: path parts
+    output: stdout
+    script:
+    this.total += 1
+    "echo THIS ${total}; cat ${parts}"
+}
+
 process APPEND {
     input:
     path parts
@@ -57,6 +75,17 @@ process DIRECTIVE {
     output: stdout
     when: notes.append('when\n') == null
     script: "echo DIRECTIVE; cat ${parts}"
+}
+
+process HANDED_OVER {
+    input:
+    path parts
+    val notes
+    output: stdout
+    when: (handed = notes) != null
+    script:
+    handed << 'handed\n'
+    "echo HANDED_OVER; cat ${parts}"
 }
 
 process TEMPLATE {
@@ -87,11 +116,13 @@ workflow {
     items = PART.out.map { meta, part, count ->
         meta.replace('id', meta.id + '_')
         meta.tags.replaceAll { tag -> tag + 'x' }
-        seen.add(meta.n)
+        number = meta.n
+        seen.add(number)
         ['all', "${meta.id}${meta.tags[0]}${count}".toString(), part]
     }
     EXT(parts)
         .mix(PARAMS(parts), FUNCTION(parts), APPEND(parts, notes), DIRECTIVE(parts, notes))
+        .mix(COUNTER(parts), THIS(parts), HANDED_OVER(parts, notes))
         .mix(TEMPLATE(parts), WRITING_TEMPLATE(parts, notes), ITEMS(items.groupTuple(sort: { one -> one instanceof Path ? one.name : one })))
         .view { text -> "${text.readLines().join(' ')} ${seen.size()}" }
 }
