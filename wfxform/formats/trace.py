@@ -43,9 +43,9 @@ def write_trace(trace: Trace, path: Path) -> None:
 
 
 def update_trace(trace: Trace, path: Path) -> None:
-    """A repeat in which no task ran leaves the record of the run that did the work."""
+    """A repeat leaves the record of the run that did the work. One that runs a task removes it."""
     with suppress(BadInput):
-        if trace.reused and not trace.failed and set(read_trace(path).spans) == set(trace.spans):
+        if trace.reused and not trace.failed and read_trace(path).parents == trace.parents:
             return
     write_trace(trace, path)
 
