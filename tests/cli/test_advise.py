@@ -110,6 +110,30 @@ def test_the_engines_delays_are_found_again_in_the_gaps(tmp_path, latency_s, dis
     assert advice.simulated_s == advice.recorded_s
 
 
+def test_the_range_widens_with_an_uneven_delay_and_not_with_a_long_or_a_rare_one():
+    def advice_after(gaps_s):
+        lead = [task(f"t{n}", "step", [f"t{n - 1}.out"] * bool(n), runtime_s=1) for n in range(7)]
+        edges = [("t6", "r0"), ("t6", "r1")]
+        graph = workflow(*lead, *timed_gather("r", [20, 60], 40), edges=edges)
+        trace = simulate(graph, Cluster(equal_machines(1, 3)))
+        steps = {span.task: min(7, number) for number, span in enumerate(trace.spans)} | {"r": 8}
+        late_s = {name: sum(gaps_s[:step]) for name, step in steps.items()}
+        spans = tuple(
+            replace(one, start_s=one.start_s + late_s[one.task], end_s=one.end_s + late_s[one.task])
+            for one in trace.spans
+        )
+        run = Record(kind="trace", workflow=graph, trace=replace(trace, spans=spans))
+        return advise(run, slots=3, profiles=[profile()])
+
+    even, rare, uneven = map(advice_after, ([10] * 8, [50] + [10] * 7, [2, 18] * 3 + [10, 10]))
+    assert [one.cluster.delay_spread_s for one in (even, rare, uneven)] == [0, 0, 8]
+    even_s, rare_s, uneven_s = (
+        (one.forecast.gain_high - one.forecast.gain_low) * one.forecast.original_s
+        for one in (even, rare, uneven)
+    )
+    assert even_s == pytest.approx(rare_s) and uneven_s > even_s + 8
+
+
 @pytest.mark.parametrize("limits", [{}, {"part": 1}, {"part": 2}])
 def test_a_limit_on_the_tasks_of_a_type_is_found_again_and_staggers_the_producers(tmp_path, limits):
     *parts, reducer = timed_gather("r", [10] * 4, 20)

@@ -94,6 +94,8 @@ class Cluster(Struct, frozen=True):
     """The share by which work on one resource grows while all other cores use the second."""
     dispatch_s: float = 0.0
     """From a job's getting a slot until its task begins there."""
+    delay_spread_s: float | None = None
+    """How far the engine's delay commonly strays from job to job, if a record shows it."""
     delays_first_jobs: bool = True
     """False where time counts from the first task's beginning, as in most records."""
     has_priorities: bool = True

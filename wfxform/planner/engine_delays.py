@@ -7,7 +7,7 @@ queued           ...=====         the slot is already taken.
 """
 
 import heapq
-from statistics import median
+from statistics import median, quantiles
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -25,6 +25,7 @@ class Delays(NamedTuple):
     latency_s: float
     dispatch_s: float
     delays_first_jobs: bool = True
+    delay_spread_s: float | None = None
 
 
 def estimate_delays(record: Record, cluster: Cluster) -> Delays | None:
@@ -40,12 +41,23 @@ def estimate_delays(record: Record, cluster: Cluster) -> Delays | None:
     delays = Delays(whole_s - dispatch_s, dispatch_s, first_s > whole_s / 2)
     share = _share_that_fits(record, cluster, replace(cluster, **delays._asdict()))
     return delays._replace(
-        latency_s=round(share * delays.latency_s, 2), dispatch_s=round(share * dispatch_s, 2)
+        latency_s=round(share * delays.latency_s, 2),
+        dispatch_s=round(share * dispatch_s, 2),
+        delay_spread_s=_spread_s(after_parents, after_slots),
     )
 
 
 def is_playable(workflow: Workflow) -> bool:
     return all(t.runtime_s is not None and t.role == "plain" for t in workflow.tasks.values())
+
+
+def _spread_s(*kinds: list[float]) -> float | None:
+    """Two gaps in three are this near to the median of their kind, so a rare long wait in a
+    queue counts for nothing. None if no kind has two gaps to compare.
+    """
+    middles = [(gaps, median(gaps)) for gaps in kinds if len(gaps) > 1]
+    offsets_s = [abs(gap - middle) for gaps, middle in middles for gap in gaps]
+    return quantiles(offsets_s, n=3, method="inclusive")[-1] if offsets_s else None
 
 
 def _gaps_s(record: Record, cluster: Cluster) -> tuple[list[float], list[float]]:

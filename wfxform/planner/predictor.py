@@ -62,9 +62,10 @@ def forecast(simulation: Simulation, plan: SplitPlan, recorded_s: float | None =
     plays = (partial(simulation.makespan_s, seed=seed, noise=_RANGE_NOISE) for seed in range(runs))
     strays = sorted(gain(play(None) + rest_s, play(plan) + rest_s) for play in plays)
     likely = [expected, *(strays[1:-1] if runs == _RANGE_RUNS else strays)]
-    # An engine looks for work at intervals, so a saving is rounded by up to half of its delay.
-    delay_s = simulation.cluster.latency_s + simulation.cluster.dispatch_s
-    margin = hypot(_RANGE_MARGIN * simulated_s, delay_s / 2) / whole_s
+    if (spread_s := simulation.cluster.delay_spread_s) is None:
+        # An engine looks for work at intervals, so its delay may be off by half.
+        spread_s = (simulation.cluster.latency_s + simulation.cluster.dispatch_s) / 2
+    margin = hypot(_RANGE_MARGIN * simulated_s, spread_s) / whole_s
     low, high = min(likely) - margin, max(likely) + margin
     return Forecast(slots, original_s, predicted_s, expected, low, high)
 
