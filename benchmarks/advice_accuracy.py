@@ -1,11 +1,13 @@
 """What `wfxform advise` predicts for real workflows, against what real runs then gain.
 
-    python benchmarks/advice_accuracy.py [--only CASE] [--rounds N] [--dir DIR]
+    python benchmarks/advice_accuracy.py [--only CASE] [--minutes N] [--dir DIR]
 
 A case runs its original once, and `advise` and `transform` see only that record and the profiles.
-Then both versions run in turn. Times are from the first task to the last.
+Then both versions run in turn, until their median gain is known to within 1.5 points or the case's
+time is up. Times are from the first task to the last. `advise` is also asked about every later
+plain run, to show how much its answer owes to the luck of one record.
 The cases on Slurm and DAGMan start the mini-cluster, and so need root and `cluster/install`.
-With --dir, every run is kept there, and the table includes the cases of earlier calls.
+With --dir, the outcomes are kept there, and the table includes the cases of earlier calls.
 """
 
 import argparse
@@ -22,7 +24,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
 
-from paired import alternate, gain
+from paired import alternate, gain, median_interval
 from scratch import scratch
 
 from wfxform.api.advise import advise
@@ -39,7 +41,8 @@ from wfxform_workflows import nextflow
 CLUSTER = Path(__file__).resolve().parent.parent / "cluster/local"
 CLUSTER_OF = {"slurm": "slurm", "dagman": "condor"}
 CORES = 2
-ROUNDS = {"local": 7, "nextflow": 5, "slurm": 3, "dagman": 2}
+MINUTES = {"local": 10, "nextflow": 12, "slurm": 18, "dagman": 24}
+SURE_WITHIN = 0.015
 OUTCOME = "outcome.json"
 NO_LOSS, NO_LOSS_S = 0.02, 1.0
 
@@ -58,6 +61,7 @@ class Outcome(NamedTuple):
     gains: list[float]
     lost_s: float
     is_split: bool
+    later_ranges: list[tuple[float, float]]
 
     @property
     def measured(self) -> float:
@@ -65,9 +69,12 @@ class Outcome(NamedTuple):
 
     @property
     def is_in_range(self) -> bool:
+        return self.lies_in(self.low, self.high)
+
+    def lies_in(self, low: float, high: float) -> bool:
         """Without a plan the range is zero alone, which no two real runs meet exactly."""
-        margin = 0.0 if self.is_split else NO_LOSS
-        return self.low - margin <= self.measured <= self.high + margin
+        margin = NO_LOSS if low == high else 0.0
+        return low - margin <= self.measured <= high + margin
 
 
 CASES = {
@@ -83,20 +90,24 @@ CASES = {
 
 
 def prepare_workflow(case, root):
-    """The advice, and how to run the original and the transformed workflow in a directory."""
+    """How to get advice from a run, and to run the original and the transformed workflow."""
     generate = EXAMPLES[case.example].generate
     original = generate(root / "full", **case.size)
     small = generate(root / "small", **case.profiled_size) if case.profiled_size else original
-    known = {"profiles": profile(small, root / "profiles", slots=CORES), "runtimes": root / "first"}
+    known = {"profiles": profile(small, root / "profiles", slots=CORES)}
     if case.engine in CLUSTER_OF:  # Their records show only the slots that the run used.
         known["slots"] = case.slots
 
     def play(workflow, directory):
+        os.sync()  # Or this run would pay for writing out the last one's files.
         run(workflow, directory, slots=case.slots, on=case.engine)
 
+    def advice_from(directory):
+        return advise(original, runtimes=directory, **known)
+
     play(original, root / "first")
-    advice, changed = advise(original, **known), transform(original, root / "early.yml", **known)
-    return advice, partial(play, original), partial(play, changed.path)
+    changed = transform(original, root / "early.yml", runtimes=root / "first", **known)
+    return advice_from, partial(play, original), partial(play, changed.path)
 
 
 def prepare_pipeline(case, root):
@@ -104,50 +115,77 @@ def prepare_pipeline(case, root):
     parameters = animation_parameters(**case.size)
 
     def play(more, directory):
+        os.sync()
         run_pipeline(main, directory, case.slots, [*parameters, *more])
 
     play([], root / "first")
     profiles, _ = profile_run(root / "first", root / "profiles")
-    advice = advise(root / "first", profiles=profiles)
     overlay = transform_pipeline(
         main, root / "overlay", profiles=profiles, earlier_run=root / "first"
     )
-    return advice, partial(play, []), partial(play, ["-c", str(overlay.config)])
+    early = partial(play, ["-c", str(overlay.config)])
+    return partial(advise, profiles=profiles), partial(play, []), early
 
 
-def measure(case, root, rounds):
+def measure(case, root, minutes):
     prepare = prepare_pipeline if case.engine == "nextflow" else prepare_workflow
-    advice, plain, early = prepare(case, root)
+    advice_from, plain, early = prepare(case, root)
+    advice, later_ranges = advice_from(root / "first"), []
     print(*advice.origins, advice.verdict, sep="\n", file=sys.stderr)
 
     def makespan_s(side, play):
-        os.sync()  # Or this run would pay for writing out the last one's files.
         play(directory := root / f"{side}-{len(list(root.glob(f'{side}-*'))) + 1}")
         outputs = compare_outputs(root / "first", directory)
         if not outputs or not all(same for name, same in outputs.items() if name != "SHA256SUMS"):
             sys.exit(f"the outputs differ: {outputs}")
-        return read_record(directory).makespan_s
+        if side == "plain":
+            later = advice_from(directory).forecast
+            later_ranges.append((later.gain_low, later.gain_high))
+        taken_s = read_record(directory).makespan_s
+        for bulk in ("work", "output"):
+            shutil.rmtree(directory / bulk)
+        return taken_s
 
     sides = {s: partial(makespan_s, s, play) for s, play in (("plain", plain), ("early", early))}
-    times = alternate(sides, rounds)
-    print(times, file=sys.stderr)
-    pairs = list(zip(times["plain"], times["early"], strict=True))
-    gains = [gain([after], [before]).median for before, after in pairs]
-    lost_s = median(after - before for before, after in pairs)
-    ahead = advice.forecast
-    return Outcome(ahead.gain_low, ahead.gain_high, gains, lost_s, bool(advice.split))
+    gains, losses_s, deadline = [], [], time.monotonic() + 60 * minutes
+    while True:
+        times = alternate(sides, rounds=2)
+        for before, after in zip(times["plain"], times["early"], strict=True):
+            gains.append(gain([after], [before]).median)
+            losses_s.append(after - before)
+        least, most = median_interval(gains)
+        if most - least <= 2 * SURE_WITHIN or time.monotonic() > deadline:
+            break
+    low, high = advice.forecast.gain_low, advice.forecast.gain_high
+    return Outcome(low, high, gains, median(losses_s), bool(advice.split), later_ranges)
 
 
-def on_cluster(name, case, root, rounds):
-    engine, call = CLUSTER_OF[case.engine], partial(subprocess.check_output, text=True, timeout=900)
-    itself = f"/run/checkout/benchmarks/{Path(__file__).name}"
+def on_cluster(name, case, root, minutes):
+    call = partial(subprocess.check_output, text=True, timeout=60 * minutes + 900)
+    engine, itself = CLUSTER_OF[case.engine], f"/run/checkout/benchmarks/{Path(__file__).name}"
     shared = call([CLUSTER, "up", engine, "--slots", str(case.slots), "--cpus", "none"]).strip()
     try:
-        command = ["python", itself, "--on-head", f"--only={name}", f"--rounds={rounds}"]
+        command = ["python", itself, "--on-head", f"--only={name}", f"--minutes={minutes}"]
         call([CLUSTER, "run", engine, *command, "--dir=."], cwd=shared)
         shutil.copytree(Path(shared, name), root, symlinks=True, dirs_exist_ok=True)
     finally:
         call([CLUSTER, "down", engine])
+
+
+def print_table(outcomes):
+    print("| Case | Predicted | Measured | Pairs | In the range | From later records |")
+    print("|---|--:|--:|--:|---|--:|")
+    for name, one in outcomes.items():
+        least, most = median_interval(one.gains)
+        cells = (
+            name,
+            f"{one.low:z.1%} to {one.high:z.1%}" if one.is_split else "Nothing",
+            f"{one.measured:z.1%} ({least:z.1%} to {most:z.1%})",
+            len(one.gains),
+            "Yes" if one.is_in_range else "No",
+            f"{fmean(one.lies_in(*later) for later in one.later_ranges):.0%}",
+        )
+        print("|", " | ".join(map(str, cells)), "|")
 
 
 def conclude(outcomes):
@@ -167,7 +205,7 @@ def conclude(outcomes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", action="append", choices=CASES)
-    parser.add_argument("--rounds", type=int, help=f"default: {ROUNDS}")
+    parser.add_argument("--minutes", type=float, help=f"for each case; default: {MINUTES}")
     parser.add_argument("--dir", type=Path)
     parser.add_argument("--on-head", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -176,25 +214,21 @@ def main():
         kept = (options.dir or temporary).absolute()
         for name in options.only or CASES:
             case = CASES[name]
-            rounds = options.rounds or ROUNDS[case.engine]
+            minutes = options.minutes or MINUTES[case.engine]
             root, began = kept / name, time.monotonic()
             if root.exists():
                 parser.error(f"{root} exists. Remove it, or name other cases with --only.")
             root.mkdir(parents=True)
             if case.engine in CLUSTER_OF and not options.on_head:
-                on_cluster(name, case, root, rounds)
+                on_cluster(name, case, root, minutes)
             else:
-                (root / OUTCOME).write_text(json.dumps(measure(case, root, rounds)))
+                (root / OUTCOME).write_text(json.dumps(measure(case, root, minutes)))
             if options.on_head:
                 return
             print(f"That was {name}, in {time.monotonic() - began:.0f} s.\n", file=sys.stderr)
         files = {name: kept / name / OUTCOME for name in CASES}
         outcomes = {n: Outcome(*json.loads(f.read_text())) for n, f in files.items() if f.exists()}
-    print("| Case | Predicted | Measured | In the range |\n|---|--:|--:|---|")
-    for name, one in outcomes.items():
-        predicted = f"{one.low:z.1%} to {one.high:z.1%}" if one.is_split else "Nothing"
-        measured = f"{one.measured:z.1%} ({min(one.gains):z.1%} to {max(one.gains):z.1%})"
-        print(f"| {name} | {predicted} | {measured} | {'Yes' if one.is_in_range else 'No'} |")
+    print_table(outcomes)
     conclude(list(outcomes.values()))
 
 

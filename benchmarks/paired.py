@@ -7,9 +7,11 @@
 A figure is the median of the rounds' own ratios, shown with the least and the greatest.
 """
 
+import math
 import statistics
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 Key = TypeVar("Key")
@@ -62,6 +64,14 @@ def ratio(ours: Sequence[float], baseline: Sequence[float]) -> Spread:
 def gain(ours: Sequence[float], baseline: Sequence[float]) -> Spread:
     """The share of the baseline's time that is saved."""
     return Spread.of(1 - a / b for a, b in zip(ours, baseline, strict=True))
+
+
+def median_interval(values: Sequence[float]) -> tuple[float, float]:
+    """Where the true median lies with 95% confidence, whatever the noise's distribution."""
+    count, ordered = len(values), [-math.inf, *sorted(values), math.inf]
+    tails = accumulate(math.comb(count, below) for below in range(count + 1))
+    rank = sum(40 * tail <= 2**count for tail in tails)
+    return ordered[rank], ordered[-1 - rank]
 
 
 def show(

@@ -1,8 +1,9 @@
 from itertools import count
+from math import inf
 
 import pytest
 
-from benchmarks.paired import Spread, alternate, gain, ratio, show
+from benchmarks.paired import Spread, alternate, gain, median_interval, ratio, show
 
 
 def test_sides_take_turns_to_go_first_and_the_warmup_is_dropped():
@@ -14,6 +15,13 @@ def test_sides_take_turns_to_go_first_and_the_warmup_is_dropped():
 def test_a_ratio_is_taken_within_each_round():
     assert ratio([1, 30, 200], [2, 10, 100]) == Spread(2, 0.5, 3, 3)
     assert gain([3], [4]).median == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize(
+    ("size", "ranks"), [(5, (-inf, inf)), (6, (1, 6)), (20, (6, 15)), (100, (40, 61))]
+)
+def test_the_interval_of_a_median_has_the_ranks_of_the_sign_test(size, ranks):
+    assert median_interval(range(size, 0, -1)) == ranks
 
 
 def test_a_missed_target_is_printed_as_missed(capsys):
