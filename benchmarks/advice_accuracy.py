@@ -20,6 +20,7 @@ import sys
 import time
 from collections.abc import Mapping
 from functools import partial
+from math import isfinite
 from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
@@ -153,8 +154,9 @@ def measure(case, root, minutes):
         for before, after in zip(times["plain"], times["early"], strict=True):
             gains.append(gain([after], [before]).median)
             losses_s.append(after - before)
-        least, most = median_interval(gains)
-        if most - least <= 2 * SURE_WITHIN or time.monotonic() > deadline:
+        least, most = median_interval(gains)  # Infinite below six pairs.
+        is_late = time.monotonic() > deadline and isfinite(least)
+        if is_late or most - least <= 2 * SURE_WITHIN:
             break
     low, high = advice.forecast.gain_low, advice.forecast.gain_high
     return Outcome(low, high, gains, median(losses_s), bool(advice.split), later_ranges)

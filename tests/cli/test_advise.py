@@ -146,6 +146,27 @@ def test_a_limit_on_the_tasks_of_a_type_is_found_again_and_staggers_the_producer
     assert (advice.forecast.gain > 0.2) == bool(limits)
 
 
+@pytest.mark.parametrize("early_slot", ["lent", "held"])
+def test_the_slot_of_an_early_run_is_not_mistaken_for_a_limit_or_a_delay(tmp_path, early_slot):
+    *parts, reducer = timed_gather("r", [4 + n / 8 for n in range(12)], 90)
+    graph = workflow(*(replace(one, name="part") for one in parts), reducer)
+    cluster = Cluster(equal_machines(1, 3), early_slot=early_slot)
+    trace = simulate(graph, cluster, plan=plan_splits(graph, [profile()], forced=["r"]))
+    assert trace.adopted == ["r"]
+    write_trace(trace, tmp_path / "trace.json")
+    found = advise(tmp_path / "trace.json").cluster
+    assert (found.most_at_once, found.latency_s, found.dispatch_s) == ({}, 0, 0)
+
+
+def test_the_task_to_profile_is_one_that_a_profile_could_help():
+    *parts, reducer = timed_gather("a", [2, 90], 80, "unknown")
+    parts = [replace(one, name="part") for one in parts]
+    ruled_out = task("x", "joins", ["a.out", "a0.out"], runtime_s=500)
+    run = record(*parts, reducer, ruled_out, engine="nextflow")
+    advice = advise(run, slots=4)
+    assert advice.gathers[0].name == "joins" and "--name=unknown" in advice.profile_command
+
+
 @pytest.mark.parametrize("early_slot", ["lent", "held", "deferred"])
 def test_a_split_saves_none_of_the_time_that_the_engine_takes_to_launch_a_job(early_slot):
     graph = workflow(*(one for name in "abcdef" for one in timed_gather(name, [1, 1], 0.01)))
@@ -212,6 +233,17 @@ def test_a_run_sets_its_saving_beside_the_prediction_and_the_next_advice_learns(
     assert not transform(path, tmp_path / "early.yml", **again).plan.splits
     slower = advise(path, **again)
     assert not slower.split and "slower than the plain one" in slower.verdict
+    assert (slower.forecast.gain, slower.forecast.predicted_s, slower.slot_cost_s) == (0, 500, 0)
+
+    write_trace(
+        replace(real, forecast=replace(predicted, original_s=9000.0)), tmp_path / "real/trace.json"
+    )
+    faster = advise(path, **again)
+    assert faster.ceiling >= faster.forecast.gain > 0.55
+    assert faster.gathers[0].ceiling >= faster.gathers[0].gain > 0.55
+    for advice in slower, faster:
+        parts_s = sum(bound.cost_s for bound in advice.bounds)
+        assert parts_s == pytest.approx(advice.forecast.original_s, rel=0.01)
 
     refused = replace(real, early_runs=(EarlyRun("r", False, reason="it opened a device"),))
     write_trace(refused, tmp_path / "real/trace.json")
@@ -238,8 +270,11 @@ def test_a_run_is_advised_on_with_the_commands_of_its_workflow_while_that_is_unc
         assert (advice.forecast, bool(advice.split)) == (changed.forecast, gains)
     known = {"profiles": [profile("cat")]}
     assert str(path) in advise(tmp_path / "plain", **known).next_command
+    assert advise(tmp_path / "plain", slots=1, **known).verdict.startswith("Nothing to gain")
     write_workflow(tmp_path, *parts)
-    assert "WORKFLOW.yml" in advise(tmp_path / "plain", **known).next_command
+    bare = advise(tmp_path / "plain", **known)
+    assert "WORKFLOW.yml" in bare.next_command and any("--runtimes" in n for n in bare.notes)
+    assert advise(tmp_path / "plain", slots=1, **known).verdict.startswith("This record alone")
 
 
 def test_a_record_that_begins_with_its_first_task_shows_the_whole_delay(tmp_path):

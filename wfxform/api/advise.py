@@ -78,6 +78,11 @@ def advise(
     if not runtimes and (described := _description_of(run)):
         record, runtimes = described, run.workflow.source
         notes.append(f"Commands and files come from {record.workflow.source}, which that run ran.")
+    if lacks_commands := record.kind == "run":
+        notes.append(
+            "The workflow that this run ran is not at hand, and streams and read orders depend on "
+            "its commands. To count them, give the workflow, and this run as --runtimes."
+        )
     workflow = original_of(record, notes)
     own = matchable(profiles_of(profiles), record)
     choice = ClusterChoice(
@@ -94,18 +99,25 @@ def advise(
     whole, simulated_s = appraiser.whole(), appraiser.original.makespan_s
     reducers = appraiser.reducers(whole.plan)
     forecast = against_run(whole.forecast, target, workflow, notes)
-    if forecast.gain < min(0.0, whole.forecast.gain):
-        whole = whole._replace(plan=SplitPlan())
-        reducers = tuple(replace(one, split=0) for one in reducers)
+    if has_lost_time := forecast.gain < min(0.0, whole.forecast.gain):
+        forecast = Forecast(forecast.slots, forecast.original_s, forecast.original_s, 0.0)
+        whole = whole._replace(plan=SplitPlan(), gain_by_order=0.0, slot_cost_s=0.0)
+        reducers = tuple(
+            replace(one, split=0, reason=LOST_TIME) if one.split else one for one in reducers
+        )
     if whole.forecast.gain:
-        share = forecast.gain / whole.forecast.gain
-        reducers = tuple(replace(one, gain=one.gain and one.gain * share) for one in reducers)
+        reducers = tuple(_scaled(one, forecast.gain / whole.forecast.gain) for one in reducers)
+    # After a run with early start, the plain run before it is still the one to beat.
+    pace = forecast.original_s / (whole.forecast.original_s or 1)
+    bounds = bounds_of(simulation, whole.forecast.original_s)
     if recorded_s:
         notes += _against_record(simulated_s, recorded_s)
     unmeasured = appraiser.unmeasured_ceiling()
-    measure = _profile_command(record, reducers, directory) if unmeasured >= LEAST_GAIN else None
+    names = appraiser.unmeasured_types
+    unknown = [one for one in reducers if one.name in names]
+    measure = _profile_command(record, unknown, directory) if unmeasured >= LEAST_GAIN else None
     command = measure
-    if forecast.gain < min(0.0, whole.forecast.gain):
+    if has_lost_time:
         verdict = f"Nothing to gain here, because {LOST_TIME}."
     elif whole.plan.splits and forecast.gain < LEAST_GAIN:
         saved_s = forecast.original_s - forecast.predicted_s
@@ -120,7 +132,8 @@ def advise(
     elif measure:
         verdict = "No gain is predicted from the profiles at hand."
     else:
-        verdict = appraiser.why_nothing(reducers)
+        finding = "This record alone shows no gain" if lacks_commands else "Nothing to gain here"
+        verdict = f"{finding}, because {appraiser.why_nothing(reducers)}."
     if measure:
         verdict += f" Reducers without a profile could gain at most {unmeasured:.1%}."
     if command and not (_is_workflow_file(record) or record.transformed_as == "pipeline"):
@@ -132,7 +145,7 @@ def advise(
         cluster=target.cluster,
         recorded_s=run.makespan_s,
         forecast=forecast,
-        ceiling=whole.ceiling,
+        ceiling=max(whole.ceiling, forecast.gain),
         gain_by_order=whole.gain_by_order,
         slot_time_s=appraiser.slot_time_s,
         slot_cost_s=whole.slot_cost_s,
@@ -148,7 +161,7 @@ def advise(
         unmeasured_ceiling=unmeasured,
         profile_command=measure,
         profiled_share=critical_share(appraiser.original, appraiser.is_profiled),
-        bounds=bounds_of(simulation, whole.forecast.original_s),
+        bounds=tuple(replace(one, cost_s=one.cost_s * pace) for one in bounds),
     )
     if output is not None:
         from wfxform.report.advice_page import render_advice  # Loads Jinja.
@@ -167,6 +180,14 @@ def _description_of(run: Record) -> Record | None:
             own = {t.id for t in described.workflow.tasks.values() if not t.is_added}
             return described if own == run.workflow.tasks.keys() else None
     return None
+
+
+def _scaled(reducer: ReducerAdvice, share: float) -> ReducerAdvice:
+    """A real run may have gained more than the simulation allows, and then so may the next."""
+    if reducer.gain is None:
+        return reducer
+    gain = reducer.gain * share
+    return replace(reducer, gain=gain, ceiling=max(reducer.ceiling or 0.0, gain))
 
 
 def _against_record(simulated_s: float, recorded_s: float) -> list[str]:
@@ -199,7 +220,7 @@ def _profile_command(
         return shlex.join(["wfxform", "profile", _operand(source), *into])
     if record.transformed_as == "workflow":
         return shlex.join(["wfxform", "profile", _workflow_file(record), *into])
-    best = max(reducers, key=lambda reducer: (reducer.profile == "assumed", reducer.ceiling or 0))
+    best = max(reducers, key=lambda reducer: reducer.ceiling or 0)
     files = ["--input", "INPUT...", "--output", "OUTPUT...", "--", "COMMAND"]
     return shlex.join(["wfxform", "profile", *into, f"--name={best.name}", *files])
 

@@ -1,8 +1,10 @@
 """What happened in a run. Real and simulated runs yield the same record."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wfxform.model.advice import Forecast
 from wfxform.model.workflow import Role, TaskId
@@ -93,6 +95,17 @@ class Trace(Struct, frozen=True, kw_only=True):
         """The predicted and the measured one, in a sentence each."""
         measured = self.measured_gain
         return self.forecast.beside(measured) if self.forecast and measured is not None else None
+
+    @property
+    def early_slot_uses(self) -> list[Span]:
+        """The parts of the starts' spans for which they kept a slot from other tasks."""
+        uses = []
+        for span in (one for one in self.spans if one.role == "start"):
+            lent = span.blocked if self.lends_slots else ()
+            edges_s = [span.start_s, *chain.from_iterable(lent), span.end_s]
+            parts = zip(edges_s[::2], edges_s[1::2], strict=True)
+            uses += [replace(span, start_s=a, end_s=b, blocked=()) for a, b in parts if a < b]
+        return uses
 
     @property
     def adopted(self) -> list[TaskId]:

@@ -116,6 +116,11 @@ class Appraiser:
         is_possible = self._unmeasured and not self._causes.for_all()
         return self._ceiling(self._unmeasured) if is_possible else 0.0
 
+    @property
+    def unmeasured_types(self) -> set[str]:
+        """Those whose only obstacle is that they have no profile."""
+        return {self._workflow.tasks[task_id].name for task_id in self._unmeasured}
+
     def whole(self) -> Appraisal:
         return self._appraise(self._judged, EFFORT, self._ceiling(self._judged))
 
@@ -143,7 +148,7 @@ class Appraiser:
             name, best = max(named, key=lambda pair: pair[1].ceiling or 0.0)
             which = "only reducer" if len(reducers) == 1 else "reducer with the highest ceiling"
             cause = f"{name}, the {which}, cannot gain: {best.reason}"
-        return f"Nothing to gain here, because {cause}."
+        return cause
 
     def _reducer(
         self, alike: list[Task], split: Collection[TaskId], effort: int | None

@@ -73,8 +73,13 @@ def _gaps_s(record: Record, cluster: Cluster) -> tuple[list[float], list[float]]
     after_slots: list[float] = []
     slots, free_s = cluster.slots, [0.0] * cluster.slots
     turns_s = {name: [0.0] * most for name, most in cluster.most_at_once.items()}
-    for span in sorted(last.values(), key=lambda span: span.start_s):
+    early = record.trace.early_slot_uses if record.trace else []
+    for span in sorted([*last.values(), *early], key=lambda span: span.start_s):
         taken = [heapq.heappop(free_s) for _ in range(max(1, min(span.cores, slots)))]
+        if span.role == "start":
+            for free_at_s in taken:
+                heapq.heappush(free_s, max(free_at_s, span.end_s))
+            continue
         ready_s = max((ends_s.get(parent, 0.0) for parent in parents[span.task]), default=0.0)
         if turns := turns_s.get(tasks[span.task].name):
             ready_s = max(ready_s, heapq.heapreplace(turns, ends_s[span.task]))

@@ -17,7 +17,8 @@ def estimate_limits(record: Record, slots: int) -> dict[str, int]:
     every = record.trace.spans if record.trace else ()
     last = {s.task: s for s in every if s.task in tasks and s.role in ("plain", "finish")}
     spans = sorted(last.values(), key=lambda span: span.start_s)
-    steps = sorted([(s.start_s, s.cores) for s in spans] + [(s.end_s, -s.cores) for s in spans])
+    uses = spans + (record.trace.early_slot_uses if record.trace else [])
+    steps = sorted([(s.start_s, s.cores) for s in uses] + [(s.end_s, -s.cores) for s in uses])
     times_s, used = [at_s for at_s, _ in steps], [0, *accumulate(cores for _, cores in steps)]
     types: dict[str, list[Span]] = defaultdict(list)
     for span in spans:
