@@ -25,6 +25,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
 
+from intervals import table
 from paired import alternate, gain, median_interval
 from scratch import scratch
 
@@ -175,8 +176,7 @@ def on_cluster(name, case, root, minutes):
 
 
 def print_table(outcomes):
-    print("| Case | Predicted | Measured | Pairs | In the range | From later records |")
-    print("|---|--:|--:|--:|---|--:|")
+    rows = []
     for name, one in outcomes.items():
         least, most = median_interval(one.gains)
         cells = (
@@ -187,7 +187,9 @@ def print_table(outcomes):
             "Yes" if one.is_in_range else "No",
             f"{fmean(one.lies_in(*later) for later in one.later_ranges):.0%}",
         )
-        print("|", " | ".join(map(str, cells)), "|")
+        rows.append(cells)
+    header = "Case", "Predicted", "Measured", "Pairs", "In the range", "From later records"
+    table("Advice against real runs", header, rows)
 
 
 def conclude(outcomes):

@@ -8,7 +8,7 @@ from tests.report.traces import early, original
 from tests.sim.graphs import clusters, graph, plan_of, plans, slots, split, streaming, workflows
 from wfxform.model.trace import Span
 from wfxform.report.critical_path import Stage, critical_path, stages
-from wfxform.report.runs import Run, working
+from wfxform.report.runs import Run
 from wfxform.sim.dag import simulate
 
 
@@ -74,7 +74,7 @@ def test_steps_are_real_work_and_fill_the_makespan_with_their_waits(workflow, cl
         assert step.start_s == pytest.approx(now_s + step.waited_s)
         assert step.start_s == step.end_s or any(
             since <= step.start_s < step.end_s <= until
-            for since, until in working(trace.spans[step.span])
+            for since, until in trace.spans[step.span].working()
         )
         now_s = step.end_s
     assert now_s == trace.makespan_s

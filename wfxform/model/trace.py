@@ -1,7 +1,6 @@
 """What happened in a run. Real and simulated runs yield the same record."""
 
-from collections.abc import Iterable, Mapping
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -34,6 +33,14 @@ class Span(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def busy_s(self) -> float:
         return self.end_s - self.start_s - sum(end - start for start, end in self.blocked)
+
+    def working(self) -> Iterator[tuple[float, float]]:
+        """The stretch before each wait, and the one after the last."""
+        since = self.start_s
+        for begins, ends in self.blocked:
+            yield since, begins
+            since = ends
+        yield since, self.end_s
 
 
 class EarlyRun(Struct, frozen=True):
@@ -101,9 +108,7 @@ class Trace(Struct, frozen=True, kw_only=True):
         """The parts of the starts' spans for which they kept a slot from other tasks."""
         uses = []
         for span in (one for one in self.spans if one.role == "start"):
-            lent = span.blocked if self.lends_slots else ()
-            edges_s = [span.start_s, *chain.from_iterable(lent), span.end_s]
-            parts = zip(edges_s[::2], edges_s[1::2], strict=True)
+            parts = span.working() if self.lends_slots else [(span.start_s, span.end_s)]
             uses += [replace(span, start_s=a, end_s=b, blocked=()) for a, b in parts if a < b]
         return uses
 

@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 from msgspec import Struct
 
 from wfxform.model.workflow import TaskId
-from wfxform.report.runs import Run, is_added, working
+from wfxform.report.runs import Run, is_added
 
 MOST_ROWS = 40
 
@@ -85,7 +85,7 @@ def by_machine(run: Run) -> list[LaneRow]:
             held.setdefault(span.machine, []).append((at, (span.start_s, span.end_s), False))
         elif span.role != "release":
             hosts = (span.machine, *span.resumed_on)
-            for number, part in enumerate(working(span)):
+            for number, part in enumerate(span.working()):
                 if part[0] < part[1] or not span.blocked:
                     host = hosts[min(number, len(hosts) - 1)]
                     held.setdefault(host, []).append((at, part, True))

@@ -12,7 +12,7 @@ import msgspec
 
 from wfxform.report.critical_path import critical_path
 from wfxform.report.lanes import pack
-from wfxform.report.runs import Run, working
+from wfxform.report.runs import Run
 
 EXPORT_VERSION = 1
 OPENING = b'{"traceEvents":'
@@ -110,7 +110,7 @@ def _slices(
 def _counter(run: Run, pid: int) -> Iterator[TraceEvent]:
     changes: Counter[int] = Counter()
     for span in run.trace.spans:
-        for since_s, until_s in working(span):
+        for since_s, until_s in span.working():
             changes[_us(since_s)] += span.cores
             changes[_us(until_s)] -= span.cores
     times = sorted(time for time, change in changes.items() if change)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from wfxform.model.resources import Consumption
 from wfxform.model.trace import EarlyRun
 from wfxform.model.workflow import TaskId
-from wfxform.report.runs import Run, working
+from wfxform.report.runs import Run
 
 Outcome = Literal["adopted", "not adopted", "not split"]
 
@@ -80,7 +80,7 @@ def _reducer(
     if own is not None and ready_s:
         early_share = 0.0
         if adopted and start is not None and (work_s := spans[start].busy_s) > 0:
-            before = (min(until, ready_s[-1]) - since for since, until in working(spans[start]))
+            before = (min(until, ready_s[-1]) - since for since, until in spans[start].working())
             early_share = min(1.0, sum(max(0.0, part) for part in before) / work_s)
     known = own if own is not None else start
     used = run.consumption.get(task, Consumption())

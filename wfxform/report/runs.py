@@ -1,7 +1,7 @@
 """A trace under the name that a report gives it, with the look-ups that every section needs."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 from msgspec import Struct
@@ -80,7 +80,7 @@ class Run(Struct, frozen=True, dict=True):
         used = sum(
             span.cores * max(0.0, min(until, self.makespan_s) - since)
             for span in self.trace.spans
-            for since, until in working(span)
+            for since, until in span.working()
         )
         return min(1.0, used / capacity) if capacity > 0 else None
 
@@ -98,12 +98,3 @@ class Run(Struct, frozen=True, dict=True):
 
 def is_added(span: Span) -> bool:
     return span.role in ("start", "release")
-
-
-def working(span: Span) -> Iterator[tuple[float, float]]:
-    """The stretch before each wait, and the one after the last."""
-    since = span.start_s
-    for begins, ends in span.blocked:
-        yield since, begins
-        since = ends
-    yield since, span.end_s
