@@ -5,7 +5,7 @@
 Each round makes three real runs. The simulator sees only one, a plain run, and the profiles; it
 has to foretell the other two. Each of those is also replayed from its own task times, which tells
 the model's error from the machine's noise. Every real trace goes through the validity checker.
-The part `overheads` measures the wrapper's costs that the simulator assumes.
+The parts `overheads` and `handover` measure the wrapper's costs that the simulator assumes.
 Needs the Debian packages montage, montage-gridtools, bowtie2, bowtie2-examples and samtools.
 """
 
@@ -29,6 +29,7 @@ from wfxform.api.transform import transform
 from wfxform.model.cluster import WRAPPER_OVERHEADS, Cluster, equal_machines
 from wfxform.planner.scenario import ClusterChoice
 from wfxform.scheduling.validity import violations
+from wfxform_workflows.builder import Builder, find_programs, numbered
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.protocol.spool import Spool
 
@@ -36,10 +37,10 @@ SLOTS = 2
 SIZES = {"montage": {"grid": 4, "pixels": 500}}
 
 
-def run_afresh(workflow, directory, gate=None):
+def run_afresh(workflow, directory, gate=None, slots=SLOTS):
     shutil.rmtree(directory, ignore_errors=True)
     os.sync()  # Or this run would pay for writing out the last one's files.
-    trace = run(workflow, directory, slots=SLOTS, gate=gate)
+    trace = run(workflow, directory, slots=slots, gate=gate)
     if problems := [*(f"{task} failed" for task in trace.failed), *violations(trace)]:
         sys.exit("\n".join(problems))
     return trace
@@ -134,8 +135,32 @@ def overheads(root, options):
         show(f"  {tool[0]}: gate's slowdown", ratio(beyond_s, samples["plain"]), ".3f")
 
 
+def handover(root, options):
+    """On one slot every cost lengthens the run, and the fixed ones cancel between two sizes."""
+
+    def added_s(count):
+        builder = Builder(
+            "parts", root / str(count), find_programs({"coreutils": ["sleep", "cat"]})
+        )
+        (root / str(count)).mkdir()
+        for name in (names := numbered(count)):
+            builder.add_job("sleep", [0.01], label=name, writes=[name], stdout=name)
+        builder.add_job("cat", names, reads=names, stdout="all")
+        original = builder.write()
+        changed = transform(original, root / f"{count}.yml", split="cat", slots=SLOTS).path
+        play = partial(run_afresh, directory=root / "run", gate=options.gate, slots=1)
+        return lambda: play(changed).makespan_s - play(original).makespan_s
+
+    few, many = 20, 200
+    samples = alternate({count: added_s(count) for count in (few, many)}, options.rounds)
+    pairs = zip(samples[few], samples[many], strict=True)
+    each_s = Spread.of((more - less) / (many - few) for less, more in pairs)
+    show(f"each release, s (assumed: {WRAPPER_OVERHEADS.handover_s})", each_s, ".4f")
+
+
 def main():
-    parts = {name: partial(measure, name) for name in EXAMPLES} | {"overheads": overheads}
+    parts = {name: partial(measure, name) for name in EXAMPLES}
+    parts |= {"overheads": overheads, "handover": handover}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", action="append", choices=parts)
     parser.add_argument("--gate", choices=["auto", "fuse", "ptrace"])

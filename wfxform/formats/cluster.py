@@ -61,6 +61,7 @@ class _Overheads(Struct, forbid_unknown_fields=True):
     wait_limit_s: _Seconds | None = None
     stream_s_per_byte: _Seconds | None = None
     container_s: _Seconds | None = None
+    handover_s: _Seconds | None = None
 
 
 class _ClusterFile(_ClusterHeader, forbid_unknown_fields=True, kw_only=True):

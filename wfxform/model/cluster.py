@@ -71,10 +71,21 @@ class Overheads(Struct, frozen=True):
     """What the gate adds to the tool's work for each byte of a stream."""
     container_s: float = 0.0
     """What a container adds to the reducer's own job, which has to start it again."""
+    handover_s: float = 0.0
+    """What each release adds to the early run's work: to wake, and to check the input."""
+
+    def gate_s(self, releases: int, streamed_bytes: float) -> float:
+        """What the gate adds to an early run, whatever the tool's runtime."""
+        return self.handover_s * releases + self.stream_s_per_byte * streamed_bytes
 
 
 WRAPPER_OVERHEADS = Overheads(
-    start_s=0.08, finish_s=0.04, gate_slowdown=1.01, stream_s_per_byte=2e-9, container_s=0.5
+    start_s=0.08,
+    finish_s=0.04,
+    gate_slowdown=1.01,
+    stream_s_per_byte=2e-9,
+    container_s=0.5,
+    handover_s=0.002,
 )
 """The wrapper under the local executor. The ptrace gate stops a tool only where it names a file,
 so little of its cost grows with the runtime. benchmarks/prediction.py holds these to real runs.

@@ -59,6 +59,16 @@ def test_overheads_lengthen_the_split():
     assert trace.makespan_s == 10 + 6 + 0.5
 
 
+@pytest.mark.parametrize("parts", [2, 40])
+def test_each_release_costs_slot_time(parts):
+    names = [f"p{number}" for number in range(parts)]
+    workflow = graph(dict.fromkeys([*names, "r"], 1.0), {"r": names})
+    plan = plan_of(split("r", {name: at / parts for at, name in enumerate(names)}))
+    trace = checked(workflow, slots(1, overheads=Overheads(handover_s=0.25)), plan=plan)
+    assert trace.adopted == ["r"]
+    assert trace.makespan_s == pytest.approx(parts + 1 + 0.25 * parts)
+
+
 def test_a_held_start_ranks_below_ready_producers():
     trace = checked(GATHER, slots(2, early_slot="held"), plan=HALVES)
     assert times(trace)["r.start"] == (2, 13)

@@ -44,7 +44,7 @@ LIVE = (EarlyPhase.WORKING, EarlyPhase.BLOCKED, EarlyPhase.RESUMABLE)
 class _EarlyState:
     def __init__(self, cut: Cut) -> None:
         self.start, self.reducer, self.stops = cut.start, cut.reducer, cut.stops
-        self.streaming_s = cut.streaming_s
+        self.gate_s = cut.gate_s
         self.phase = EarlyPhase.UNBORN
         self.machine = NOWHERE
         self.share_done = 0.0
@@ -238,7 +238,7 @@ class SimulatedEarlyRuns:
             run.next_stop += 1
         share = run.stops[run.next_stop].share if run.next_stop < len(run.stops) else 1.0
         work_s = self.state.true_s(run.reducer, run.machine) * self.overheads.gate_slowdown
-        work_s += run.streaming_s
+        work_s += run.gate_s
         self.write(run.reducer, self.kernel.now_s + delay_s, work_s, run.share_done, share)
         delay_s += (share - run.share_done) * work_s
         run.phase, run.share_done = EarlyPhase.WORKING, share

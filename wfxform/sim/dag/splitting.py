@@ -34,8 +34,8 @@ class Cut(Struct, frozen=True):
     reducer: int
     start: int
     stops: tuple[Stop, ...]
-    streaming_s: float = 0.0
-    """What its streams add to the early run's work."""
+    gate_s: float = 0.0
+    """What its releases and streams add to the early run's work."""
 
 
 def awaited_by_starts(jobs: Jobs, cuts: Sequence[Cut]) -> Iterator[tuple[int, int]]:
@@ -110,11 +110,11 @@ class _Growing:
             for producer in self.parents[job] if job != reducer else ():
                 self.early_work_s[producer] = max(self.early_work_s.get(producer, 0), behind_s)
         stops = [Stop(share, job) for job, share in first_needed.items()]
-        if not parts:
-            return Cut(reducer, start, tuple(stops))
-        streaming_s = self.overheads.stream_s_per_byte * sum(s.size_bytes for s in split.streams)
-        in_order = sorted([*parts, *stops], key=lambda stop: stop.share)
-        return Cut(reducer, start, tuple(in_order), streaming_s)
+        if parts:
+            stops = sorted([*parts, *stops], key=lambda stop: stop.share)
+        streamed_bytes = sum(stream.size_bytes for stream in split.streams)
+        gate_s = self.overheads.gate_s(len(split.releases), streamed_bytes)
+        return Cut(reducer, start, tuple(stops), gate_s)
 
     def _parts(self, stream: Stream, release: int) -> list[Stop]:
         producer = self.number(stream.producer)

@@ -161,7 +161,7 @@ class WorkflowJobs(QueueState):
         if early.clock_s is None or early.complete or early.gone:
             return
         cut, overheads, released_s = early.cut, self._overheads, self._released_s
-        work_s = self._runtime_s(cut.reducer) * overheads.gate_slowdown + cut.streaming_s
+        work_s = self._runtime_s(cut.reducer) * overheads.gate_slowdown + cut.gate_s
         while early.passed < len(cut.stops):
             stop = cut.stops[early.passed]
             reached_s = early.clock_s + (stop.share - early.share) * work_s
