@@ -45,10 +45,11 @@ def test_ceiling_gain_and_slot_time_are_those_worked_out_by_hand(tmp_path):
     flags = "--machines", 3, "--profiles", tmp_path / "p"
     advice = wfxform_json("advise", save(tmp_path / "two.xml", DAX), *flags)
     [row] = advice["gathers"]
-    # Half of the 6 s is left when b ends, 1% slower behind the gate; the finish adds 0.04 s.
-    assert (advice["original_s"], advice["predicted_s"]) == pytest.approx((16, 13.07))
-    assert (row["ceiling"], row["gain"]) == pytest.approx((6 / 16, 2.93 / 16))
-    assert row["slot_cost_s"] == pytest.approx(0.08 + 0.06 + 0.04)
+    # Half of the work is left when b ends: 6 s, 1% more behind the gate, and 0.002 s for each of
+    # two releases. The finish adds 0.04 s.
+    assert (advice["original_s"], advice["predicted_s"]) == pytest.approx((16, 13.072))
+    assert (row["ceiling"], row["gain"]) == pytest.approx((6 / 16, 2.928 / 16))
+    assert row["slot_cost_s"] == pytest.approx(0.08 + 0.06 + 0.004 + 0.04)
     assert (row["profile"], advice["split"]) == ("yours", ["r"])
     assert advice["gain_low"] < advice["gain"] < advice["gain_high"] < advice["gain_low"] + 0.1
     assert advice["profiled_share"] == pytest.approx(6 / 16)
@@ -369,7 +370,7 @@ def test_the_recorded_cluster_is_the_default_and_unexplained_time_is_said():
     run = record(*timed_gather("r", [2, 10], 6), machines=machines, makespan_s=293.0)
     advice = advise(run, profiles=[profile()])
     assert "Size: 5 slots, as in the record." in advice.origins
-    assert (advice.forecast.original_s, advice.forecast.gain) == pytest.approx((293, 0.01))
+    assert (advice.forecast.original_s, advice.forecast.gain) == pytest.approx((293, 2.928 / 293))
     assert (advice.bounds[0].kind, advice.bounds[0].cost_s) == ("unexplained", 277)
     assert "explain only 16 s" in advice.notes[0]
 
