@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from wfxform.api.profile import profile_command
 from wfxform.profiling.recording import FileEvents
-from wfxform.profiling.streaming import curve
+from wfxform.profiling.streaming import batch_s, curve
 
 # Each block costs the same CPU time, however busy the machine is.
 COPY = """
@@ -76,6 +76,28 @@ def test_curve_of_two_files_that_are_read_one_after_the_other():
     assert shares == pytest.approx(
         [0, 0.1, 0.2, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1], abs=0.002
     )
+
+
+@pytest.mark.parametrize(
+    ("position", "expected_s"),
+    [
+        (lambda tick: 100 * (tick // 10 + 1), 1.0),
+        (lambda tick: 10 * tick, 0),
+        (lambda tick: 10 * (tick - (tick % 20 == 0)), 0),
+        (lambda tick: 25 * max(1, tick - 60), 0),
+        (lambda tick: 1000, 0),
+    ],
+    ids=["batches", "steady", "hiccups", "one long pause", "all at once"],
+)
+def test_only_regular_pauses_in_reading_are_batches(position, expected_s):
+    samples = [(tick / 10, position(tick)) for tick in range(100)]
+    events = FileEvents(0, 10, True, 1000, read_bytes=1000, positions=samples)
+    assert batch_s([events]) == expected_s
+
+
+def test_the_batches_of_a_real_command_are_timed(tmp_path):
+    command = [word.replace("work(0.02)", "time.sleep(0.1)") for word in copying()]
+    assert streaming_of(tmp_path, command).batch_s >= 0.05
 
 
 @given(st.lists(st.lists(st.tuples(st.floats(0, 9), st.integers(0, 2000)), max_size=6), max_size=4))

@@ -43,10 +43,11 @@ def split(reducer, shares, after=(), unreleased=()):
     )
 
 
-def streaming(one, reading=(0, 0.5, 1), writing=(0, 0.5), size_bytes=0):
+def streaming(one, reading=(0, 0.5, 1), writing=(0, 0.5), size_bytes=0, batch_s=0):
     """The split, with every late input as a stream."""
     files = (touch.file for touch in one.touches)
-    streams = (Stream(f, f.removesuffix(".out"), reading, writing, size_bytes) for f in files)
+    pace = reading, writing, size_bytes, batch_s
+    streams = (Stream(f, f.removesuffix(".out"), *pace) for f in files)
     return replace(one, streams=tuple(streams))
 
 

@@ -62,6 +62,7 @@ class _Overheads(Struct, forbid_unknown_fields=True):
     stream_s_per_byte: _Seconds | None = None
     container_s: _Seconds | None = None
     handover_s: _Seconds | None = None
+    stream_end_s: _Seconds | None = None
 
 
 class _ClusterFile(_ClusterHeader, forbid_unknown_fields=True, kw_only=True):

@@ -32,6 +32,8 @@ class Stream(Struct, frozen=True, gc=False):
     writing: tuple[float, ...]
     """The share of its own work after which the producer begins each part."""
     size_bytes: float = 0.0
+    batch_s: float = 0.0
+    """The reducer's work on one batch, which it begins only when it has read all of that."""
 
 
 class Release(Struct, frozen=True, gc=False):

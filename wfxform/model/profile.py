@@ -98,6 +98,8 @@ class Streaming(Struct, frozen=True, forbid_unknown_fields=True):
     """When it reads its late inputs, one after the other in read order."""
     writing: tuple[Share, ...] = ()
     """When it writes its outputs. Empty if it goes back to change what it has written."""
+    batch_s: Annotated[float, Meta(ge=0, le=1e9)] = 0.0
+    """If it reads in batches, how long it works on one."""
 
 
 class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -46,7 +46,8 @@ def predict_streams(
     growing: Mapping[str, Writing],
 ) -> Iterator[Stream]:
     """`amounts` has the bytes of every late input, in read order."""
-    reading = (profile and profile.streaming and profile.streaming.reading) or EVEN
+    streaming = profile and profile.streaming
+    reading = (streaming and streaming.reading) or EVEN
     steps = _STEPS if len(growing) <= _MANY else _STEPS_AMONG_MANY
     parts = [step / steps for step in range(steps + 1)]
     weights = [max(1.0, amount) for amount in amounts.values()]
@@ -59,6 +60,7 @@ def predict_streams(
                 reading=tuple(_at(reading, (before + part * weight) / total) for part in parts),
                 writing=tuple(_at(growing[name].curve, part) for part in parts[:-1]),
                 size_bytes=amounts[name],
+                batch_s=streaming.batch_s if streaming else 0.0,
             )
 
 
@@ -72,7 +74,8 @@ def even_streams(
 def stream_overlap_s(stream: Stream, runtime_s: float, producer_s: float) -> float:
     """How much sooner the reader ends, if both ends have a slot throughout."""
     steps = zip(stream.reading, (*stream.writing, 1.0), strict=True)
-    return min(read * runtime_s + (1 - written) * producer_s for read, written in steps)
+    paced_s = min(read * runtime_s + (1 - written) * producer_s for read, written in steps)
+    return min(paced_s, max(0.0, runtime_s - stream.batch_s))
 
 
 def _at(curve: Sequence[float], part: float) -> float:

@@ -3,14 +3,17 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from math import floor
+from operator import itemgetter
+from statistics import median
 
 from wfxform.model.profile import DIFFERS_AS_PIPE, ELIGIBLE_SHARE, Streaming
 from wfxform.profiling.recording import FileEvents
 
 _TENTHS = 10
 _REREAD = 1.2
+_LEAST_BATCHES = 3
 
 
 def judge(
@@ -24,14 +27,15 @@ def judge(
     reading = curve(late, runtime_s)
     if obstacle := _obstacle(late, reading, runtime_s):
         return Streaming("no", obstacle, reading, writing)
+    pace = reading, writing, batch_s(late)
     spread = f"reads its input over {floor(100 * (reading[-1] - reading[0]))}% of its runtime"
     if not _asks_size(late):
-        return Streaming("safe", f"{spread}, and does not ask for the size", reading, writing)
+        return Streaming("safe", f"{spread}, and does not ask for the size", *pace)
     if agrees_as_pipe:
         reason = f"{spread} and asks for the size, but gave the same bytes with a pipe"
-        return Streaming("as-pipe", reason, reading, writing)
+        return Streaming("as-pipe", reason, *pace)
     tried = "" if agrees_as_pipe is None else f", and {DIFFERS_AS_PIPE}"
-    return Streaming("no", f"asks for the size of its input{tried}", reading, writing)
+    return Streaming("no", f"asks for the size of its input{tried}", *pace)
 
 
 def needs_a_trial(late: Sequence[FileEvents], runtime_s: float) -> bool:
@@ -59,6 +63,24 @@ def curve(files: Sequence[FileEvents], runtime_s: float) -> tuple[float, ...]:
         at = bisect_left(totals, wanted) - 1
         moments.append(times[at] + (wanted - totals[at]) / rates[at])
     return tuple(round(min(max(moment / runtime_s, 0), 1), 3) for moment in moments)
+
+
+def batch_s(files: Sequence[FileEvents]) -> float:
+    """The usual time from one burst of reading to the next, if it mostly stands still between.
+
+    A curve shows only a few long batches. Those shorter than the pause between samples count as 0.
+    """
+    stands_s, moving_s = [], 0.0
+    for events in files:
+        levels = [list(same) for _, same in groupby(_progress(events), key=itemgetter(1))]
+        for level, following in pairwise(levels[1:]):
+            taken_s = following[0][0] - level[0][0]
+            if len(level) > 1:
+                stands_s.append(taken_s)
+            else:
+                moving_s += taken_s
+    is_batched = len(stands_s) >= _LEAST_BATCHES and sum(stands_s) > moving_s
+    return round(median(stands_s), 3) if is_batched else 0.0
 
 
 def _progress(events: FileEvents) -> list[tuple[float, int]]:

@@ -65,6 +65,20 @@ def test_each_byte_of_a_stream_costs_its_reader():
     assert checked(chain(8, 4), cluster, plan=costly).makespan_s == 10
 
 
+@pytest.mark.parametrize(("runtimes_s", "makespan_s"), [((8, 4), 8 + 1.5), ((4, 8), 8)])
+def test_the_last_batch_and_the_check_follow_the_producer_unless_the_reader_is_behind(
+    runtimes_s, makespan_s
+):
+    batched = plan_of(streaming(split("b", {"a": 0.0}), batch_s=1))
+    cluster = slots(2, overheads=Overheads(stream_end_s=0.5))
+    assert checked(chain(*runtimes_s), cluster, plan=batched).makespan_s == makespan_s
+
+
+def test_a_batch_longer_than_the_reader_leaves_nothing_to_gain():
+    batched = plan_of(streaming(split("b", {"a": 0.0}), batch_s=100))
+    assert checked(chain(8, 4), slots(2), plan=batched).makespan_s == 12
+
+
 @settings(max_examples=150)
 @given(workflows(), clusters(), st.sampled_from([0.0, 0.3]), st.data())
 def test_no_plan_with_streams_deadlocks_or_ends_a_reader_before_its_producers(

@@ -8,7 +8,7 @@ unborn --> working --> done         The finish adopts a run that is done, waits 
   +-----------+------> gone
 
 A stream is read part by part, and a part is needed as soon as the one before it is done. So a
-reader works up to one part ahead of what a real one could, but still ends when a real one would.
+reader works up to one part ahead of what a real one could, but its last batch needs the release.
 """
 
 import math

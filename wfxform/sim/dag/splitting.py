@@ -103,7 +103,10 @@ class _Growing:
             job = release_of.get(touch.file, reducer)
             if stream := streams.get(touch.file):
                 parts += self._parts(stream, job)
-                needed = stream.reading[-1]
+                # However well it keeps up, this much work follows the producer's end.
+                lag_s = stream.batch_s + self.overheads.stream_end_s
+                lag = lag_s / max(lag_s, self.runtime_s[reducer]) if lag_s else 0.0
+                needed = min(stream.reading[-1], max(share, 1 - lag))
             first_needed[job] = min(needed, first_needed.get(job, 1.0))
         for job, share in first_needed.items():
             behind_s = (1 - share) * (self.runtime_s[reducer] + self.read_s[reducer])
