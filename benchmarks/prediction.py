@@ -5,20 +5,17 @@
 Each round makes three real runs. The simulator sees only one, a plain run, and the profiles; it
 has to foretell the other two. Each of those is also replayed from its own task times, which tells
 the model's error from the machine's noise. Every real trace goes through the validity checker.
-The parts `overheads` and `handover` measure the wrapper's costs that the simulator assumes.
 Needs the Debian packages montage, montage-gridtools, bowtie2, bowtie2-examples and samtools.
 """
 
 import argparse
 import os
-import random
 import shutil
-import subprocess
 import sys
 from collections import Counter
 from functools import partial
 
-from paired import Spread, alternate, gain, ratio, show, timed
+from paired import Spread, alternate, gain, show
 from scratch import scratch
 
 from wfxform.api.demo import EXAMPLES
@@ -26,12 +23,9 @@ from wfxform.api.profile import profile
 from wfxform.api.run import run
 from wfxform.api.simulate import simulate_dag
 from wfxform.api.transform import transform
-from wfxform.model.cluster import WRAPPER_OVERHEADS, Cluster, equal_machines
+from wfxform.model.cluster import Cluster, equal_machines
 from wfxform.planner.scenario import ClusterChoice
 from wfxform.scheduling.validity import violations
-from wfxform_workflows.builder import Builder, find_programs, numbered
-from wfxform_wrapper.cli import command_prefix
-from wfxform_wrapper.protocol.spool import Spool
 
 SLOTS = 2
 SIZES = {"montage": {"grid": 4, "pixels": 500}}
@@ -103,72 +97,15 @@ def measure(name, root, options):
     print(f"  target the same sign: {verdict}{doubt}", flush=True)
 
 
-def overheads(root, options):
-    """What an early run adds to a tool that ends at once, and beyond that to one that works."""
-    work, spool = root / "work", Spool(root / "spool")
-    work.mkdir()
-    names = [f"part{number}" for number in range(32)]
-    for name in names:
-        (work / name).write_text(random.Random(name).randbytes(400_000).hex("\n", 8))
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
-    call = partial(subprocess.run, cwd=work, check=True, timeout=300, **streams)
-    shared = ["--spool", spool.path, *(f"--input={name}" for name in names)]
-
-    def early_s(command):
-        spool.reset()
-        call([*command_prefix(), "release", *shared])
-        start = [*command_prefix(), "start", *shared, f"--gate={options.gate or 'auto'}"]
-        time_s = timed(partial(call, [*start, "--", *command]))()
-        call([*command_prefix(), "finish", *shared, "--", *command])
-        if not spool.outcome().adopted:
-            sys.exit(f"not adopted: {spool.outcome()}")
-        return time_s
-
-    print(f"\nassumed: {WRAPPER_OVERHEADS}")
-    fixed_s = Spread.of(early_s(["ls", *names]) for _ in range(options.rounds))
-    show("  start, s", fixed_s, ".3f")
-    for tool in (["gzip", "-c"], ["sort", "--parallel=1"]):
-        command = [*tool, *names]
-        sides = {"plain": timed(partial(call, command)), "early": partial(early_s, command)}
-        samples = alternate(sides, options.rounds)
-        beyond_s = [time_s - fixed_s.median for time_s in samples["early"]]
-        show(f"  {tool[0]}: gate's slowdown", ratio(beyond_s, samples["plain"]), ".3f")
-
-
-def handover(root, options):
-    """On one slot every cost lengthens the run, and the fixed ones cancel between two sizes."""
-
-    def added_s(count):
-        builder = Builder(
-            "parts", root / str(count), find_programs({"coreutils": ["sleep", "cat"]})
-        )
-        (root / str(count)).mkdir()
-        for name in (names := numbered(count)):
-            builder.add_job("sleep", [0.01], label=name, writes=[name], stdout=name)
-        builder.add_job("cat", names, reads=names, stdout="all")
-        original = builder.write()
-        changed = transform(original, root / f"{count}.yml", split="cat", slots=SLOTS).path
-        play = partial(run_afresh, directory=root / "run", gate=options.gate, slots=1)
-        return lambda: play(changed).makespan_s - play(original).makespan_s
-
-    few, many = 20, 200
-    samples = alternate({count: added_s(count) for count in (few, many)}, options.rounds)
-    pairs = zip(samples[few], samples[many], strict=True)
-    each_s = Spread.of((more - less) / (many - few) for less, more in pairs)
-    show(f"each release, s (assumed: {WRAPPER_OVERHEADS.handover_s})", each_s, ".4f")
-
-
 def main():
-    parts = {name: partial(measure, name) for name in EXAMPLES}
-    parts |= {"overheads": overheads, "handover": handover}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--only", action="append", choices=parts)
+    parser.add_argument("--only", action="append", choices=EXAMPLES)
     parser.add_argument("--gate", choices=["auto", "fuse", "ptrace"])
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    for name in options.only or parts:
+    for name in options.only or EXAMPLES:
         with scratch(SLOTS) as root:
-            parts[name](root, options)
+            measure(name, root, options)
 
 
 if __name__ == "__main__":

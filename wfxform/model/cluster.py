@@ -91,7 +91,7 @@ WRAPPER_OVERHEADS = Overheads(
     stream_end_s=0.02,
 )
 """The wrapper under the local executor. The ptrace gate stops a tool only where it names a file,
-so little of its cost grows with the runtime. benchmarks/prediction.py holds these to real runs.
+so little of its cost grows with the runtime. benchmarks/overheads.py holds these to real runs.
 """
 
 
