@@ -38,6 +38,13 @@ def show_slope(label, unit, cost_s, sizes, rounds):
     show(f"  and for each {unit}, ms", Spread.of(1000 * one for one in each_s), ".2f")
 
 
+def adopted_run(changed, root):
+    trace = run_afresh(changed.path, root / "run")
+    if not trace.adopted:
+        sys.exit(f"not adopted: {trace.early_runs}")
+    return trace
+
+
 def gate(root, options):
     """What an early run adds to a tool that ends at once, and beyond that to one that works."""
     work, spool = root / "work", Spool(root / "spool")
@@ -102,15 +109,33 @@ def stream_end(root, options):
         changed = transform(builder.write(), output, split="md5sum", stream="md5sum", slots=SLOTS)
 
         def play():
-            trace = run_afresh(changed.path, root / "run")
-            if not trace.adopted:
-                sys.exit(f"not adopted: {trace.early_runs}")
-            ends = {span.role: span.end_s for span in trace.spans}
+            ends = {span.role: span.end_s for span in adopted_run(changed, root).spans}
             return ends["start"] - ends["plain"]
 
         return play
 
     show_slope("a stream's end", "megabyte", lag_s, (50, 500), options.rounds)
+
+
+def stdout_copy(root, options):
+    """How long the finish of `cat` works, which has only to hand on what the early run printed."""
+    programs = find_programs({"coreutils": ["head", "cat"]})
+
+    def finish_s(megabytes):
+        builder = Builder("join", root / str(megabytes), programs)
+        (root / str(megabytes)).mkdir()
+        for name in (names := numbered(10)):
+            arguments = ["-c", megabytes * 100_000, "/dev/urandom"]
+            builder.add_job("head", arguments, label=name, writes=[name], stdout=name)
+        builder.add_job("cat", names, reads=names, writes=["all"], stdout="all")
+        changed = transform(builder.write(), root / f"{megabytes}.yml", split="cat", slots=SLOTS)
+
+        def play():
+            return next(s.busy_s for s in adopted_run(changed, root).spans if s.role == "finish")
+
+        return play
+
+    show_slope("stdout", "megabyte", finish_s, (50, 500), options.rounds)
 
 
 def under_nextflow(root, options):
@@ -136,7 +161,8 @@ def under_nextflow(root, options):
 
 
 def main():
-    parts = {"gate": gate, "handover": handover, "stream": stream_end, "nextflow": under_nextflow}
+    parts = {"gate": gate, "handover": handover, "stream": stream_end, "stdout": stdout_copy}
+    parts["nextflow"] = under_nextflow
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", action="append", choices=parts)
     parser.add_argument("--gate", choices=["auto", "fuse", "ptrace"])

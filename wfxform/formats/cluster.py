@@ -63,6 +63,7 @@ class _Overheads(Struct, forbid_unknown_fields=True):
     container_s: _Seconds | None = None
     handover_s: _Seconds | None = None
     stream_end_s: _Seconds | None = None
+    stdout_s_per_byte: _Seconds | None = None
 
 
 class _ClusterFile(_ClusterHeader, forbid_unknown_fields=True, kw_only=True):

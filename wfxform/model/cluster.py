@@ -75,6 +75,8 @@ class Overheads(Struct, frozen=True):
     """What each release adds to the early run's work: to wake, and to check the input."""
     stream_end_s: float = 0.0
     """How much of a reader's work follows its stream's release: to catch up, and to check it."""
+    stdout_s_per_byte: float = 0.0
+    """What the finish needs for each byte of the early run's stdout, which it has to copy."""
 
     def gate_s(self, releases: int, streamed_bytes: float) -> float:
         """What the gate adds to an early run, whatever the tool's runtime."""
@@ -89,6 +91,7 @@ WRAPPER_OVERHEADS = Overheads(
     container_s=0.5,
     handover_s=0.002,
     stream_end_s=0.02,
+    stdout_s_per_byte=2e-9,
 )
 """The wrapper under the local executor. The ptrace gate stops a tool only where it names a file,
 so little of its cost grows with the runtime. benchmarks/overheads.py holds these to real runs.

@@ -64,6 +64,8 @@ class Split(Struct, frozen=True):
     streams: tuple[Stream, ...] = ()
     as_pipes: bool = False
     """The user has promised that the tool gives the same result when the streams are pipes."""
+    stdout_bytes: float = 0.0
+    """How much the tool is expected to print."""
 
 
 class Kept(Struct, frozen=True):

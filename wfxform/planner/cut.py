@@ -34,6 +34,7 @@ def cut(
     begin_after: int = 0,
     streams: Sequence[Stream] = (),
     earlier: Mapping[TaskId, Split] | None = None,
+    stdout_bytes: float = 0.0,
 ) -> Split:
     """`touches` holds, in read order, every input that another task writes: at least one.
 
@@ -84,6 +85,7 @@ def cut(
         releases=releases,
         touches=tuple(touch for touch in touches if touch.file in late),
         runtime_s=runtime_s,
+        stdout_bytes=stdout_bytes,
         streams=tuple(s for s in streams if s.producer not in ended),
     )
 

@@ -19,6 +19,7 @@ class Reading(Struct, frozen=True):
     touches: tuple[Touch, ...]
     runtime_s: float | None
     streams: tuple[Stream, ...] = ()
+    stdout_bytes: float = 0.0
 
 
 def predict_reading(
@@ -38,12 +39,13 @@ def predict_reading(
     if growing:
         by_name = dict(zip(files, amounts, strict=True))
         streams = tuple(predict_streams(workflow, by_name, profile, growing))
+    stdout_bytes = _stdout_bytes(task, profile)
     if profile is None:
-        return Reading(even_touches(files), task.runtime_s, streams)
+        return Reading(even_touches(files), task.runtime_s, streams, stdout_bytes)
     costs = profile.costs
     runtime_s = _runtime_s(costs, sum(amounts))
     if not 0 < runtime_s < float("inf"):
-        return Reading(even_touches(files), 0.0, streams)
+        return Reading(even_touches(files), 0.0, streams, stdout_bytes)
     startup, pace = costs.startup_s / runtime_s, costs.reading_s_per_byte / runtime_s
     if task.runtime_s and task.runtime_s > _SLOWEST * runtime_s:
         # A task that takes this much longer has more to do, but no more to load.
@@ -53,7 +55,19 @@ def predict_reading(
         Touch(name, startup + before * pace)
         for name, before in zip(files, accumulate(amounts, initial=0.0), strict=False)
     )
-    return Reading(tuple(touches), runtime_s, streams)
+    return Reading(tuple(touches), runtime_s, streams, stdout_bytes)
+
+
+def _stdout_bytes(task: Task, profile: Profile | None) -> float:
+    """As stated or, where stdout is all that the task writes, at the pace of the profiled run."""
+    sizes = {use.name: use.size_bytes for use in task.outputs}
+    if task.stdout and (size := sizes.get(task.stdout)) is not None:
+        return size
+    if not (task.stdout and profile and sizes.keys() <= {task.stdout, task.stderr}):
+        return 0.0
+    usage = profile.usage
+    scale = task.runtime_s / usage.runtime_s if task.runtime_s and usage.runtime_s > 0 else 1.0
+    return usage.written_bytes * scale
 
 
 def even_touches(files: list[str]) -> tuple[Touch, ...]:

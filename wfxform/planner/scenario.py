@@ -177,8 +177,9 @@ def retimed(
         profile = profile_for(task, profiles)
         if profile or every_input:
             ready = set(() if every_input else split.ready_inputs)
-            touches = predict_reading(workflow, task, profile, read_list).touches
-            split = replace(split, touches=tuple(t for t in touches if t.file not in ready))
+            reading = predict_reading(workflow, task, profile, read_list)
+            touches = tuple(t for t in reading.touches if t.file not in ready)
+            split = replace(split, touches=touches, stdout_bytes=reading.stdout_bytes)
         splits.append(split)
     return replace(plan, splits=tuple(splits))
 

@@ -57,6 +57,7 @@ class Reducer(Struct, frozen=True):
     streams: Sequence[Stream] = ()
     needs_streams: bool = False
     """It streams whenever it is split."""
+    stdout_bytes: float = 0.0
 
 
 class _Style(NamedTuple):
@@ -257,5 +258,6 @@ class _Trials:
                 begin_after=max(least, ceil(style.begin * len(writers))),
                 streams=streams,
                 earlier=earlier,
+                stdout_bytes=reducer.stdout_bytes,
             )
         return self.cuts[key]

@@ -84,6 +84,7 @@ def plan_candidates(
             latency_s=delay_s,
             streams=reading.streams,
             earlier=by_rule,
+            stdout_bytes=reading.stdout_bytes,
         )
         overlap_s = _overlap_s(workflow, split, candidate)
         is_hopeful = split.streams and (predictor or candidate.as_pipes)
@@ -92,8 +93,8 @@ def plan_candidates(
         elif candidate.forced or is_hopeful or overlap_s > cost_s:
             eligible[task.id], by_rule[task.id] = candidate, split
             reducer = Reducer(task.id, reading.touches, runtime_s or 0.0, candidate.forced)
-            needs = candidate.needs_streams
-            reducers.append(replace(reducer, streams=reading.streams, needs_streams=needs))
+            reducer = replace(reducer, streams=reading.streams, stdout_bytes=reading.stdout_bytes)
+            reducers.append(replace(reducer, needs_streams=candidate.needs_streams))
         else:
             reason = f"only {overlap_s:.2f} s of its work could overlap its producers"
             cost = f", and a split costs {cost_s:.2f} s" if cost_s else ""

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from tests.sim.graphs import checked, graph, plan_of, slots, split, times
 from wfxform.model.cluster import Cluster, Overheads, equal_machines
@@ -57,6 +58,13 @@ def test_overheads_lengthen_the_split():
     trace = checked(GATHER, slots(3, overheads=overheads), plan=HALVES)
     assert span_of(trace, "r.start").blocked == ((9, 10),)
     assert trace.makespan_s == 10 + 6 + 0.5
+
+
+def test_the_finish_copies_what_the_early_run_printed():
+    printing = plan_of(replace(HALVES.splits[0], stdout_bytes=100))
+    cluster = slots(3, overheads=Overheads(stdout_s_per_byte=0.01))
+    quiet_s = checked(GATHER, cluster, plan=HALVES).makespan_s
+    assert checked(GATHER, cluster, plan=printing).makespan_s == quiet_s + 1
 
 
 @pytest.mark.parametrize("parts", [2, 40])

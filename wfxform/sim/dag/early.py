@@ -44,7 +44,7 @@ LIVE = (EarlyPhase.WORKING, EarlyPhase.BLOCKED, EarlyPhase.RESUMABLE)
 class _EarlyState:
     def __init__(self, cut: Cut) -> None:
         self.start, self.reducer, self.stops = cut.start, cut.reducer, cut.stops
-        self.gate_s = cut.gate_s
+        self.gate_s, self.stdout_s = cut.gate_s, cut.stdout_s
         self.phase = EarlyPhase.UNBORN
         self.machine = NOWHERE
         self.share_done = 0.0
@@ -328,7 +328,9 @@ class SimulatedEarlyRuns:
         delay_s = max(0.0, run.commit_from_s - self.kernel.now_s) + self.overheads.finish_s
         if self.jobs.tasks[run.reducer].is_in_container:
             delay_s += self.overheads.container_s
-        if run.phase is not EarlyPhase.DONE:
+        if run.phase is EarlyPhase.DONE:
+            delay_s += run.stdout_s
+        else:
             plain_s = self.state.true_s(run.reducer, self.state.machine[run.reducer])
             self.write(run.reducer, self.kernel.now_s + delay_s, plain_s)
             delay_s += plain_s

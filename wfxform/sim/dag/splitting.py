@@ -36,6 +36,8 @@ class Cut(Struct, frozen=True):
     stops: tuple[Stop, ...]
     gate_s: float = 0.0
     """What its releases and streams add to the early run's work."""
+    stdout_s: float = 0.0
+    """What its stdout adds to a finish that adopts it."""
 
 
 def awaited_by_starts(jobs: Jobs, cuts: Sequence[Cut]) -> Iterator[tuple[int, int]]:
@@ -117,7 +119,8 @@ class _Growing:
             stops = sorted([*parts, *stops], key=lambda stop: stop.share)
         streamed_bytes = sum(stream.size_bytes for stream in split.streams)
         gate_s = self.overheads.gate_s(len(split.releases), streamed_bytes)
-        return Cut(reducer, start, tuple(stops), gate_s)
+        stdout_s = self.overheads.stdout_s_per_byte * split.stdout_bytes
+        return Cut(reducer, start, tuple(stops), gate_s, stdout_s)
 
     def _parts(self, stream: Stream, release: int) -> list[Stop]:
         producer = self.number(stream.producer)

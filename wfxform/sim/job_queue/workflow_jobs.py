@@ -187,5 +187,5 @@ class WorkflowJobs(QueueState):
 
     def _commit(self, early: _Early) -> None:
         self.adopted += early.complete
-        plain_s = 0.0 if early.complete else self._runtime_s(early.cut.reducer)
-        self._end_at(early.cut.reducer, self.view.now_s + self._overheads.finish_s + plain_s)
+        rest_s = early.cut.stdout_s if early.complete else self._runtime_s(early.cut.reducer)
+        self._end_at(early.cut.reducer, self.view.now_s + self._overheads.finish_s + rest_s)
