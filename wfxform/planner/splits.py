@@ -92,9 +92,17 @@ def plan_candidates(
             kept[task.id] = Kept(task.id, "its producers end before it could begin to follow them")
         elif candidate.forced or is_hopeful or overlap_s > cost_s:
             eligible[task.id], by_rule[task.id] = candidate, split
-            reducer = Reducer(task.id, reading.touches, runtime_s or 0.0, candidate.forced)
-            reducer = replace(reducer, streams=reading.streams, stdout_bytes=reading.stdout_bytes)
-            reducers.append(replace(reducer, needs_streams=candidate.needs_streams))
+            reducers.append(
+                Reducer(
+                    task.id,
+                    reading.touches,
+                    runtime_s or 0.0,
+                    candidate.forced,
+                    streams=reading.streams,
+                    needs_streams=candidate.needs_streams,
+                    stdout_bytes=reading.stdout_bytes,
+                )
+            )
         else:
             reason = f"only {overlap_s:.2f} s of its work could overlap its producers"
             cost = f", and a split costs {cost_s:.2f} s" if cost_s else ""
