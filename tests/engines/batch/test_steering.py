@@ -26,7 +26,7 @@ LABELS = labels_for(["worker2"], ["worker1", "worker3"], heavy=2)
 # Waits until the client has steered two waiting jobs, however slow this machine is.
 STEERED = (
     "n=0; until grep -qs worker2 ../.wfxform-run/submission/engine/*.sub || "
-    '{ [ "$SLURM_JOB_ID" ] && [ $(squeue -ho %x | grep -c "1,.*3") -ge 2 ]; }; do '
+    '{ [ "$SLURM_JOB_ID" ] && [ $(squeue -t PD -ho %x | grep -c "1,.*3") -ge 2 ]; }; do '
     "sleep 0.2; [ $((n+=1)) != 300 ] || exit 1; done"
 )
 
