@@ -9,7 +9,7 @@ from tests.sim.graphs import checked, slots
 from wfxform.api.advise import advise
 from wfxform.model.cluster import WRAPPER_OVERHEADS
 from wfxform.model.errors import BadInput
-from wfxform.model.profile import DIFFERS_AS_PIPE, Streaming
+from wfxform.model.profile import DIFFERS_AS_PIPE, Costs, Streaming
 from wfxform.model.record import Record
 from wfxform.model.workflow import FileUse
 from wfxform.planner.apply import Wrapper, apply_plan
@@ -50,6 +50,16 @@ def planned(graph, profiles, cores=2, is_named=True, early_slot="lent", **option
 
 def streamed(plan):
     return {split.reducer: [s.file for s in split.streams] for split in plan.splits}
+
+
+@pytest.mark.parametrize(("stated_bytes", "streamed_bytes"), [(None, 5e7), (3_000, 3_000)])
+def test_a_stream_of_no_stated_size_grows_with_its_readers_runtime(stated_bytes, streamed_bytes):
+    writer, reader = chains().tasks.values()
+    files = (FileUse("a0.out", stated_bytes),)
+    graph = workflow(replace(writer, outputs=files), replace(reader, inputs=files))
+    small = replace(PROFILES[1], costs=Costs(0.0, 2e-7, 0.0, 1e6))  # 0.2 s, and here 10 s.
+    (stream,) = planned(graph, [PROFILES[0], small]).plan.splits[0].streams
+    assert stream.size_bytes == pytest.approx(streamed_bytes)
 
 
 def test_two_profiles_give_a_stream_with_no_flag():

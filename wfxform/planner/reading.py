@@ -37,7 +37,11 @@ def predict_reading(
     amounts = [mean_bytes if (size := sizes[name]) is None else size for name in files]
     streams: tuple[Stream, ...] = ()
     if growing:
-        by_name = dict(zip(files, amounts, strict=True))
+        scale = 1.0
+        if profile and task.runtime_s and all(size is None for size in sizes.values()):
+            # Only the runtime tells how much larger the inputs are than the profiled ones.
+            scale = task.runtime_s / (profiled_runtime_s(workflow, task, profile) or task.runtime_s)
+        by_name = {name: scale * amount for name, amount in zip(files, amounts, strict=True)}
         streams = tuple(predict_streams(workflow, by_name, profile, growing))
     stdout_bytes = _stdout_bytes(task, profile)
     if profile is None:
