@@ -78,6 +78,10 @@ class Overheads(Struct, frozen=True):
     stdout_s_per_byte: float = 0.0
     """What the finish needs for each byte of the early run's stdout, which it has to copy."""
 
+    def commit_s(self, is_in_container: bool) -> float:
+        """What the reducer's own job needs, whatever became of the early run."""
+        return self.finish_s + self.container_s * is_in_container
+
     def gate_s(self, releases: int, streamed_bytes: float) -> float:
         """What the gate adds to an early run, whatever the tool's runtime."""
         return self.handover_s * releases + self.stream_s_per_byte * streamed_bytes

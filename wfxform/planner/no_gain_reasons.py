@@ -62,8 +62,8 @@ class NoGainReasons:
         if saved_s <= self.least_s:
             return self._late_input(task, awaited)
         overheads = self.cluster.overheads
-        cost_s = overheads.finish_s + (overheads.gate_slowdown - 1) * (task.runtime_s or 0.0)
-        cost_s += overheads.container_s * task.is_in_container
+        cost_s = overheads.commit_s(task.is_in_container)
+        cost_s += (overheads.gate_slowdown - 1) * (task.runtime_s or 0.0)
         cost_s += overheads.stdout_s_per_byte * reading.stdout_bytes
         cost_s += overheads.gate_s(1, sum(s.size_bytes for s in reading.streams))
         overlap = f"{saved_s:,.2f} s of its work can overlap its producers"

@@ -1,11 +1,13 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from tests.sim.graphs import graph, plan_of, plans, slots, split, workflows
 from tests.sim.job_queue.jobs import log
 from wfxform.model.batch import QueueRules, Site
 from wfxform.model.cluster import Overheads
+from wfxform.model.workflow import Executable
 from wfxform.sim.dag import simulate
 from wfxform.sim.dag.numbering import number_jobs
 from wfxform.sim.dag.splitting import add_splits
@@ -49,6 +51,13 @@ def test_start_that_gets_no_processor_in_time_gains_nothing():
     cluster, others = slots(3, early_slot="deferred"), log((0, 1, 999, 999), (0, 1, 999, 999))
     assert queued(GATHER, PLAN, cluster) == (120, 1)
     assert queued(GATHER, PLAN, cluster, others)[0] == queued(GATHER, plan_of(), cluster, others)[0]
+
+
+def test_a_finish_pays_for_its_container():
+    boxed = replace(GATHER.tasks["r"], executable=Executable("r", container="image"))
+    workflow = replace(GATHER, tasks={**GATHER.tasks, "r": boxed})
+    cluster = slots(3, early_slot="deferred", overheads=Overheads(finish_s=1, container_s=2))
+    assert queued(workflow, PLAN, cluster) == (123, 1)
 
 
 def test_early_run_that_waits_too_long_steps_aside():

@@ -325,9 +325,8 @@ class SimulatedEarlyRuns:
             self._commit(run)
 
     def _commit(self, run: _EarlyState) -> None:
-        delay_s = max(0.0, run.commit_from_s - self.kernel.now_s) + self.overheads.finish_s
-        if self.jobs.tasks[run.reducer].is_in_container:
-            delay_s += self.overheads.container_s
+        delay_s = max(0.0, run.commit_from_s - self.kernel.now_s)
+        delay_s += self.overheads.commit_s(self.jobs.tasks[run.reducer].is_in_container)
         if run.phase is EarlyPhase.DONE:
             delay_s += run.stdout_s
         else:

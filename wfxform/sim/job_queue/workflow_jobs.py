@@ -187,5 +187,7 @@ class WorkflowJobs(QueueState):
 
     def _commit(self, early: _Early) -> None:
         self.adopted += early.complete
-        rest_s = early.cut.stdout_s if early.complete else self._runtime_s(early.cut.reducer)
-        self._end_at(early.cut.reducer, self.view.now_s + self._overheads.finish_s + rest_s)
+        reducer = early.cut.reducer
+        commit_s = self._overheads.commit_s(self._jobs.tasks[reducer].is_in_container)
+        rest_s = early.cut.stdout_s if early.complete else self._runtime_s(reducer)
+        self._end_at(reducer, self.view.now_s + commit_s + rest_s)
