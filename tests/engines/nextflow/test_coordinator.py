@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from tests.cluster.support import eventually
 from tests.engines.nextflow.test_start_and_finish import RUNNER
@@ -91,6 +92,18 @@ def test_another_order_starts_it_again_and_the_last_producer_always_may(plugin):
     assert len(plugin.submitted) == 5
     assert "in another order" in plugin.end(plugin.task("A D B C"))
     assert not plugin.jobs
+
+
+@pytest.mark.parametrize(("taking_s", "jobs"), [(-1, 0), (1000, 1)])
+def test_an_early_run_does_not_go_on_beside_a_task_that_runs_without_it(
+    plugin, monkeypatch, taking_s, jobs
+):
+    monkeypatch.setattr(coordinator, "_TAKING_S", taking_s)
+    real = replace(plugin.task("A B", directory=str(plugin.root)), is_real=True)
+    assert [plugin.foresee(plugin.task("A b")), plugin.foresee(real)] == [1, 1]
+    (plugin.root / ".command.out").touch()
+    assert plugin.foresee(real) == jobs
+    assert plugin.end(real) == "its task ran without it"
 
 
 def test_a_forecast_that_is_gone_for_a_moment_does_not_end_the_early_run(plugin, monkeypatch):

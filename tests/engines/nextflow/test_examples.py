@@ -18,7 +18,8 @@ pytestmark = pytest.mark.timeout(600)
 
 def test_the_demo_profiles_transforms_and_gets_the_same_bytes(tmp_path):
     require("nextflow")
-    options = "--size", "8", "--pixels", "160", "--dir", tmp_path
+    # The plugin's first forecast takes over a second on a busy machine, and must not come too late.
+    options = "--size", "12", "--pixels", "320", "--dir", tmp_path
     result = wfxform_json("demo nextflow", *options, timeout=550)
     assert [(v["name"], v["eligible"]) for v in result["verdicts"]] == [("ENCODE", True)]
     assert (result["identical"], result["adopted"]) == (True, ["ENCODE"])

@@ -43,10 +43,13 @@ _MOST_STARTS = 4
 _DOUBT_S = 1.0
 # For Nextflow to submit a task, and a batch system to begin it.
 _HANDOVER_S = 60.0
+# From a task's launch until its wrapper has taken the early run, if it ever does.
+_TAKING_S = 10.0
 _LAST_SLURM_OPTION = re.compile(r"^#SBATCH .*\n(?!#SBATCH )", re.M)
 _MAIL_OPTION = re.compile(r"^#(?:(?:\$|PBS) .*(?<!\S)-m (?!n\b)|BSUB .*(?<!\S)-[uBN]\b)", re.M)
 _SLURM_OPTIONS = "#SBATCH --job-name=wfxform-early\n#SBATCH --mail-type=NONE\n"
 _NO_TIME = "it could not begin before its last producer ended"
+_NOT_TAKEN = "its task ran without it"
 
 
 class _EarlyRun(msgspec.Struct):
@@ -59,6 +62,14 @@ class _EarlyRun(msgspec.Struct):
     released: dict[str, str] = {}
     doubted_since: float | None = None
     done_since: float | None = None
+    passed_since: float | None = None
+
+    def was_passed_by(self, task: ReducerForecast) -> bool:
+        """The task came before it, or has no working wrapper, so both now do the same work."""
+        if not (task.is_real and os.path.exists(f"{task.directory}/.command.out")):
+            return False
+        self.passed_since = self.passed_since or time.monotonic()
+        return time.monotonic() - self.passed_since > _TAKING_S
 
     def stands_for_its_task(self) -> bool:
         """Whether it has a slot, or has just left that slot to the task that will adopt it."""
@@ -145,6 +156,9 @@ class Coordinator:
         if early.directory.taker():
             return
         if fitting := next((each for each in forecasts if _is_served_by(each, early)), None):
+            if early.was_passed_by(fitting):
+                self._end(reducer, _NOT_TAKEN)
+                return
             with suppress(OSError):
                 self._release(early, fitting)
             if early.launch or self._all_have_slots(fitting):
@@ -276,7 +290,8 @@ class Coordinator:
         if early := reducer.early:
             outcome = early.directory.spool.outcome()
             is_mine = early.directory.taker() == os.path.realpath(task.directory)
-            reason = outcome.reason if outcome else _difference(early.forecast, task)
+            reason = _NOT_TAKEN if _is_served_by(task, early) else _difference(early.forecast, task)
+            reason = outcome.reason if outcome else reason
             result = ReducerOutcome(task.name, False, reason, task.directory)
             if is_mine and outcome and outcome.adopted:
                 usage = outcome.usage
