@@ -35,21 +35,22 @@ def predict_reading(
     files = in_read_order(order, task, sizes, read_list)
     mean_bytes = profile.costs.mean_input_bytes if profile else 0.0
     amounts = [mean_bytes if (size := sizes[name]) is None else size for name in files]
+    runtime_s = _runtime_s(profile.costs, sum(amounts)) if profile else 0.0
+    is_timed = 0 < runtime_s < float("inf")
     streams: tuple[Stream, ...] = ()
     if growing:
         scale = 1.0
-        if profile and task.runtime_s and all(size is None for size in sizes.values()):
+        if is_timed and task.runtime_s and all(size is None for size in sizes.values()):
             # Only the runtime tells how much larger the inputs are than the profiled ones.
-            scale = task.runtime_s / (profiled_runtime_s(workflow, task, profile) or task.runtime_s)
+            scale = task.runtime_s / runtime_s
         by_name = {name: scale * amount for name, amount in zip(files, amounts, strict=True)}
         streams = tuple(predict_streams(workflow, by_name, profile, growing))
     stdout_bytes = _stdout_bytes(task, profile)
     if profile is None:
         return Reading(even_touches(files), task.runtime_s, streams, stdout_bytes)
-    costs = profile.costs
-    runtime_s = _runtime_s(costs, sum(amounts))
-    if not 0 < runtime_s < float("inf"):
+    if not is_timed:
         return Reading(even_touches(files), 0.0, streams, stdout_bytes)
+    costs = profile.costs
     startup, pace = costs.startup_s / runtime_s, costs.reading_s_per_byte / runtime_s
     if task.runtime_s and task.runtime_s > _SLOWEST * runtime_s:
         # A task that takes this much longer has more to do, but no more to load.

@@ -290,8 +290,12 @@ class Coordinator:
         if early := reducer.early:
             outcome = early.directory.spool.outcome()
             is_mine = early.directory.taker() == os.path.realpath(task.directory)
-            reason = _NOT_TAKEN if _is_served_by(task, early) else _difference(early.forecast, task)
-            reason = outcome.reason if outcome else reason
+            if outcome:
+                reason = outcome.reason
+            elif _is_served_by(task, early):
+                reason = _NOT_TAKEN
+            else:
+                reason = _difference(early.forecast, task)
             result = ReducerOutcome(task.name, False, reason, task.directory)
             if is_mine and outcome and outcome.adopted:
                 usage = outcome.usage
