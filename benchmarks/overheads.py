@@ -5,6 +5,7 @@ python benchmarks/overheads.py [--only PART] [--rounds N]
 
 import argparse
 import gzip
+import os
 import random
 import shutil
 import subprocess
@@ -139,25 +140,29 @@ def stdout_copy(root, options):
 
 
 def under_nextflow(root, options):
-    """From the first file to the tool's launch, and from the early run's end to the task's."""
+    """On one core the work of the plugin and of the coordinator lengthens the run too, as it does
+    wherever the tasks fill Nextflow's own machine. The fixed cost is the start's and the finish's.
+    """
     main, launch = nextflow.generate(root / "pipeline", "animation"), root / "run"
     overlay = transform_pipeline(main, root / "overlay", split=["ENCODE"])
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    finishes_s = []
 
-    def delays_s():
+    def play(frames, *more):
         shutil.rmtree(launch, ignore_errors=True)
-        run_pipeline(main, launch, SLOTS, [*animation_parameters(9, 400), "-c", overlay.config])
-        trace = read_record(launch).trace
-        if not trace.adopted:
-            sys.exit(f"not adopted: {trace.early_runs}")
-        spans = {span.role: span for span in trace.spans}
-        start, finish = spans["start"], spans["finish"]
-        first_s = min(span.end_s for span in trace.spans if span.role == "plain")
-        return start.start_s - first_s, finish.end_s - max(start.end_s, finish.start_s)
+        run_pipeline(main, launch, 1, [*animation_parameters(frames, 16), *more])
+        return read_record(launch).trace
 
-    starts_s, finishes_s = zip(*(delays_s() for _ in range(options.rounds)), strict=True)
+    def added_s(frames):
+        plain, early = play(frames), play(frames, "-c", overlay.config)
+        if not early.adopted:
+            sys.exit(f"not adopted: {early.early_runs}")
+        finishes_s.extend(span.busy_s for span in early.spans if span.role == "finish")
+        return early.makespan_s - plain.makespan_s
+
     print(f"assumed under Nextflow: {NEXTFLOW.overheads}")
-    show("  start, s", Spread.of(starts_s))
-    show("  finish, s", Spread.of(finishes_s))
+    show_slope("overlay", "release", lambda n: partial(added_s, n), (30, 90), options.rounds)
+    show("  of which the finish, ms", Spread.of(1000 * one for one in finishes_s), ".0f")
 
 
 def main():
