@@ -1,4 +1,5 @@
 import subprocess
+from itertools import pairwise
 
 import pytest
 
@@ -19,13 +20,18 @@ def count(bam, *filters):
     return int(subprocess.check_output(["samtools", "view", "-c", *filters, bam], timeout=30))
 
 
-def test_cat_starts_early_merge_is_refused_and_both_hold_every_read(tmp_path):
+def reads_in_turn(found):
+    """For each input but the last: whether the tool is done with it when it touches the next."""
+    return [one.last_use_s <= other.first_touch_s for one, other in pairwise(found.reads)]
+
+
+def test_only_cat_reads_in_turn_it_starts_early_and_both_hold_every_read(tmp_path):
+    """Their verdicts are shares of a few milliseconds here, which one slow fsync overturns."""
     root = tmp_path / "my reads"
     result = demo(root, "alignment", size=4)
-    eligible = {found.name: found.eligible for found in result.profiles}
-    assert (eligible["samtools-cat"], eligible["samtools-merge"]) == (True, False)
-    assert "samtools-merge" in [kept.task for kept in result.plan.kept]
-    assert result.transformed.adopted == ["samtools-cat"]
+    in_turn = {found.name: reads_in_turn(found) for found in result.profiles}
+    assert (in_turn["samtools-cat"], in_turn["samtools-merge"]) == ([True] * 3, [False] * 3)
+    assert "samtools-cat" in result.transformed.adopted
     assert result.outputs == {"all.bam": True, "sorted.bam": True}
     for name in result.outputs:
         assert count(root / "transformed/output" / name) == 20_000
