@@ -97,6 +97,13 @@ def test_a_held_slot_is_lost_to_producers_unless_the_start_is_deferred(
     assert (times(trace)["b"][0], trace.makespan_s, trace.adopted) == (b_begins, makespan_s, ["r"])
 
 
+@pytest.mark.parametrize(("latency_s", "dispatch_s"), [(0, 0), (1, 0), (0, 1), (1, 2)])
+def test_a_deferred_start_begins_a_whole_delay_after_its_last_producer(latency_s, dispatch_s):
+    cluster = slots(3, early_slot="deferred", latency_s=latency_s, dispatch_s=dispatch_s)
+    began = times(checked(LATE_PRODUCERS, cluster, plan=HALVES))
+    assert began["r.start"][0] - began["b"][0] == latency_s + dispatch_s
+
+
 @pytest.mark.parametrize(("early_slot", "delay_s"), [("held", 2), ("deferred", 0)])
 def test_a_release_in_its_producers_job_pays_no_latency(early_slot, delay_s):
     trace = checked(GATHER, slots(4, early_slot=early_slot, latency_s=2), plan=HALVES)

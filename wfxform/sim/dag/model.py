@@ -13,7 +13,7 @@ from wfxform.scheduling.policy import Decision, Placement
 from wfxform.sim.dag.early import SimulatedEarlyRuns
 from wfxform.sim.dag.interference import Interference
 from wfxform.sim.dag.splitting import Cut, awaited_by_starts
-from wfxform.sim.dag.state import ENDED, READY, DagState
+from wfxform.sim.dag.state import BEGUN, ENDED, READY, DagState
 from wfxform.sim.dag.transfers import Fetch
 
 Play = Generator[Decision, Placement | None, DagState]
@@ -63,7 +63,7 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
             else:
                 raise _misplaced(job, machine, now_s)
             if job in deferring:
-                engine.count_down(deferring[job])
+                engine.note_slot(job)
         if early.behind and not queued:
             early.resume(early.behind)
         if len(kernel.agenda) == early.timers:
@@ -95,6 +95,8 @@ def play(state: DagState, cuts: Sequence[Cut], fetch: Fetch | None) -> Play:
                         engine.submit(child)
             elif kind == READY:
                 engine.offer(job)
+            elif kind == BEGUN:
+                engine.count_down(deferring[job])
             else:
                 early.handle(kind, job)
     return state
@@ -116,7 +118,7 @@ class _Engine:
         self.parents_left = list(map(len, jobs.parents))
         self.is_split = [False] * self.own_tasks + [True] * (len(jobs) - self.own_tasks)
         self.deferring: dict[int, list[int]] = {}
-        """The starts that wait for each job to get a slot."""
+        """The starts that wait for each job to begin."""
         for cut in cuts:
             self.is_split[cut.reducer] = True
         for start, awaited in awaited_by_starts(jobs, cuts) if early.defers else ():
@@ -131,6 +133,14 @@ class _Engine:
             self.is_direct[job] = False
         for job in [job for job, count in enumerate(self.parents_left) if not count]:
             self.submit(job)
+
+    def note_slot(self, job: int) -> None:
+        """An engine hears of a job's beginning only once it has dispatched that job."""
+        kernel, dispatch_s = self.state.kernel, self.state.cluster.dispatch_s
+        if dispatch_s and self._is_delayed(job):
+            kernel.at(kernel.now_s + dispatch_s, BEGUN, job)
+        else:
+            self.count_down(self.deferring[job])
 
     def count_down(self, waiting: Sequence[int]) -> None:
         for job in waiting:
@@ -153,10 +163,14 @@ class _Engine:
         else:
             self.room[name] += 1
 
+    def _is_delayed(self, job: int) -> bool:
+        state = self.state
+        is_first = not (state.kernel.now_s or state.cluster.delays_first_jobs or self.is_split[job])
+        return not is_first and self.early.pays_delays(job)
+
     def _send(self, job: int) -> None:
         kernel, cluster = self.state.kernel, self.state.cluster
-        is_first = not (kernel.now_s or cluster.delays_first_jobs or self.is_split[job])
-        if cluster.latency_s and not is_first and self.early.pays_delays(job):
+        if cluster.latency_s and self._is_delayed(job):
             kernel.at(kernel.now_s + cluster.latency_s, READY, job)
         else:
             self.offer(job)

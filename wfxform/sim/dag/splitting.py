@@ -41,7 +41,7 @@ class Cut(Struct, frozen=True):
 
 
 def awaited_by_starts(jobs: Jobs, cuts: Sequence[Cut]) -> Iterator[tuple[int, int]]:
-    """Each deferred start, with each job that must have a slot before it: the reducer's parents,
+    """Each deferred start, with each job that must have begun before it: the reducer's parents,
     or their early runs where it follows those.
     """
     starts = {cut.reducer: cut.start for cut in cuts}

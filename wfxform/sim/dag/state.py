@@ -17,11 +17,12 @@ from wfxform.sim.kernel import Kernel
 # Kinds of event. From EARLY_STOP on, they concern early runs.
 ENDED: Final = 0
 READY: Final = 1
-EARLY_STOP: Final = 2
-EARLY_TIMEOUT: Final = 3
-EARLY_JOB_ENDED: Final = 4
-EARLY_PART_WRITTEN: Final = 5
-EARLY_DISPATCHED: Final = 6
+BEGUN: Final = 2
+EARLY_STOP: Final = 3
+EARLY_TIMEOUT: Final = 4
+EARLY_JOB_ENDED: Final = 5
+EARLY_PART_WRITTEN: Final = 6
+EARLY_DISPATCHED: Final = 7
 
 NOWHERE: Final = -1
 
