@@ -30,7 +30,7 @@ class Plugin:
 
     def obey(self, verb, directory, forecast=None, hook=""):
         if verb == "write":
-            task = self.forecasts[forecast]
+            task, self.hook = self.forecasts[forecast], hook
             links = "\n".join(f"    ln -s {each.source} {each.name}" for each in task.inputs)
             fields = {"header": self.header, "name": task.name, "before": "", "links": links}
             Path(directory, ".command.run").write_text(RUNNER.format(directory=directory, **fields))
@@ -94,14 +94,19 @@ def test_another_order_starts_it_again_and_the_last_producer_always_may(plugin):
     assert not plugin.jobs
 
 
-@pytest.mark.parametrize(("taking_s", "jobs"), [(-1, 0), (1000, 1)])
+@pytest.mark.parametrize(
+    ("has_hook", "log", "taking_s", "jobs"),
+    [(True, "out", -1, 0), (True, "out", 99, 1), (True, "log", -1, 1), (False, "log", 99, 0)],
+)
 def test_an_early_run_does_not_go_on_beside_a_task_that_runs_without_it(
-    plugin, monkeypatch, taking_s, jobs
+    plugin, monkeypatch, has_hook, log, taking_s, jobs
 ):
+    """There is no .command.out while a task stages its inputs, nor under `scratch`."""
     monkeypatch.setattr(coordinator, "_TAKING_S", taking_s)
     real = replace(plugin.task("A B", directory=str(plugin.root)), is_real=True)
     assert [plugin.foresee(plugin.task("A b")), plugin.foresee(real)] == [1, 1]
-    (plugin.root / ".command.out").touch()
+    for name, text in (("run", plugin.hook * has_hook), ("begin", ""), (log, "")):
+        (plugin.root / f".command.{name}").write_text(text)
     assert plugin.foresee(real) == jobs
     assert plugin.end(real) == "its task ran without it"
 

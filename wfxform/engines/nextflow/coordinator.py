@@ -33,7 +33,7 @@ from wfxform.planner.pipeline import SHARED
 from wfxform_wrapper.engines.nextflow.commands import hook
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
 from wfxform_wrapper.engines.nextflow.launch import LocalLaunch
-from wfxform_wrapper.engines.nextflow.task_files import PATH_IN_RESULT, TaskFiles, read_task
+from wfxform_wrapper.engines.nextflow.task_files import PATH_IN_RESULT, RUNNER, TaskFiles, read_task
 from wfxform_wrapper.options import expectation_s
 from wfxform_wrapper.sandbox.directory import remove_tree
 
@@ -64,9 +64,14 @@ class _EarlyRun(msgspec.Struct):
     done_since: float | None = None
     passed_since: float | None = None
 
-    def was_passed_by(self, task: ReducerForecast) -> bool:
+    def was_passed_by(self, task: ReducerForecast, run: str) -> bool:
         """The task came before it, or has no working wrapper, so both now do the same work."""
-        if not (task.is_real and os.path.exists(f"{task.directory}/.command.out")):
+        if not (task.is_real and _has_begun(task.directory)):
+            return False
+        with suppress(OSError):
+            if os.fsencode(os.path.basename(run)) not in Path(task.directory, RUNNER).read_bytes():
+                return True  # Nextflow wrote it before there was a hook.
+        if not os.path.exists(f"{task.directory}/.command.out"):
             return False
         self.passed_since = self.passed_since or time.monotonic()
         return time.monotonic() - self.passed_since > _TAKING_S
@@ -156,7 +161,7 @@ class Coordinator:
         if early.directory.taker():
             return
         if fitting := next((each for each in forecasts if _is_served_by(each, early)), None):
-            if early.was_passed_by(fitting):
+            if early.was_passed_by(fitting, self._run):
                 self._end(reducer, _NOT_TAKEN)
                 return
             with suppress(OSError):
