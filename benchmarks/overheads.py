@@ -160,8 +160,8 @@ def under_nextflow(root, options):
         finishes_s.extend(span.busy_s for span in early.spans if span.role == "finish")
         return early.makespan_s - plain.makespan_s
 
-    print(f"assumed under Nextflow: {NEXTFLOW.overheads}")
-    show_slope("overlay", "release", lambda n: partial(added_s, n), (30, 90), options.rounds)
+    print(f"assumed under Nextflow: {NEXTFLOW.overheads}, {NEXTFLOW.lent_overheads}")
+    show_slope("overlay", "release", lambda n: partial(added_s, n), (20, 60), options.rounds)
     show("  of which the finish, ms", Spread.of(1000 * one for one in finishes_s), ".0f")
 
 

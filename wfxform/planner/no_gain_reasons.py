@@ -65,7 +65,8 @@ class NoGainReasons:
         cost_s = overheads.commit_s(task.is_in_container)
         cost_s += (overheads.gate_slowdown - 1) * (task.runtime_s or 0.0)
         cost_s += overheads.stdout_s_per_byte * reading.stdout_bytes
-        cost_s += overheads.gate_s(1, sum(s.size_bytes for s in reading.streams))
+        releases = len({self.workflow.producers[touch.file] for touch in reading.touches})
+        cost_s += overheads.gate_s(releases, sum(s.size_bytes for s in reading.streams))
         overlap = f"{saved_s:,.2f} s of its work can overlap its producers"
         if saved_s - cost_s <= self.least_s:
             return f"only {overlap}, and the wrapper and its gate cost {cost_s:,.2f} s"

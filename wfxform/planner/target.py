@@ -74,9 +74,8 @@ def choose_target(choice: ClusterChoice, run: Record | None, workflow: Workflow)
         engine_origin = "as in the record"
     if not (choice.file or choice.early_slot):
         cluster = replace(cluster, early_slot=record.early_slot or engine.early_slot)
-    overheads = cluster.overheads if choice.file else replace(cluster.overheads, **engine.overheads)
-    if cluster.early_slot != "lent":
-        overheads = replace(overheads, added_jobs_queue=True)
+    costs = {**engine.overheads, **(engine.lent_overheads if cluster.early_slot == "lent" else {})}
+    overheads = cluster.overheads if choice.file else replace(cluster.overheads, **costs)
     cluster = replace(
         cluster,
         has_priorities=engine.has_priorities,

@@ -11,6 +11,7 @@ from tests.engines.nextflow.test_start_and_finish import write_task
 from tests.support import wfxform_json
 from wfxform.api.advise import advise
 from wfxform.formats.records import read_record
+from wfxform.model.cluster import WRAPPER_OVERHEADS
 from wfxform.model.errors import BadInput
 from wfxform.model.profile import ReadOrder
 from wfxform.model.read_order import in_read_order
@@ -195,6 +196,15 @@ def test_a_late_collect_file_keeps_a_reducer_from_starting_early(tmp_path, joine
 @pytest.mark.parametrize(("header", "slot"), [("", "lent"), ("\n#SBATCH -c 1", "deferred")])
 def test_the_executor_decides_what_becomes_of_an_early_runs_slot(tmp_path, header, slot):
     assert advise(write_reducer(tmp_path, header=header)).cluster.early_slot == slot
+
+
+def test_forecasts_take_time_from_the_tasks_only_under_the_local_executor(tmp_path):
+    local, batch = (
+        advise(write_reducer(tmp_path / name, header=header)).cluster.overheads
+        for name, header in (("local", ""), ("batch", "\n#SBATCH -c 1"))
+    )
+    assert local.handover_s > batch.handover_s == WRAPPER_OVERHEADS.handover_s
+    assert (local.added_jobs_queue, batch.added_jobs_queue) == (False, True)
 
 
 def test_each_row_of_a_trace_is_read_or_counted(tmp_path):

@@ -28,7 +28,9 @@ class NextflowEngine(Engine):
     has_priorities = knows_tasks_ahead = False
     has_containers = True
     # The start waits for a forecast and for Nextflow to write it. The finish is a task of its own.
-    overheads = {"start_s": 0.45, "finish_s": 0.1, "added_jobs_queue": False, "live_runs": 8}  # noqa: RUF012
+    overheads = {"start_s": 0.45, "finish_s": 0.1, "live_runs": 8}  # noqa: RUF012
+    # Each producer's end takes a new forecast, on the cores that the tasks use.
+    lent_overheads = {"handover_s": 0.024, "added_jobs_queue": False}  # noqa: RUF012
 
     def usable_profile(self, shipped: Profile) -> Profile:
         from wfxform.engines.nextflow.shipped_profiles import usable_profile
