@@ -101,6 +101,21 @@ def test_advise_and_transform_take_the_same_engine_slots_and_latency_from_the_re
     assert advice.forecast.gain > 0.05 and set(advice.origins) <= set(changed.notes)
 
 
+@pytest.mark.parametrize(("engine", "gains"), [("slurm", False), ("local", True)])
+def test_no_gain_is_promised_from_a_producer_that_ends_before_the_engine_looks_again(engine, gains):
+    run = record(*timed_gather("r", [0.1, 0.7], 4), engine=engine)
+    advice = advise(run, slots=3, latency_s=0.25, early_slot="deferred", profiles=[profile()])
+    assert (advice.forecast.gain > 0.05, bool(advice.split)) == (gains, gains)
+    assert ("each added job waits 1 s" in advice.verdict) != gains
+
+
+def test_a_slot_into_which_a_producer_is_being_dispatched_is_not_free_for_an_early_run():
+    graph = workflow(*timed_gather("r", [0.7] * 8, 4))
+    cluster = Cluster(equal_machines(1, 2), dispatch_s=0.3, early_slot="deferred")
+    run = Record(kind="trace", engine="slurm", workflow=graph, trace=simulate(graph, cluster))
+    assert "would hold a slot that they need" in advise(run, profiles=[profile()]).verdict
+
+
 @pytest.mark.parametrize(("latency_s", "dispatch_s"), [(0, 0), (2, 0), (0, 1), (2, 1)])
 def test_the_engines_delays_are_found_again_in_the_gaps(tmp_path, latency_s, dispatch_s):
     graph = workflow(*timed_gather("r", [9, 11, 7, 12, 8, 10], 6))

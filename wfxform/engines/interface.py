@@ -42,6 +42,8 @@ class Engine:
     """Those fields of `model.cluster.Overheads` in which it differs from the local executor."""
     lent_overheads: Mapping[str, Any] = {}
     """Those that hold only where it lends slots, and so runs the tasks on its own machine."""
+    interval_s = 0.0
+    """It begins jobs only this often."""
     knows_tasks_ahead = True
     """Otherwise it finds a reducer by the first file that arrives for it, so it starts early only
     a task that collects the files of like producers, or that follows a stream.

@@ -115,6 +115,8 @@ class Cluster(Struct, frozen=True):
     """The share by which work on one resource grows while all other cores use the second."""
     dispatch_s: float = 0.0
     """From a job's getting a slot until its task begins there."""
+    interval_s: float = 0.0
+    """The engine begins jobs only this often. The two delays include the usual wait for that."""
     delay_spread_s: float | None = None
     """How far the engine's delay commonly strays from job to job, if a record shows it."""
     delays_first_jobs: bool = True
@@ -127,6 +129,13 @@ class Cluster(Struct, frozen=True):
     @property
     def slots(self) -> int:
         return sum(machine.cores for machine in self.machines)
+
+    @property
+    def rest_of_interval_s(self) -> float:
+        """What a job that follows another's beginning waits beyond the usual delay, since jobs
+        begin a whole number of intervals apart.
+        """
+        return self.interval_s and -round(self.latency_s + self.dispatch_s, 6) % self.interval_s
 
     @property
     def shares_files(self) -> bool:

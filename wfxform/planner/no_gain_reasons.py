@@ -72,8 +72,9 @@ class NoGainReasons:
             return f"only {overlap}, and the wrapper and its gate cost {cost_s:,.2f} s"
         if self.cluster.early_slot != "lent" and self._utilisation_before(task) >= _BUSY:
             return f"{overlap}, but its early run would hold a slot that they need"
-        if saved_s - cost_s <= self.cluster.latency_s:
-            return f"only {overlap}, and each added job waits {self.cluster.latency_s:g} s"
+        wait_s = self.cluster.latency_s + self.cluster.dispatch_s + self.cluster.rest_of_interval_s
+        if saved_s - cost_s <= wait_s:
+            return f"only {overlap}, and each added job waits {wait_s:g} s"
         return f"{overlap}, but other tasks then end the run as late"
 
     @cached_property
@@ -85,10 +86,11 @@ class NoGainReasons:
         return {span.task: span.end_s for span in self.original.spans}
 
     def _utilisation_before(self, task: Task) -> float:
-        """Until its last parent has begun."""
+        """Until its last parent has begun. A job has its slot while it is dispatched."""
         parents, spans = set(self.workflow.parents[task.id]), self.original.spans
         until_s = max(span.start_s for span in spans if span.task in parents)
-        used_s = sum(s.cores * max(0.0, min(s.end_s, until_s) - s.start_s) for s in spans)
+        held = ((s.cores, max(0.0, s.start_s - self.cluster.dispatch_s), s.end_s) for s in spans)
+        used_s = sum(cores * max(0.0, min(to_s, until_s) - from_s) for cores, from_s, to_s in held)
         return used_s / (self.cluster.slots * until_s) if until_s else 0.0
 
     def _overlap(self, task: Task, reading: Reading) -> tuple[float, TaskId]:

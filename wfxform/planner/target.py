@@ -80,6 +80,7 @@ def choose_target(choice: ClusterChoice, run: Record | None, workflow: Workflow)
         cluster,
         has_priorities=engine.has_priorities,
         knows_tasks_ahead=engine.knows_tasks_ahead,
+        interval_s=engine.interval_s,
         overheads=overheads,
         most_at_once=limits,
     )

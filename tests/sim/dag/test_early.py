@@ -104,6 +104,17 @@ def test_a_deferred_start_begins_a_whole_delay_after_its_last_producer(latency_s
     assert began["r.start"][0] - began["b"][0] == latency_s + dispatch_s
 
 
+@pytest.mark.parametrize(
+    ("latency_s", "dispatch_s", "apart_s"), [(0, 0.3, 1), (0.1, 0.9, 1), (1.5, 0, 2), (0, 0, 0)]
+)
+def test_a_deferred_start_follows_its_last_producer_by_whole_intervals(
+    latency_s, dispatch_s, apart_s
+):
+    delays = {"latency_s": latency_s, "dispatch_s": dispatch_s, "interval_s": 1}
+    began = times(checked(LATE_PRODUCERS, slots(3, early_slot="deferred", **delays), plan=HALVES))
+    assert began["r.start"][0] - began["b"][0] == pytest.approx(apart_s)
+
+
 @pytest.mark.parametrize(("early_slot", "delay_s"), [("held", 2), ("deferred", 0)])
 def test_a_release_in_its_producers_job_pays_no_latency(early_slot, delay_s):
     trace = checked(GATHER, slots(4, early_slot=early_slot, latency_s=2), plan=HALVES)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 class BatchEngine(Engine):
     runs_workflows = has_queue = True
     early_slot = "deferred"
+    interval_s = 1.0  # Slurm's controller at its quickest, and what we set for DAGMan.
 
     def run(
         self,

@@ -135,10 +135,10 @@ class _Engine:
             self.submit(job)
 
     def note_slot(self, job: int) -> None:
-        """An engine hears of a job's beginning only once it has dispatched that job."""
-        kernel, dispatch_s = self.state.kernel, self.state.cluster.dispatch_s
-        if dispatch_s and self._is_delayed(job):
-            kernel.at(kernel.now_s + dispatch_s, BEGUN, job)
+        """An engine hears of a job's beginning only when it next looks, after the dispatch."""
+        kernel, cluster = self.state.kernel, self.state.cluster
+        if unheard_s := cluster.dispatch_s * self._is_delayed(job) + cluster.rest_of_interval_s:
+            kernel.at(kernel.now_s + unheard_s, BEGUN, job)
         else:
             self.count_down(self.deferring[job])
 
