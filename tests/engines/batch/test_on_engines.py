@@ -15,7 +15,7 @@ from functools import cache
 
 import pytest
 
-from tests.cluster.support import eventually
+from tests.cluster.support import eventually, started
 from tests.engines.support import chain_of_streams, job, ran, shell, write_workflow
 from wfxform.engines.pegasus.document import read_pegasus
 from wfxform.formats.trace import read_trace
@@ -391,6 +391,20 @@ def played(request, mini_clusters):
 @pytest.mark.parametrize("engine", ["condor", "slurm"])
 def test_scene(played, engine, scene):
     played(engine, LOSSES if scene in LOSSES else SLOTS_AND_FAILURES)[scene].result()
+
+
+def test_an_early_run_does_not_wait_for_slurms_periodic_pass():
+    rarely = "SchedulerParameters=batch_sched_delay=0,sched_interval=3600,bf_interval=-1"
+    with started("slurm", slots=(1, 1, 3), config=rarely) as slurm:
+        scene = Scene(slurm, "quiet")
+        last = producer("b", scene.awaiting("go"), reads="a")
+        scene.write(producer("a", scene.awaiting("sent")), last, gather("R", "ab"), split="R")
+        scene.run("--detach")
+        (scene.folder / "sent").touch()
+        scene.await_early_run()
+        (scene.folder / "go").touch()
+        assert scene.run()["adopted"] == ["R"]
+        assert scene.outputs() == {"R": "a\nb\n"}
 
 
 SMALL_ARRAYS = """

@@ -34,6 +34,22 @@ def test_only_the_owner_of_two_jobs_for_one_task_runs_it(tmp_path):
     assert (submitted.work("a", "8"), submitted.report("a").succeeded) == (0, True)
 
 
+@pytest.mark.parametrize(("order", "prompting"), [("abc", "c"), ("acb", "cb"), ("cab", "cab")])
+def test_the_last_producer_to_begin_prompts_slurm_and_goes_on_without_an_answer(
+    tmp_path, order, prompting
+):
+    (tmp_path / "scontrol").write_text(f'#!/bin/sh\necho "$@" >>{tmp_path}/calls; exec sleep 600')
+    (tmp_path / "scontrol").chmod(0o755)
+    waits = {name: until(f"grep -qs JobId={name} {tmp_path}/calls") for name in prompting}
+    parts = [shell(name, f"{waits.get(name, ':')}; : >{name}", keeps=name) for name in "abc"]
+    gather = job("R", "cat", *"abc", reads="abc", writes="R", stdout="R")
+    submitted = Submitted(write_workflow(tmp_path, *parts, gather), split="R")
+    environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "SLURM_JOB_NAME": "mine"}
+    assert [submitted.work(name, name, env=environment) for name in order] == [0, 0, 0]
+    calls = (tmp_path / "calls").read_text().splitlines()
+    assert calls == [f"update JobId={name} JobName=mine" for name in prompting]
+
+
 def test_a_task_refuses_to_run_before_its_parents_whatever_the_engine_says(tmp_path):
     submitted = Submitted(gathering(tmp_path, "false"))
     submitted.work("a")

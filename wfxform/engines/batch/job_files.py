@@ -54,6 +54,8 @@ class Order(Struct, frozen=True, kw_only=True, omit_defaults=True):
     outputs: tuple[Output, ...] = ()
     releases: dict[str, list[str]] = {}
     """For a parent of early runs: what it publishes to each spool."""
+    last_awaited: tuple[int, ...] = ()
+    """Of each start that waits for this job to begin: the last in the submission that it awaits."""
     spool: str = ""
     producers: dict[str, int] = {}
     """For a start: the job that writes each late input, unless an earlier run did."""

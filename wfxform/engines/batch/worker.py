@@ -38,15 +38,16 @@ def main() -> None:
         sys.exit(f"wfxform: {job_files.folder}/orders/{number} is missing or damaged")
     if sys.argv[3:] and job_files.own(number, sys.argv[3]) != sys.argv[3]:
         return  # A controller that seemed to have lost this job's submission had accepted it.
-    problem = _Worker(job_files, number, order).work()
+    problem = _Worker(job_files, number, order, "".join(sys.argv[3:])).work()
     if problem:
         print(f"wfxform: {problem}", file=sys.stderr)
     sys.exit(1 if problem and order.role != "start" else 0)
 
 
 class _Worker:
-    def __init__(self, job_files: JobFiles, number: int, order: Order) -> None:
+    def __init__(self, job_files: JobFiles, number: int, order: Order, slurm_job: str) -> None:
         self._job_files, self._number, self._order = job_files, number, order
+        self._slurm_job = slurm_job
         self._report = JobReport(())
         self._monitor = ProducerMonitor(job_files, order)
         self._is_stopped = False
@@ -94,6 +95,13 @@ class _Worker:
         attempt = Attempt(order.first_attempt + len(attempts), _machine(), now, now)
         self._report = replace(self._report, attempts=(*attempts, attempt))
         self._job_files.write(f"begun/{self._number}", self._report)
+        # Jobs begin mostly in order, so few pass this test, and the last to begin always does.
+        if (
+            self._slurm_job
+            and not attempts
+            and any(map(self._job_files.report, order.last_awaited))
+        ):
+            _ask_slurm_to_schedule(self._slurm_job)
         try:
             for output in order.outputs:
                 if not output.is_input:
@@ -206,6 +214,16 @@ class _Worker:
                     return undelivered(error)
         self._report = replace(self._report, outputs=stamps)
         return ""
+
+
+def _ask_slurm_to_schedule(job_id: str) -> None:
+    """Slurm schedules when a job is submitted, changed or over, but not when one begins. So a
+    start would wait for the backfill, by default for up to 30 s. The job gets the name it has.
+    """
+    quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
+    with suppress(KeyError, OSError):  # It is not waited for, and ends with the task at the latest.
+        words = ["scontrol", "update", f"JobId={job_id}", f"JobName={os.environ['SLURM_JOB_NAME']}"]
+        os.posix_spawnp(words[0], words, os.environ, file_actions=quiet)
 
 
 def _answer(line: socket.socket) -> str:
