@@ -51,7 +51,7 @@ NO_LOSS, NO_LOSS_S = 0.02, 1.0
 
 class Case(NamedTuple):
     example: str
-    size: Mapping[str, int]
+    size: Mapping[str, object]
     engine: str = "local"
     profiled_size: Mapping[str, int] | None = None
     slots: int = CORES
@@ -83,9 +83,12 @@ CASES = {
     "animation": Case("animation", {"frames": 14}, profiled_size={"frames": 4, "pixels": 200}),
     "montage": Case("montage", {"grid": 4, "pixels": 500}, profiled_size={"grid": 3}),
     "stream": Case("stream", {"copies": 14}),
+    "xz": Case("stream", {"copies": 30, "packer": "xz", "mapping": ["-K", "20k"], "stages": 2}),
     "alignment": Case("alignment", {"shards": 4, "reads": 6000}),
     "one-slot": Case("animation", {"frames": 5}, slots=1),
     "nextflow": Case("animation", {"frames": 16, "pixels": 300}, "nextflow"),
+    "nextflow-montage": Case("montage", {"grid": 3, "pixels": 500}, "nextflow"),
+    "nextflow-stream": Case("stream", {"copies": 28}, "nextflow"),
     "slurm": Case("animation", {"frames": 7, "pixels": 850}, "slurm"),
     "dagman": Case("stream", {"copies": 120}, "dagman", profiled_size={"copies": 14}),
 }
@@ -114,7 +117,7 @@ def prepare_workflow(case, root):
 
 def prepare_pipeline(case, root):
     main = nextflow.generate(root / "pipeline", case.example, **case.size)
-    parameters = animation_parameters(**case.size)
+    parameters = animation_parameters(**case.size) if case.example == "animation" else []
 
     def play(more, directory):
         os.sync()
