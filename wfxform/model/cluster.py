@@ -132,10 +132,12 @@ class Cluster(Struct, frozen=True):
 
     @property
     def rest_of_interval_s(self) -> float:
-        """What a job that follows another's beginning waits beyond the usual delay, since jobs
-        begin a whole number of intervals apart.
+        """What a deferred start waits beyond the usual delay. It follows another job's
+        beginning, and jobs begin a whole number of intervals apart.
         """
-        return self.interval_s and -round(self.latency_s + self.dispatch_s, 6) % self.interval_s
+        if self.early_slot != "deferred" or not self.interval_s:
+            return 0.0
+        return -round(self.latency_s + self.dispatch_s, 6) % self.interval_s
 
     @property
     def shares_files(self) -> bool:
