@@ -393,26 +393,31 @@ def test_scene(played, engine, scene):
     played(engine, LOSSES if scene in LOSSES else SLOTS_AND_FAILURES)[scene].result()
 
 
-def test_an_early_run_does_not_wait_for_slurms_periodic_pass():
-    rarely = "SchedulerParameters=batch_sched_delay=0,sched_interval=3600,bf_interval=-1"
-    with started("slurm", slots=(1, 1, 3), config=rarely) as slurm:
-        scene = Scene(slurm, "quiet")
-        last = producer("b", scene.awaiting("go"), reads="a")
-        scene.write(producer("a", scene.awaiting("sent")), last, gather("R", "ab"), split="R")
-        scene.run("--detach")
-        (scene.folder / "sent").touch()
-        scene.await_early_run()
-        (scene.folder / "go").touch()
-        assert scene.run()["adopted"] == ["R"]
-        assert scene.outputs() == {"R": "a\nb\n"}
-
-
 SMALL_ARRAYS = """
 from wfxform.engines.slurm import arrays
 arrays._FEWEST_FOR_ARRAYS = arrays._FEWEST_FOR_MERGING = arrays._NARROWEST_MERGED_LEVEL = 0
 from wfxform.__main__ import main
 raise SystemExit(main())
 """
+
+
+def test_an_early_run_does_not_wait_for_slurms_periodic_pass():
+    rarely = "SchedulerParameters=batch_sched_delay=0,sched_interval=3600,bf_interval=-1"
+    with started("slurm", slots=(1, 1, 3), config=rarely) as slurm:
+        for name, slurm_jobs in (("single", 5), ("arrays", 4)):
+            scene = Scene(slurm, name)
+            jobs = [producer(last, scene.awaiting("go"), reads="a") for last in "bc"]
+            scene.write(producer("a", scene.awaiting("sent")), *jobs, gather("R", "bc"), split="R")
+            program, *words = scene.words("--detach")
+            program = ["python", "-c", SMALL_ARRAYS] if name == "arrays" else [program]
+            with slurm.popen(*program, *words) as client:
+                assert client.wait(120) == 0
+            (scene.folder / "sent").touch()
+            scene.await_early_run()
+            (scene.folder / "go").touch()
+            assert scene.run()["adopted"] == ["R"]
+            assert scene.outputs() == {"R": "b\nc\n"}
+            assert len(set(scene.queued("--states=all"))) == slurm_jobs
 
 
 def test_job_arrays_give_the_same_results_retries_and_failures(slurm):

@@ -8,6 +8,7 @@ import pytest
 from tests.engines.batch.support import Submitted
 from tests.engines.support import eventually, job, shell, survivors, until, write_workflow
 from wfxform.api.run import run
+from wfxform.engines.batch.job_files import Order
 
 
 def gathering(folder, late_script):
@@ -34,20 +35,27 @@ def test_only_the_owner_of_two_jobs_for_one_task_runs_it(tmp_path):
     assert (submitted.work("a", "8"), submitted.report("a").succeeded) == (0, True)
 
 
-@pytest.mark.parametrize(("order", "prompting"), [("abc", "c"), ("acb", "cb"), ("cab", "cab")])
-def test_the_last_producer_to_begin_prompts_slurm_and_goes_on_without_an_answer(
-    tmp_path, order, prompting
-):
+@pytest.mark.parametrize("order", ["abc", "acb", "cba"])
+def test_only_the_last_producer_to_begin_prompts_slurm_and_it_needs_no_answer(tmp_path, order):
     (tmp_path / "scontrol").write_text(f'#!/bin/sh\necho "$@" >>{tmp_path}/calls; exec sleep 600')
     (tmp_path / "scontrol").chmod(0o755)
-    waits = {name: until(f"grep -qs JobId={name} {tmp_path}/calls") for name in prompting}
-    parts = [shell(name, f"{waits.get(name, ':')}; : >{name}", keeps=name) for name in "abc"]
+    waits = {order[-1]: until(f"grep -qs JobId={order[-1]} {tmp_path}/calls")}
+    parts = [
+        shell(name, f"{waits.get(name, 'sleep 0.2')}; : >{name}", keeps=name) for name in "abc"
+    ]
     gather = job("R", "cat", *"abc", reads="abc", writes="R", stdout="R")
     submitted = Submitted(write_workflow(tmp_path, *parts, gather), split="R")
     environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "SLURM_JOB_NAME": "mine"}
     assert [submitted.work(name, name, env=environment) for name in order] == [0, 0, 0]
     calls = (tmp_path / "calls").read_text().splitlines()
-    assert calls == [f"update JobId={name} JobName=mine" for name in prompting]
+    assert calls == [f"update JobId={order[-1]} JobName=mine"]
+
+
+def test_a_producer_runs_although_it_cannot_be_counted_as_begun(tmp_path):
+    submitted = Submitted(gathering(tmp_path, "true"), split="R")
+    [(start, _)] = submitted.job_files.read(f"orders/{submitted.number['a']}", Order).awaited_by
+    submitted.job_files.remove(f"orders/{start}")
+    assert (submitted.work("a", "7"), submitted.report("a").succeeded) == (0, True)
 
 
 def test_a_task_refuses_to_run_before_its_parents_whatever_the_engine_says(tmp_path):

@@ -1,6 +1,7 @@
 """The files through which the client and the workers of one submission talk.
 
     orders/N    what job N is to do
+    orders/N.M  a second name for the order of start N, once job M, which it awaits, has begun
     owners/N    a link that names the one engine job which may do it
     begun/N     its attempts so far
     ended/N     its attempts, once it has succeeded or has no retry left
@@ -54,8 +55,8 @@ class Order(Struct, frozen=True, kw_only=True, omit_defaults=True):
     outputs: tuple[Output, ...] = ()
     releases: dict[str, list[str]] = {}
     """For a parent of early runs: what it publishes to each spool."""
-    last_awaited: tuple[int, ...] = ()
-    """Of each start that waits for this job to begin: the last in the submission that it awaits."""
+    awaited_by: tuple[tuple[int, int], ...] = ()
+    """Each start that waits for this job to begin, and for how many jobs it waits so."""
     spool: str = ""
     producers: dict[str, int] = {}
     """For a start: the job that writes each late input, unless an earlier run did."""
@@ -140,6 +141,16 @@ class JobFiles:
     def has_succeeded(self, number: int) -> bool:
         report = self.read(f"ended/{number}", JobReport)
         return bool(report and report.succeeded)
+
+    def count_as_begun(self, number: int, start: int) -> int:
+        """Returns how many of the jobs that the start awaits have begun, with this one.
+
+        The count of a file's names is atomic on NFS too, and costs the same for any number of jobs.
+        """
+        order = f"{self.folder}/orders/{start}"
+        os.link(order, f"{order}.{number}")
+        with open(order) as file:  # Opening makes an NFS client ask the server.
+            return os.fstat(file.fileno()).st_nlink - 1
 
     def own(self, number: int, engine_job: str) -> str:
         """The job's owner: the first engine job that anyone proposed."""

@@ -105,7 +105,7 @@ class _Planner:
         self._streams: dict[TaskId, dict[str, int | None]] = {}
         self._upstream: dict[TaskId, set[int]] = {}
         self._start_waits: dict[TaskId, tuple[tuple[int, ...], tuple[int, ...]]] = {}
-        self._last_awaited: defaultdict[int, set[int]] = defaultdict(set)
+        self._awaited_by: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
         self._producers = {start.id: self._assign(start) for start in starts}
 
     def job(self, task: Task) -> tuple[BatchJob, Order]:
@@ -146,7 +146,7 @@ class _Planner:
             parents=after,
             outputs=tuple(self._outputs(task)),
             releases=self._releases.get(number, {}),
-            last_awaited=tuple(sorted(self._last_awaited.get(number, ()))),
+            awaited_by=tuple(self._awaited_by.get(number, ())),
             spool=self._spool(task) if task.reducer else "",
             producers=self._producers.get(task.id, {}),
             streams=self._streams.get(task.id, {}),
@@ -196,9 +196,9 @@ class _Planner:
         for number in upstream:
             self._releases[number].setdefault(spool, [])
         self._start_waits[start.id] = self._waits(start, [early.get(n) or n for n in parents])
-        awaited = sorted(self._start_waits[start.id][1])
+        awaited = set(self._start_waits[start.id][1])
         for number in awaited:
-            self._last_awaited[number].add(awaited[-1])
+            self._awaited_by[number].append((self._number[start.id], len(awaited)))
         return producers
 
     def _start_of(self, number: int) -> int | None:

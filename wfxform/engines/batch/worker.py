@@ -95,12 +95,7 @@ class _Worker:
         attempt = Attempt(order.first_attempt + len(attempts), _machine(), now, now)
         self._report = replace(self._report, attempts=(*attempts, attempt))
         self._job_files.write(f"begun/{self._number}", self._report)
-        # Jobs begin mostly in order, so few pass this test, and the last to begin always does.
-        if (
-            self._slurm_job
-            and not attempts
-            and any(map(self._job_files.report, order.last_awaited))
-        ):
+        if self._slurm_job and not attempts and self._is_last_awaited():
             _ask_slurm_to_schedule(self._slurm_job)
         try:
             for output in order.outputs:
@@ -114,6 +109,14 @@ class _Worker:
         reason = reason or self._collect()
         status = status or int(bool(reason) and order.role != "start")
         self._update(status=status, reason=reason, waits=self._monitor.all_waits())
+
+    def _is_last_awaited(self) -> bool:
+        """Counts this job as begun, and says whether some start now has all that it awaits."""
+        is_last = False
+        for start, awaited in self._order.awaited_by:
+            with suppress(OSError):  # That start then waits for Slurm's next pass.
+                is_last |= self._job_files.count_as_begun(self._number, start) >= awaited
+        return is_last
 
     def _update(self, **changes: object) -> None:
         *earlier, last = self._report.attempts
