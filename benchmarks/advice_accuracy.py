@@ -36,6 +36,7 @@ from wfxform.api.profile import profile
 from wfxform.api.run import run
 from wfxform.api.transform import transform, transform_pipeline
 from wfxform.engines.nextflow.launch import run_pipeline
+from wfxform.engines.nextflow.launch_directory import finished_tasks
 from wfxform.engines.nextflow.profile import profile_run
 from wfxform.formats.records import read_record
 from wfxform_workflows import nextflow
@@ -124,7 +125,10 @@ def prepare_pipeline(case, root):
         run_pipeline(main, directory, case.slots, [*parameters, *more])
 
     play([], root / "first")
-    profiles, _ = profile_run(root / "first", root / "profiles")
+    sources = [root / "first"]
+    if case.example == "stream":  # A launch directory stands only for its reducers.
+        sources = [task.directory for task in finished_tasks(root / "first")]
+    profiles = [each for source in sources for each in profile_run(source, root / "profiles")[0]]
     overlay = transform_pipeline(
         main, root / "overlay", profiles=profiles, earlier_run=root / "first"
     )
