@@ -203,7 +203,7 @@ def conclude(outcomes):
     hits = sum(one.is_in_range for one in outcomes)
     width = max(one.high - one.low for one in outcomes)
     error = fmean(abs((one.low + one.high) / 2 - one.measured) for one in outcomes)
-    slower = sum(o.is_split and o.measured < -NO_LOSS and o.lost_s > NO_LOSS_S for o in outcomes)
+    slower = sum(o.measured < -NO_LOSS and o.lost_s > NO_LOSS_S for o in outcomes)
     for line, is_met in (
         (f"in the range: {hits} of {len(outcomes)} (7 in 8)", 8 * hits >= 7 * len(outcomes)),
         (f"widest range: {100 * width:.1f} points (at most 10)", width <= 0.1),

@@ -10,6 +10,7 @@ import random
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from functools import partial
 
 from paired import Spread, alternate, ratio, show, timed
@@ -22,6 +23,7 @@ from wfxform.engines.nextflow import ENGINE as NEXTFLOW
 from wfxform.engines.nextflow.launch import run_pipeline
 from wfxform.formats.records import read_record
 from wfxform.model.cluster import WRAPPER_OVERHEADS
+from wfxform.profiling.usage import measure_machine_speed
 from wfxform_workflows import nextflow
 from wfxform_workflows.builder import Builder, find_programs, numbered
 from wfxform_wrapper.cli import command_prefix
@@ -39,6 +41,16 @@ def show_slope(label, unit, cost_s, sizes, rounds):
     show(f"  and for each {unit}, ms", Spread.of(1000 * one for one in each_s), ".2f")
 
 
+@contextmanager
+def one_core():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def adopted_run(changed, root):
     trace = run_afresh(changed.path, root / "run")
     if not trace.adopted:
@@ -53,22 +65,27 @@ def gate(root, options):
     names = [f"part{number}" for number in range(32)]
     for name in names:
         (work / name).write_text(random.Random(name).randbytes(400_000).hex("\n", 8))
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+    # Without a pipe to wait on, a call with a timeout notices the end up to 50 ms late.
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     call = partial(subprocess.run, cwd=work, check=True, timeout=300, **streams)
     shared = ["--spool", spool.path, *(f"--input={name}" for name in names)]
+
+    finishes_s = []
 
     def early_s(command):
         spool.reset()
         call([*command_prefix(), "release", *shared])
         start = [*command_prefix(), "start", *shared, f"--gate={options.gate or 'auto'}"]
         time_s = timed(partial(call, [*start, "--", *command]))()
-        call([*command_prefix(), "finish", *shared, "--", *command])
+        finish = [*command_prefix(), "finish", *shared, "--", *command]
+        finishes_s.append(timed(partial(call, finish))())
         if not spool.outcome().adopted:
             sys.exit(f"not adopted: {spool.outcome()}")
         return time_s
 
     fixed_s = Spread.of(early_s(["ls", *names]) for _ in range(options.rounds))
     show("  start, s", fixed_s, ".3f")
+    show("  finish, s", Spread.of(finishes_s), ".3f")
     for tool in (["gzip", "-c"], ["sort", "--parallel=1"]):
         command = [*tool, *names]
         sides = {"plain": timed(partial(call, command)), "early": partial(early_s, command)}
@@ -96,26 +113,34 @@ def handover(root, options):
     show_slope("handover", "release", added_s, (20, 200), options.rounds)
 
 
-def stream_end(root, options):
-    """How long after its producer a reader ends, which needs a third of the producer's time."""
+def stream(root, options):
+    """How long after its producer a reader ends, which needs a third of the producer's time.
+    On one core, all work that the stream adds lengthens the run.
+    """
     programs = find_programs({"gzip": ["gzip"], "coreutils": ["md5sum"]})
     block = gzip.compress(random.Random(0).randbytes(500_000).hex().encode())
-
-    def lag_s(megabytes):
+    workflows = {}
+    for megabytes in (sizes := (50, 500)):
         builder = Builder("unpack", root / str(megabytes), programs)
         builder.new_input("text.gz").write_bytes(block * megabytes)
         builder.add_job("gzip", ["-dc", "text.gz"], reads=["text.gz"], writes=["t"], stdout="t")
         builder.add_job("md5sum", ["t"], reads=["t"], stdout="sum")
-        output = root / f"{megabytes}.yml"
-        changed = transform(builder.write(), output, split="md5sum", stream="md5sum", slots=SLOTS)
+        original, output = builder.write(), root / f"{megabytes}.yml"
+        changed = transform(original, output, split="md5sum", stream="md5sum", slots=SLOTS)
+        workflows[megabytes] = original, changed
 
-        def play():
-            ends = {span.role: span.end_s for span in adopted_run(changed, root).spans}
-            return ends["start"] - ends["plain"]
+    def lag_s(megabytes):
+        spans = adopted_run(workflows[megabytes][1], root).spans
+        ends = {span.role: span.end_s for span in spans}
+        return ends["start"] - ends["plain"]
 
-        return play
+    def added_s(megabytes):
+        original, changed = workflows[megabytes]
+        return adopted_run(changed, root).makespan_s - run_afresh(original, root / "run").makespan_s
 
-    show_slope("a stream's end", "megabyte", lag_s, (50, 500), options.rounds)
+    show_slope("a stream's end", "megabyte", lambda n: partial(lag_s, n), sizes, options.rounds)
+    with one_core():
+        show_slope("its work", "megabyte", lambda n: partial(added_s, n), sizes, options.rounds)
 
 
 def stdout_copy(root, options):
@@ -141,39 +166,46 @@ def stdout_copy(root, options):
 
 def under_nextflow(root, options):
     """On one core the work of the plugin and of the coordinator lengthens the run too, as it does
-    wherever the tasks fill Nextflow's own machine. The fixed cost is the start's and the finish's.
+    wherever the tasks fill Nextflow's own machine. A start counts from the first producer's end.
     """
     main, launch = nextflow.generate(root / "pipeline", "animation"), root / "run"
     overlay = transform_pipeline(main, root / "overlay", split=["ENCODE"])
-    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    finishes_s = []
 
-    def play(frames, *more):
+    def play(frames, pixels, cores, *more):
         shutil.rmtree(launch, ignore_errors=True)
-        run_pipeline(main, launch, 1, [*animation_parameters(frames, 16), *more])
-        return read_record(launch).trace
+        run_pipeline(main, launch, cores, [*animation_parameters(frames, pixels), *more])
+        trace = read_record(launch).trace
+        if more and not trace.adopted:
+            sys.exit(f"not adopted: {trace.early_runs}")
+        return trace
 
     def added_s(frames):
-        plain, early = play(frames), play(frames, "-c", overlay.config)
-        if not early.adopted:
-            sys.exit(f"not adopted: {early.early_runs}")
-        finishes_s.extend(span.busy_s for span in early.spans if span.role == "finish")
-        return early.makespan_s - plain.makespan_s
+        tiny = partial(play, frames, 16, 1)
+        return tiny("-c", overlay.config).makespan_s - tiny().makespan_s
 
-    print(f"assumed under Nextflow: {NEXTFLOW.overheads}, {NEXTFLOW.lent_overheads}")
-    show_slope("overlay", "release", lambda n: partial(added_s, n), (20, 60), options.rounds)
-    show("  of which the finish, ms", Spread.of(1000 * one for one in finishes_s), ".0f")
+    print(f"assumed under Nextflow: {NEXTFLOW.split_costs(True, measure_machine_speed())}")
+    starts_s, finishes_s = [], []
+    for _ in range(options.rounds):
+        spans = play(12, 350, SLOTS, "-c", overlay.config).spans
+        last = {span.role: span for span in spans}
+        starts_s.append(last["start"].start_s - min(span.end_s for span in spans))
+        finishes_s.append(last["finish"].busy_s)
+    show("  start, s", Spread.of(starts_s), ".3f")
+    show("  finish, s", Spread.of(finishes_s), ".3f")
+    with one_core():
+        show_slope("overlay", "release", lambda n: partial(added_s, n), (20, 60), options.rounds)
 
 
 def main():
-    parts = {"gate": gate, "handover": handover, "stream": stream_end, "stdout": stdout_copy}
+    parts = {"gate": gate, "handover": handover, "stream": stream, "stdout": stdout_copy}
     parts["nextflow"] = under_nextflow
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", action="append", choices=parts)
     parser.add_argument("--gate", choices=["auto", "fuse", "ptrace"])
     parser.add_argument("--rounds", type=int, default=9)
     options = parser.parse_args()
-    print(f"assumed: {WRAPPER_OVERHEADS}")
+    speed = measure_machine_speed()
+    print(f"assumed at this machine's speed, {speed}: {WRAPPER_OVERHEADS.at_speed(speed)}")
     for name in options.only or parts:
         with scratch(SLOTS) as root:
             parts[name](root, options)

@@ -19,7 +19,7 @@ from wfxform.formats.profile import write_profile
 from wfxform.formats.records import read_record
 from wfxform.formats.trace import write_trace
 from wfxform.model.cluster import Cluster, equal_machines
-from wfxform.model.profile import Costs, ReadOrder
+from wfxform.model.profile import Costs, ReadOrder, Usage
 from wfxform.model.record import Record, RecordedMachine
 from wfxform.model.trace import EarlyRun, Span, Trace
 from wfxform.model.wording import duration, percent
@@ -54,6 +54,17 @@ def test_ceiling_gain_and_slot_time_are_those_worked_out_by_hand(tmp_path):
     assert advice["gain_low"] < advice["gain"] < advice["gain_high"] < advice["gain_low"] + 0.1
     assert advice["profiled_share"] == pytest.approx(6 / 16)
     assert advice["next_command"].startswith("wfxform transform ")
+
+
+@pytest.mark.parametrize(("speeds", "cost_s"), [([2], 0.021), ([0.5], 0.084), ([1, 4, 9], 0.0105)])
+def test_the_wrappers_costs_follow_the_speed_of_the_profiled_machine(tmp_path, speeds, cost_s):
+    """At speed 1 they are the finish's 0.04 s, and 0.002 s for the last release."""
+    profiles = [
+        replace(profile(name), usage=Usage(1.0, 1.0, 0, 0, 0, speed))
+        for name, speed in zip(["[b]join", "other", "third"], speeds, strict=False)
+    ]
+    advice = advise(save(tmp_path / "two.xml", DAX), machines=3, profiles=profiles)
+    assert advice.forecast.predicted_s == pytest.approx(13.03 + cost_s)
 
 
 def test_a_reducer_without_a_profile_gets_only_a_ceiling_and_the_command_that_measures_it():

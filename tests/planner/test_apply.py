@@ -81,7 +81,7 @@ def test_a_start_is_told_of_a_long_wait_for_its_last_input(producer_s, slots, ex
     reducer = task("r", "merge", [f"p{n}.out" for n in range(3)], runtime_s=1)
     graph = workflow(task("first", "prepare", runtime_s=5000), *makers, reducer)
     options = TransformOptions(slots=slots, split=tuple(FORCED["forced"]))
-    plan = make_plan(graph, [], target_of(options, graph), options).plan
+    plan = make_plan(graph, [], target_of(options, graph, []), options).plan
     result = apply_plan(graph, plan, Wrapper())
     told_s = parse(list(result.tasks["r-start"].arguments)).expected_wait_s
     assert told_s == pytest.approx(expected_s, rel=0.01)

@@ -88,7 +88,7 @@ def advise(
     choice = ClusterChoice(
         file=cluster, machines=machines, cores=slots, latency_s=latency_s, early_slot=early_slot
     )
-    target = choose_target(choice, run, workflow)
+    target = choose_target(choice, run, workflow, own)
     if runtimes:
         workflow = with_runtimes(workflow, run.workflow, None, notes)
     workflow = estimated(workflow, None, own, unknown_runtime_s, notes)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from wfxform.engines.runs.options import RunOptions
     from wfxform.engines.runs.result import RunProgress, RunResult
     from wfxform.formats.source import Source
-    from wfxform.model.cluster import EarlySlot
+    from wfxform.model.cluster import EarlySlot, Overheads
     from wfxform.model.labels import Observation, Steering
     from wfxform.model.pipeline import Overlay
     from wfxform.model.profile import Profile
@@ -50,6 +50,14 @@ class Engine:
     """
     has_containers = False
     """It runs a task, and its early run, in the container that the workflow names."""
+
+    def split_costs(self, lends_slots: bool, machine_speed: float) -> Overheads:
+        from msgspec.structs import replace
+
+        from wfxform.model.cluster import WRAPPER_OVERHEADS
+
+        own = {**self.overheads, **(self.lent_overheads if lends_slots else {})}
+        return replace(WRAPPER_OVERHEADS, **own).at_speed(machine_speed)
 
     def usable_profile(self, shipped: Profile) -> Profile:
         """A profile of the catalogue, without the early work or streams that it would not get."""

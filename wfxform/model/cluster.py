@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wfxform.model.resources import Neighbour, Resource, Speeds
 
@@ -86,6 +87,12 @@ class Overheads(Struct, frozen=True):
         """What the gate adds to an early run, whatever the tool's runtime."""
         return self.handover_s * releases + self.stream_s_per_byte * streamed_bytes
 
+    def at_speed(self, speed: float) -> "Overheads":
+        """The wrapper's own work is computation, so a faster machine does it sooner."""
+        work = ("start_s", "finish_s", "handover_s", "stream_end_s")
+        per_byte = ("stream_s_per_byte", "stdout_s_per_byte")
+        return replace(self, **{cost: getattr(self, cost) / speed for cost in (*work, *per_byte)})
+
 
 WRAPPER_OVERHEADS = Overheads(
     start_s=0.08,
@@ -97,8 +104,9 @@ WRAPPER_OVERHEADS = Overheads(
     stream_end_s=0.02,
     stdout_s_per_byte=2e-9,
 )
-"""The wrapper under the local executor. The ptrace gate stops a tool only where it names a file,
-so little of its cost grows with the runtime. benchmarks/overheads.py holds these to real runs.
+"""The wrapper under the local executor, at machine speed 1. The ptrace gate stops a tool only where
+it names a file, so little of its cost grows with the runtime. benchmarks/overheads.py holds these
+to real runs.
 """
 
 

@@ -3,6 +3,8 @@
 A profile decides speed only: nothing here is trusted for correctness.
 """
 
+from collections.abc import Iterable
+from statistics import median
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -66,6 +68,8 @@ class Usage(Struct, frozen=True):
     peak_memory_bytes: int
     read_bytes: int
     written_bytes: int
+    machine_speed: Annotated[float, Meta(ge=0.01, le=100)] | None = None
+    """Of the machine that ran it, where 1 is that for which the wrapper's costs are stated."""
 
 
 class Syntax(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -131,3 +135,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     @property
     def verdict(self) -> Verdict:
         return Verdict(self.name, self.eligible, self.reason)
+
+
+def machine_speed_of(profiles: Iterable[Profile]) -> float:
+    return median([speed for one in profiles if (speed := one.usage.machine_speed)] or [1.0])

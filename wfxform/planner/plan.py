@@ -44,7 +44,7 @@ class Planned(NamedTuple):
     notes: list[str]
 
 
-def target_of(options: TransformOptions, workflow: Workflow) -> Target:
+def target_of(options: TransformOptions, workflow: Workflow, profiles: Sequence[Profile]) -> Target:
     slots, file, early_slot = options.slots, options.cluster, options.early_slot
     if file and slots is not None:
         raise BadInput("the cluster file lists the machines. Drop --slots.")
@@ -52,7 +52,7 @@ def target_of(options: TransformOptions, workflow: Workflow) -> Target:
         file=file, cores=slots, latency_s=options.latency_s, early_slot=early_slot
     )
     run = read_record(Path(options.runtimes)) if options.runtimes else None
-    return choose_target(choice, run, workflow)
+    return choose_target(choice, run, workflow, profiles)
 
 
 def make_plan(

@@ -61,6 +61,7 @@ def plan_candidates(
     latency_s: float,
     read_list: ListReader | None = None,
     predictor: Predictor | None = None,
+    wrapper_s: float = WRAPPER_COST_S,
 ) -> SplitPlan:
     """A plan that can be simulated. To be run, it also needs its neighbours."""
     eligible: dict[TaskId, Eligible] = {}
@@ -75,7 +76,7 @@ def plan_candidates(
         reading = predict_reading(workflow, task, candidate.profile, read_list, candidate.growing)
         runtime_s = reading.runtime_s if task.runtime_s is None else task.runtime_s
         # A predictor weighs the latency itself, so only the hopeless are withheld from it.
-        delay_s, cost_s = (0.0, 0.0) if predictor else (latency_s, WRAPPER_COST_S + latency_s)
+        delay_s, cost_s = (0.0, 0.0) if predictor else (latency_s, wrapper_s + latency_s)
         split = cut(
             workflow,
             task.id,

@@ -12,7 +12,7 @@ from wfxform.formats.profile import read_catalogue
 from wfxform.formats.records import engine_of
 from wfxform.model.cluster import MAX_CORES, Cluster, available_cores
 from wfxform.model.errors import BadInput
-from wfxform.model.profile import Profile
+from wfxform.model.profile import Profile, machine_speed_of
 from wfxform.model.record import Record
 from wfxform.model.trace import Trace
 from wfxform.model.wording import counted, endings_of
@@ -49,7 +49,10 @@ class Target(NamedTuple):
         return self.run.plain_makespan_s if self.run and self.ran(workflow) else None
 
 
-def choose_target(choice: ClusterChoice, run: Record | None, workflow: Workflow) -> Target:
+def choose_target(
+    choice: ClusterChoice, run: Record | None, workflow: Workflow, profiles: Sequence[Profile]
+) -> Target:
+    """The user's own `profiles` show how fast their machines are."""
     if choice.early_slot not in (None, "lent", "held", "deferred"):
         raise BadInput(f"an early run's slot is lent, held or deferred, not {choice.early_slot!r}.")
     record = run or _NO_RECORD
@@ -74,14 +77,13 @@ def choose_target(choice: ClusterChoice, run: Record | None, workflow: Workflow)
         engine_origin = "as in the record"
     if not (choice.file or choice.early_slot):
         cluster = replace(cluster, early_slot=record.early_slot or engine.early_slot)
-    costs = {**engine.overheads, **(engine.lent_overheads if cluster.early_slot == "lent" else {})}
-    overheads = cluster.overheads if choice.file else replace(cluster.overheads, **costs)
+    costs = engine.split_costs(cluster.early_slot == "lent", machine_speed_of(profiles))
     cluster = replace(
         cluster,
         has_priorities=engine.has_priorities,
         knows_tasks_ahead=engine.knows_tasks_ahead,
         interval_s=engine.interval_s,
-        overheads=overheads,
+        overheads=cluster.overheads if choice.file else costs,
         most_at_once=limits,
     )
 

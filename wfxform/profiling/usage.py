@@ -1,6 +1,7 @@
 """CPU, memory and I/O of a process tree, through psutil."""
 
 import threading
+import timeit
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
@@ -9,6 +10,13 @@ import psutil
 from wfxform.model.profile import Usage
 
 _SAMPLE_EVERY_S = 0.1
+_LOOP_AT_SPEED_ONE_S = 0.004
+
+
+def measure_machine_speed() -> float:
+    """The fastest of a few short loops, since other work can only slow one down."""
+    loop_s = min(timeit.repeat("sorted(map(str, range(1000)))", number=30, repeat=7))
+    return min(100.0, max(0.01, round(_LOOP_AT_SPEED_ONE_S / loop_s, 2)))
 
 
 class UsageMeter:
@@ -45,7 +53,8 @@ class UsageMeter:
         # The kernel's total lacks every child that its parent did not wait for, as mDiffFit's.
         cpu_s = max(times.children_user + times.children_system, self._ended_cpu_s)
         peak_bytes = max(self._peak_of_tree_bytes, self._peak_of_one_bytes)
-        return Usage(round(runtime_s, 6), round(cpu_s, 3), peak_bytes, *self._moved_bytes)
+        speed = measure_machine_speed()
+        return Usage(round(runtime_s, 6), round(cpu_s, 3), peak_bytes, *self._moved_bytes, speed)
 
     def _sample(self, threads: Callable[[], Iterable[int]]) -> None:
         while not self._done.wait(_SAMPLE_EVERY_S):

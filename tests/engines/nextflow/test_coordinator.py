@@ -173,8 +173,9 @@ def adopted(plugin, usage):
     return plugin.end(plugin.task("A B", directory=str(plugin.root))) == ""
 
 
-@pytest.mark.parametrize(("in_container", "paying_bytes"), [(False, 500), (True, 2100)])
+@pytest.mark.parametrize(("in_container", "paying_bytes"), [(False, 2400), (True, 4000)])
 def test_a_quick_tool_starts_early_again_only_on_enough_data(tmp_path, in_container, paying_bytes):
+    """Half of its 0.05 s for 200 bytes overlaps. A split costs 0.56 s, and 0.95 s in containers."""
     plugin = Plugin(tmp_path, uses_containers=in_container)
     plugin.foresee(plugin.task("A b", "tool {}"))
     later = [plugin.task("C d", "tool {}"), plugin.task("E f", "tool {}")]

@@ -12,13 +12,14 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from wfxform.engines.nextflow import ENGINE
 from wfxform.engines.nextflow.forecast import ReducerForecast, Settings
 from wfxform.engines.nextflow.outcomes import write_privately
 from wfxform.engines.nextflow.overlay import PROFILES
 from wfxform.formats.profile import read_catalogue
 from wfxform.model.flags import commands_of
 from wfxform.model.plan import Kept
-from wfxform.model.profile import ELIGIBLE_SHARE, Profile
+from wfxform.model.profile import ELIGIBLE_SHARE, Profile, machine_speed_of
 from wfxform.model.read_order import named_inputs
 from wfxform.model.workflow import FileUse, Task, Workflow
 from wfxform.planner.candidates import Eligible
@@ -46,6 +47,7 @@ class ForecastPlanner:
         profiles = msgspec.json.decode(own.read_bytes(), type=list[Profile]) if own.exists() else []
         self.judge = ProcessJudge(profiles, read_catalogue(), settings.split, settings.stream)
         self._latency_s = _CONTAINER_LATENCY_S if settings.uses_containers else LOCAL_LATENCY_S
+        self._speed = machine_speed_of(profiles)
         self._file = f"{settings.records}/measurements.json"
         self._measured: dict[str, _Measurement] = {}
         """By the digest of a process's source."""
@@ -71,7 +73,9 @@ class ForecastPlanner:
             growing = {name: each for name, each in candidate.growing.items() if name in named}
             candidate = replace(candidate, growing=growing or candidate.growing)
         if measured or (candidate.profile and not candidate.from_catalogue):
-            kept = plan_candidates(workflow, [candidate], self._latency_s).kept
+            costs = ENGINE.split_costs(forecast.executor == "local", self._speed)
+            cost_s = costs.start_s + costs.finish_s + costs.gate_s(len(workflow.parents[name]), 0)
+            kept = plan_candidates(workflow, [candidate], self._latency_s, wrapper_s=cost_s).kept
             return kept[0] if kept else candidate
         return candidate
 

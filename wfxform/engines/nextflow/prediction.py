@@ -25,7 +25,7 @@ def predict(
         record = read_launch_directory(launch)
         own = matchable(profiles, record)
         workflow = estimated(original_of(record, []), None, own, None, [])
-        target = choose_target(ClusterChoice(), record, workflow)
+        target = choose_target(ClusterChoice(), record, workflow, own)
         processes = {task.name for task in workflow.tasks.values()}
 
         def named(names: Sequence[str]) -> list[str]:

@@ -51,7 +51,7 @@ def write_transformed(
     with collector_paused():
         document = read_pegasus(source)
         workflow = document.workflow
-        target = target_of(options, workflow)
+        target = target_of(options, workflow, profiles)
         plan, forecast, notes = make_plan(workflow, profiles, target, options)
         beside: dict[str, bytes] = {}
         if plan.splits:
