@@ -4,9 +4,9 @@ from tests.profiling.support import profiled, shell
 from wfxform.profiling import usage
 
 
-@pytest.mark.parametrize(("loops_s", "speed"), [([0.009, 0.002, 0.003], 2), ([0.008], 0.5)])
-def test_a_machines_speed_is_that_of_its_least_disturbed_loop(monkeypatch, loops_s, speed):
-    monkeypatch.setattr(usage.timeit, "repeat", lambda *_, **__: loops_s)
+@pytest.mark.parametrize(("starts_s", "speed"), [([0.03, 0.006, 0.009], 2), ([0.024], 0.5)])
+def test_a_machines_speed_is_that_of_its_least_disturbed_start(monkeypatch, starts_s, speed):
+    monkeypatch.setattr(usage.timeit, "repeat", lambda *_, **__: starts_s)
     assert usage.measure_machine_speed() == speed
 
 

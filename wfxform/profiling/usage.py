@@ -1,22 +1,30 @@
 """CPU, memory and I/O of a process tree, through psutil."""
 
+import subprocess
+import sys
 import threading
 import timeit
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
 import psutil
 
 from wfxform.model.profile import Usage
 
 _SAMPLE_EVERY_S = 0.1
-_LOOP_AT_SPEED_ONE_S = 0.004
+_START_AT_SPEED_ONE_S = 0.012
 
 
 def measure_machine_speed() -> float:
-    """The fastest of a few short loops, since other work can only slow one down."""
-    loop_s = min(timeit.repeat("sorted(map(str, range(1000)))", number=30, repeat=7))
-    return min(100.0, max(0.01, round(_LOOP_AT_SPEED_ONE_S / loop_s, 2)))
+    """By the fastest of a few starts of Python, since other work can only slow one down.
+
+    A loop would not do: its time depends on how Python was built far more than the wrapper's does.
+    """
+    command = [sys.executable, "-I", "-S", "-c", ""]
+    start = partial(subprocess.run, command, capture_output=True, timeout=600)
+    start_s = min(timeit.repeat(start, number=1, repeat=5))
+    return min(100.0, max(0.01, round(_START_AT_SPEED_ONE_S / start_s, 2)))
 
 
 class UsageMeter:
