@@ -281,15 +281,13 @@ def test_signal_from_outside_discards_the_run(tmp_path, gate):
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
 def test_part_of_a_pipeline_that_is_killed_from_outside_discards_the_run(tmp_path, number):
-    reducer = Reducer(tmp_path, "{ sleep 60; echo a; } | { cat a b; cat; } > out")
+    # The whole tool stands still while `cat` waits, so the sleeper must be there before that.
+    left = "perl -e 'syswrite STDOUT, qq(up\\n); sleep 60'; echo a"
+    reducer = Reducer(tmp_path, f"{{ {left}; }} | {{ read up; cat a b; cat; }} > out")
     start = psutil.Process(reducer.start("ptrace").pid)
     reducer.next_awaited()
-
-    def sleepers():
-        return [child for child in start.children(recursive=True) if child.name() == "sleep"]
-
-    eventually(sleepers)
-    sleepers()[0].send_signal(number)
+    [sleeper] = [child for child in start.children(recursive=True) if child.name() == "perl"]
+    sleeper.send_signal(number)
     reducer.slot.close()
     for name in "ab":
         reducer.produce(name)
