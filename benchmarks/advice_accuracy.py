@@ -90,6 +90,7 @@ CASES = {
     "nextflow": Case("animation", {"frames": 16, "pixels": 300}, "nextflow"),
     "nextflow-montage": Case("montage", {"grid": 3, "pixels": 500}, "nextflow"),
     "nextflow-stream": Case("stream", {"copies": 28}, "nextflow"),
+    "nextflow-busy": Case("many_samples.nf", {}, "nextflow"),
     "slurm": Case("animation", {"frames": 7, "pixels": 850}, "slurm"),
     "dagman": Case("stream", {"copies": 120}, "dagman", profiled_size={"copies": 14}),
 }
@@ -117,7 +118,8 @@ def prepare_workflow(case, root):
 
 
 def prepare_pipeline(case, root):
-    main = nextflow.generate(root / "pipeline", case.example, **case.size)
+    if not (main := Path(__file__).resolve().with_name(case.example)).suffix:
+        main = nextflow.generate(root / "pipeline", case.example, **case.size)
     parameters = animation_parameters(**case.size) if case.example == "animation" else []
 
     def play(more, directory):

@@ -21,7 +21,7 @@ from wfxform.model.plan import SplitPlan
 from wfxform.model.profile import Profile
 from wfxform.model.record import Record
 from wfxform.planner.appraisal import Appraiser
-from wfxform.planner.earlier_run import LOST_TIME, against_run
+from wfxform.planner.earlier_run import LOST_TIME, against_run, has_lost_time
 from wfxform.planner.estimates import matchable, original_of
 from wfxform.planner.predictor import UNEXPLAINED
 from wfxform.planner.scenario import (
@@ -99,7 +99,7 @@ def advise(
     whole, simulated_s = appraiser.whole(), appraiser.original.makespan_s
     reducers = appraiser.reducers(whole.plan)
     forecast = against_run(whole.forecast, target, workflow, notes)
-    if has_lost_time := forecast.gain < min(0.0, whole.forecast.gain):
+    if is_loss := has_lost_time(forecast, whole.forecast):
         forecast = Forecast(forecast.slots, forecast.original_s, forecast.original_s, 0.0)
         whole = whole._replace(plan=SplitPlan(), gain_by_order=0.0, slot_cost_s=0.0)
         reducers = tuple(
@@ -117,7 +117,7 @@ def advise(
     unknown = [one for one in reducers if one.name in names]
     measure = _profile_command(record, unknown, directory) if unmeasured >= LEAST_GAIN else None
     command = measure
-    if has_lost_time:
+    if is_loss:
         verdict = f"Nothing to gain here, because {LOST_TIME}."
     elif whole.plan.splits and forecast.gain < LEAST_GAIN:
         saved_s = forecast.original_s - forecast.predicted_s

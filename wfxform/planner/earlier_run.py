@@ -32,6 +32,11 @@ def _obstacle(reason: str) -> str:
     return f"in the recorded run its early run was not adopted ({reason or 'reason unknown'})"
 
 
+def has_lost_time(corrected: Forecast, simulated: Forecast) -> bool:
+    """Whether `against_run` has turned the forecast into a loss."""
+    return corrected.gain < min(0.0, simulated.gain)
+
+
 def against_run(
     forecast: Forecast, target: Target, workflow: Workflow, notes: list[str]
 ) -> Forecast:

@@ -19,7 +19,7 @@ from wfxform.model.plan import SplitPlan
 from wfxform.model.profile import Profile
 from wfxform.model.workflow import Workflow
 from wfxform.planner.candidates import ProfileIndex
-from wfxform.planner.earlier_run import LOST_TIME, against_run, without_discarded
+from wfxform.planner.earlier_run import LOST_TIME, against_run, has_lost_time, without_discarded
 from wfxform.planner.estimates import with_profiled_runtimes
 from wfxform.planner.list_files import list_reader
 from wfxform.planner.options import TransformOptions
@@ -103,7 +103,7 @@ def make_plan(
         chosen = plan(timed, predictor=make_predictor(simulation))
     simulated = forecast(simulation, chosen, target.recorded_s_of(workflow))
     predicted = against_run(simulated, target, workflow, notes)
-    if predicted.gain < min(0.0, simulated.gain):
+    if has_lost_time(predicted, simulated):
         chosen = plan(_only((*forced, *options.stream), timed, LOST_TIME))
         return Planned(with_waits(simulation, chosen), None, [*notes, *target.origins])
     return Planned(with_waits(simulation, chosen), predicted, [*notes, *target.origins])

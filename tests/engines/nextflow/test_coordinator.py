@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tests.cluster.support import eventually
 from tests.engines.nextflow.test_start_and_finish import RUNNER
-from wfxform.engines.nextflow import coordinator
+from wfxform.engines.nextflow import coordinator, planning
 from wfxform.engines.nextflow.forecast import Input, ReducerForecast, Settings, Update
 from wfxform.engines.nextflow.outcomes import read_outcomes
 from wfxform_wrapper.cli import command_prefix
@@ -83,6 +83,40 @@ def test_a_batch_job_exists_only_while_every_missing_producer_runs(plugin):
     assert "#SBATCH -J x\n#SBATCH --job-name=wfxform-early\n#SBATCH --mail-" in plugin.submitted[0]
     (plugin.producer("c") / ".command.begin").unlink()  # It is retried, and waits in the queue.
     assert plugin.foresee(plugin.task("A B c?")) == 0
+
+
+@pytest.mark.parametrize(
+    ("settings", "queued", "jobs"),
+    [
+        ({}, 0, 3),
+        ({}, 1, 3),  # That is its own producer.
+        ({}, 2, 1),
+        ({"split": ["R"]}, 2, 3),
+        ({"planned": ["R"], "plan_for": 600}, 2, 3),
+        ({"planned": ["R"], "plan_for": 0}, 2, 1),
+        ({"kept": ["R"], "plan_for": 600}, 0, 0),
+        ({"kept": ["R"], "plan_for": 0}, 0, 3),
+        ({"kept": ["OTHER"], "plan_for": 600}, 0, 3),
+    ],
+)
+def test_the_plan_decides_while_it_holds_and_otherwise_waiting_tasks_limit_the_early_runs(
+    tmp_path, monkeypatch, settings, queued, jobs
+):
+    monkeypatch.setattr(planning, "available_cores", lambda: 2)
+    monkeypatch.setattr(planning, "_DELAY_SHARE", 0)
+    monkeypatch.setattr(coordinator.Coordinator, "_all_have_slots", lambda *_: True)
+    plugin = Plugin(tmp_path, **settings)
+    tasks = [plugin.task(producers, queued=queued) for producers in ("A b?", "C d?", "E f?")]
+    assert plugin.foresee(*tasks) == jobs
+
+
+def test_a_long_run_allows_more_early_runs_beside_waiting_tasks(plugin, monkeypatch):
+    monkeypatch.setattr(planning, "available_cores", lambda: 2)
+    tasks = [plugin.task(producers, queued=9) for producers in ("A b", "C d", "E f")]
+    assert plugin.foresee(*tasks) == 1
+    later = time.monotonic() + 100
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    assert plugin.foresee(*tasks) == 3
 
 
 def test_another_order_starts_it_again_and_the_last_producer_always_may(plugin):

@@ -1,5 +1,6 @@
 """The example pipelines under real Nextflow."""
 
+import json
 import shutil
 
 import pytest
@@ -10,7 +11,9 @@ from wfxform.api.advise import advise
 from wfxform.api.demo import compare_outputs
 from wfxform.api.report import report
 from wfxform.api.run import run
+from wfxform.api.transform import transform_pipeline
 from wfxform.formats.records import read_record
+from wfxform.planner.earlier_run import LOST_TIME
 from wfxform_workflows.nextflow import generate
 
 pytestmark = pytest.mark.timeout(600)
@@ -31,6 +34,17 @@ def test_the_demo_profiles_transforms_and_gets_the_same_bytes(tmp_path):
     shutil.copytree(tmp_path / "original", tmp_path / "again", symlinks=True)
     repeated = report([tmp_path / "original", tmp_path / "again", early], tmp_path / "r.html")
     assert "median" in repeated.headline
+
+    main, profiles = tmp_path / "pipeline/main.nf", tmp_path / "profiles"
+    assert "planned: ['ENCODE']" in (tmp_path / "overlay/early.config").read_text()
+    (record,) = (early / ".nextflow/wfxform/runs").iterdir()
+    stored = json.loads(record.read_text())
+    stored["predicted"]["forecast"]["original_s"] /= 10  # So the early run has lost time.
+    record.write_text(json.dumps(stored))
+    overlay = transform_pipeline(main, tmp_path / "next", profiles=profiles, earlier_run=early)
+    assert [(d.is_split, LOST_TIME in d.reason) for d in overlay.decisions] == [(False, True)]
+    assert overlay.predicted.gain == advise(early, profiles=profiles).forecast.gain == 0
+
     with open(tmp_path / "pipeline/input/render.py", "a") as sample:
         sample.write("# Another size stands for other samples.")
     assert read_record(early).trace.forecast is None

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import msgspec
 
-from wfxform.engines.nextflow.forecast import ReducerForecast, Settings, Update
+from wfxform.engines.nextflow.forecast import ReducerForecast, Settings, Update, has_begun
 from wfxform.engines.nextflow.outcomes import (
     OUTCOMES,
     ReducerOutcome,
@@ -66,7 +66,7 @@ class _EarlyRun(msgspec.Struct):
 
     def was_passed_by(self, task: ReducerForecast, run: str) -> bool:
         """The task came before it, or has no working wrapper, so both now do the same work."""
-        if not (task.is_real and _has_begun(task.directory)):
+        if not (task.is_real and has_begun(task.directory)):
             return False
         with suppress(OSError):
             if os.fsencode(os.path.basename(run)) not in Path(task.directory, RUNNER).read_bytes():
@@ -191,7 +191,7 @@ class Coordinator:
         # A batch job could take a producer's slot, and an order that was wrong settles only late.
         if (forecast.executor != "local" or reducer.starts) and not self._all_have_slots(forecast):
             return
-        if reason := self._lack_of_room(forecast):
+        if reason := self._planner.postponement(forecast) or self._lack_of_room(forecast):
             reducer.reason = reason
             return
         plan = self._plan(forecast)
@@ -206,12 +206,13 @@ class Coordinator:
             directory.remove()
         else:
             reducer.starts += 1
+            self._planner.note_start(forecast)
             self._started.add(reducer)
             self._early_tasks[forecast.directory] = forecast, reducer
 
     def _lack_of_room(self, forecast: ReducerForecast) -> str:
         if forecast.is_chained:
-            if not all(map(_has_begun, forecast.awaited() - self._early_tasks.keys())):
+            if forecast.unbegun() - self._early_tasks.keys():
                 return _NO_TIME
             others = [task for task, _ in self._early_tasks.values() if task.is_chained]
             if not has_room(forecast, self._idle_cores.get(forecast.process, 0), others):
@@ -249,9 +250,8 @@ class Coordinator:
 
     def _all_have_slots(self, forecast: ReducerForecast) -> bool:
         """In a chain of streams, a producer's early run counts as the producer."""
-        waiting = (each for each in forecast.awaited() if not _has_begun(each))
         chained = self._early_tasks if forecast.is_chained else {}
-        runs = (chained[each][1].early if each in chained else None for each in waiting)
+        runs = (chained[each][1].early if each in chained else None for each in forecast.unbegun())
         return all(early and early.stands_for_its_task() for early in runs)
 
     def _written_by_nextflow(self, number: int) -> TaskFiles:
@@ -356,10 +356,6 @@ def _difference(guess: ReducerForecast, truth: ReducerForecast) -> str:
     return "its command or its files are not those that were forecast"
 
 
-def _has_begun(directory: str) -> bool:
-    return os.path.exists(f"{directory}/.command.begin")
-
-
 def _remaining_s(forecast: ReducerForecast) -> float:
     """Until the last producer ends, if the one that has just ended left a slot for them."""
     each_s, awaited = 0.0, forecast.awaited()
@@ -367,4 +363,4 @@ def _remaining_s(forecast: ReducerForecast) -> float:
         with suppress(OSError):
             began = os.stat(f"{directory}/.command.begin").st_mtime
             each_s = max(each_s, os.stat(f"{directory}/.exitcode").st_mtime - began)
-    return each_s * ceil(len(awaited) / (1 + sum(map(_has_begun, awaited))))
+    return each_s * ceil(len(awaited) / (1 + sum(map(has_begun, awaited))))

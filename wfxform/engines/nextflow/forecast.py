@@ -22,6 +22,10 @@ class Settings(Struct, frozen=True, rename="camel"):
     stream: list[str] = []
     safe_streams: list[str] = []
     uses_containers: bool = False
+    planned: list[str] = []
+    kept: list[str] = []
+    plan_for: float = 0.0
+    """For how many more seconds `planned` and `kept` hold."""
 
 
 class Input(Struct, frozen=True, array_like=True):
@@ -50,6 +54,8 @@ class ReducerForecast(Struct, frozen=True, rename="camel"):
     cores: int = 1
     directory: str = ""
     """Made up, unless the task is real."""
+    queued: int = 0
+    """How many tasks of any process wait for a core of the local executor."""
     obstacle: str = ""
     """Of a task that has ended: why its process had no forecast, if known."""
     runtime_s: float | None = None
@@ -62,6 +68,9 @@ class ReducerForecast(Struct, frozen=True, rename="camel"):
         """The directories of the producers that have yet to succeed."""
         origins = (in_task_directory(each.source) for each in self.inputs if not each.is_ready)
         return {origin[0] for origin in origins if origin}
+
+    def unbegun(self) -> set[str]:
+        return {directory for directory in self.awaited() if not has_begun(directory)}
 
     def arrived(self) -> list[str]:
         collected = set(self.collected)
@@ -84,6 +93,10 @@ class ReducerForecast(Struct, frozen=True, rename="camel"):
         scanning = (words for words in commands if "." in words[1:])
         words = next(given, None) or next(scanning, [""])
         return [basename(words[0]), *words[1:]]
+
+
+def has_begun(directory: str) -> bool:
+    return exists(f"{directory}/.command.begin")
 
 
 class Update(Struct, frozen=True, rename="camel"):

@@ -16,6 +16,8 @@ _PAGE = '"Why was my task not started early?"'
 # By a few words of the reason. Any other reason is on the page.
 _ADVICE = {
     "could overlap": "Nothing needs doing.",
+    "waiting for the cores": "It can gain only with more cores.",
+    "given to --from": "If this run is unlike that one, give it to `wfxform transform`.",
     "before its last input": "Its tool needs all of its files before it can work.",
     "in another order": "Sort its files, as with toSortedList.",
     "could not begin before": "It gains only if its producers end some time apart.",

@@ -5,8 +5,9 @@ It only starts the plugin. It sets no option and declares no variable, which the
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from wfxform.engines.nextflow import ENGINE
 from wfxform_wrapper.options import Options
@@ -14,6 +15,16 @@ from wfxform_wrapper.templates import fill
 
 CONFIG, PROFILES, PREDICTION = "early.config", "profiles.json", "prediction.json"
 HEADER = "// wfxform overlay, version 2."
+
+
+class Plan(NamedTuple):
+    """What an earlier run shows of its processes."""
+
+    split: Sequence[str] = ()
+    kept: Mapping[str, str] = {}
+    """With the reasons."""
+    holds_s: int = 0
+    """For how long into a run."""
 
 
 def overlay_text(
@@ -24,6 +35,7 @@ def overlay_text(
     labels: Path | None = None,
     safe_streams: Sequence[str] = (),
     streamed: Sequence[str] = (),
+    plan: Plan = Plan(),  # noqa: B008
 ) -> str:
     """`labels` is a config that `wfxform label` wrote."""
     text = fill(
@@ -36,6 +48,9 @@ def overlay_text(
         split=", ".join(map(_quoted, forced)),
         safe_streams=", ".join(map(_quoted, safe_streams)),
         stream=", ".join(map(_quoted, streamed)),
+        planned=", ".join(map(_quoted, plan.split)),
+        kept=", ".join(map(_quoted, plan.kept)),
+        plan_s=plan.holds_s,
         overlay=_quoted(str(directory)),
         wrapper=", ".join(map(_quoted, wrapper)),
         python=_quoted(sys.executable),

@@ -5,6 +5,7 @@ either, a task that could gain gets an early run, which is then that measurement
 """
 
 import os
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from wfxform.engines.nextflow.forecast import ReducerForecast, Settings
 from wfxform.engines.nextflow.outcomes import write_privately
 from wfxform.engines.nextflow.overlay import PROFILES
 from wfxform.formats.profile import read_catalogue
+from wfxform.model.cluster import available_cores
 from wfxform.model.flags import commands_of
 from wfxform.model.plan import Kept
 from wfxform.model.profile import ELIGIBLE_SHARE, Profile, machine_speed_of
@@ -30,6 +32,10 @@ from wfxform_wrapper.protocol.usage import EarlyUsage
 
 # An early run in a container starts one more of them, and Python twice more.
 _CONTAINER_LATENCY_S = 0.4
+# While other tasks wait for a core, early runs may delay the run by this time and this share of it.
+_DELAY_S, _DELAY_SHARE = 0.5, 0.01
+_BUSY = "other tasks were waiting for the cores that it would take"
+_KEPT = "it had nothing to gain in the run given to --from"
 _NO_STREAM = "no profiles show that it can read its input while that is written"
 
 
@@ -48,12 +54,43 @@ class ForecastPlanner:
         self.judge = ProcessJudge(profiles, read_catalogue(), settings.split, settings.stream)
         self._latency_s = _CONTAINER_LATENCY_S if settings.uses_containers else LOCAL_LATENCY_S
         self._speed = machine_speed_of(profiles)
+        self._settings, self._began = settings, time.monotonic()
+        self._spent_s = 0.0
+        """The core seconds that early runs have taken from waiting tasks."""
         self._file = f"{settings.records}/measurements.json"
         self._measured: dict[str, _Measurement] = {}
         """By the digest of a process's source."""
         with suppress(OSError, msgspec.DecodeError):
             stored = Path(self._file).read_bytes()
             self._measured = msgspec.json.decode(stored, type=dict[str, _Measurement])
+
+    def postponement(self, forecast: ReducerForecast) -> str:
+        """Why it may not start yet. On busy cores, early work only changes places with other work,
+        and a split's own cost is lost. Few splits pay even so, and only a plan knows which.
+        """
+        elapsed_s = time.monotonic() - self._began
+        if elapsed_s < self._settings.plan_for:
+            if forecast.process in self._settings.kept:
+                return _KEPT
+            if forecast.process in self._settings.planned:
+                return ""
+        if self.judge.is_forced(forecast.process):
+            return ""
+        allowed_s = available_cores() * (_DELAY_S + _DELAY_SHARE * elapsed_s)
+        lost_s = self._displaced_s(forecast)
+        return _BUSY if lost_s and self._spent_s + lost_s > allowed_s else ""
+
+    def note_start(self, forecast: ReducerForecast) -> None:
+        self._spent_s += self._displaced_s(forecast)
+
+    def _displaced_s(self, forecast: ReducerForecast) -> float:
+        if not forecast.queued or forecast.queued <= len(forecast.unbegun()):
+            return 0.0
+        return self._cost_s(forecast, len(forecast.awaited()))
+
+    def _cost_s(self, forecast: ReducerForecast, releases: int) -> float:
+        costs = ENGINE.split_costs(forecast.executor == "local", self._speed)
+        return costs.start_s + costs.finish_s + costs.gate_s(releases, 0)
 
     def plan(
         self, forecast: ReducerForecast, early: Mapping[str, ReducerForecast]
@@ -73,8 +110,7 @@ class ForecastPlanner:
             growing = {name: each for name, each in candidate.growing.items() if name in named}
             candidate = replace(candidate, growing=growing or candidate.growing)
         if measured or (candidate.profile and not candidate.from_catalogue):
-            costs = ENGINE.split_costs(forecast.executor == "local", self._speed)
-            cost_s = costs.start_s + costs.finish_s + costs.gate_s(len(workflow.parents[name]), 0)
+            cost_s = self._cost_s(forecast, len(workflow.parents[name]))
             kept = plan_candidates(workflow, [candidate], self._latency_s, wrapper_s=cost_s).kept
             return kept[0] if kept else candidate
         return candidate

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -12,7 +12,7 @@ from wfxform.engines.nextflow.dataflow import find_calls
 from wfxform.engines.nextflow.definitions import Library
 from wfxform.engines.nextflow.launch_directory import FinishedTask, finished_tasks
 from wfxform.engines.nextflow.outcomes import RunOutcomes
-from wfxform.engines.nextflow.overlay import CONFIG, PREDICTION, PROFILES, overlay_text
+from wfxform.engines.nextflow.overlay import CONFIG, PREDICTION, PROFILES, Plan, overlay_text
 from wfxform.engines.nextflow.prediction import predict
 from wfxform.engines.nextflow.reducers import describe_call
 from wfxform.engines.nextflow.syntax import parse_pipeline
@@ -26,6 +26,8 @@ from wfxform.model.pipeline import Overlay, ProcessDecision
 from wfxform.planner.options import TransformOptions
 from wfxform.planner.pipeline import decide
 from wfxform_wrapper.cli import command_prefix
+
+_NO_GAIN = "it had nothing to gain in the earlier run: "
 
 
 @writes_files
@@ -54,15 +56,17 @@ def write_overlay(pipeline: PathLike, output: PathLike, options: TransformOption
     root = str(main.parent)
     calls = [describe_call(call, root) for call in find_calls(library, str(main))]
     decisions = decide(calls, own, read_catalogue(), options.split, options.stream)
-    decisions = [_by_earlier_run(decision, earlier) for decision in decisions]
+    stored, plan = (
+        predict(Path(earlier_run), own, options, notes) if earlier_run else (None, Plan())
+    )
+    decisions = [_by_earlier_run(decision, earlier, plan.kept) for decision in decisions]
 
     program = [os.path.abspath(shutil.which(wrapper) or wrapper)] if wrapper else command_prefix()
     safe = [each.name for each in own if each.can_stream]
     text = overlay_text(
-        directory, program, options.split, options.timeout_s, steering, safe, options.stream
+        directory, program, options.split, options.timeout_s, steering, safe, options.stream, plan
     )
     verdicts = msgspec.json.encode([replace(profile, reads=(), writes=()) for profile in own])
-    stored = predict(Path(earlier_run), own, options, notes) if earlier_run else None
     files = {CONFIG: os.fsencode(text), PROFILES: verdicts}
     if stored or (directory / PREDICTION).exists():
         files[PREDICTION] = msgspec.json.encode(RunOutcomes(1, [], stored))
@@ -71,6 +75,8 @@ def write_overlay(pipeline: PathLike, output: PathLike, options: TransformOption
         f"{os.path.relpath(file, root)}:{line}: left as it is: {_one_line(problem)}"
         for file, line, problem in library.problems
     ]
+    if any(decision.reason.startswith(_NO_GAIN) for decision in decisions):
+        notes.append(f"A run that lasts over {plan.holds_s:,} s decides for itself from then on.")
     if not shutil.which(program[0]):
         notes.append(f"{program[0]} is no program here. Without it, nothing starts early.")
     if steering:
@@ -90,11 +96,15 @@ def _refuse_what_does_not_apply(options: TransformOptions) -> None:
     )
 
 
-def _by_earlier_run(decision: ProcessDecision, earlier: Sequence[FinishedTask]) -> ProcessDecision:
-    """A process is kept if none of its earlier tasks could have run early."""
+def _by_earlier_run(
+    decision: ProcessDecision, earlier: Sequence[FinishedTask], unsplit: Mapping[str, str]
+) -> ProcessDecision:
+    """A process is kept if none of its earlier tasks could have run early, or would have gained."""
     obstacles = [task.files.obstacle() for task in earlier if task.files.process == decision.task]
     if decision.is_split and obstacles and all(obstacles):
         return replace(decision, cause="run", reason=f"in the earlier run, {obstacles[0]}")
+    if decision.is_split and decision.task in unsplit:
+        return replace(decision, cause="run", reason=_NO_GAIN + unsplit[decision.task])
     return decision
 
 

@@ -5,6 +5,7 @@ import java.nio.file.Path
 import java.util.regex.Pattern
 import nextflow.executor.AbstractGridExecutor
 import nextflow.file.FileHolder
+import nextflow.processor.LocalPollingMonitor
 import nextflow.processor.TaskRun
 
 /** A reducer's task, as it will probably be. */
@@ -40,6 +41,7 @@ class Forecast {
             collected: collected(task.inputs.values(), process.isChained ? 1 : 2)*.toString(),
             isChained: process.isChained,
             cores: task.config.getCpus(),
+            queued: executor.monitor instanceof LocalPollingMonitor ? executor.monitor.getPendingQueue().size() : 0,
             directory: task.workDir.toString(),
         ]
     }

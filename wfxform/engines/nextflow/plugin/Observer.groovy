@@ -3,6 +3,7 @@ package wfxform
 import ch.qos.logback.classic.turbo.TurboFilter
 import ch.qos.logback.core.spi.FilterReply
 import java.lang.management.ManagementFactory
+import java.util.concurrent.CountDownLatch
 import java.util.concurrent.LinkedBlockingQueue
 import java.util.concurrent.TimeUnit
 import nextflow.Session
@@ -28,6 +29,7 @@ class Observer implements TraceObserverV2 {
     private final Map settings
     private final Dataflow dataflow
     private final LinkedBlockingQueue<List> events = new LinkedBlockingQueue<>()
+    private final CountDownLatch over = new CountDownLatch(1)
     private volatile Coordinator coordinator
     private Thread thread
     private volatile String closingLines = ''
@@ -77,6 +79,7 @@ class Observer implements TraceObserverV2 {
 
     void onFlowComplete() {
         events << ['over']
+        over.countDown()
         thread?.join(LAST_ROUND_MS)
         coordinator?.close()
     }
@@ -87,7 +90,14 @@ class Observer implements TraceObserverV2 {
 
     private void follow() {
         try {
-            coordinator = new Coordinator(session, settings, dataflow.reducers)
+            // Forecasts take time from the tasks, so none is made while no process could use one.
+            boolean keepsAll = settings.kept && dataflow.reducers.every { it.processor.name in settings.kept }
+            if (keepsAll && over.await(settings.planFor as long, TimeUnit.SECONDS)) {
+                new File(settings.overlay as String, 'outcomes.json').delete()
+                closingLines = 'wfxform: nothing started early, because the run given to --from had nothing to gain.\n'
+                return
+            }
+            coordinator = new Coordinator(session, keepsAll ? settings + [planFor: 0] : settings, dataflow.reducers)
             long began = System.nanoTime()
             int itemsSeen = -1
             while (true) {
