@@ -231,7 +231,8 @@ def _transform_command(
     source = record.workflow.source
     if record.engine == "nextflow" and record.transformed_as != "workflow":
         known = ["--profiles", os.fspath(profiles)] if profiles else []
-        known += ["--from", source] if record.transformed_as and source else []
+        is_alike = choice == ClusterChoice()  # `transform` plans only for the recorded cluster.
+        known += ["--from", source] if record.transformed_as and source and is_alike else []
         return shlex.join(["wfxform", "transform", "PIPELINE", *known, "-o", "early"])
     is_untimed = record.is_description and record.transformed_as == "workflow"
     options = {

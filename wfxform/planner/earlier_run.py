@@ -9,6 +9,9 @@ from wfxform.model.workflow import Workflow
 from wfxform.planner.target import Target
 
 LOST_TIME = "the recorded run with early start was slower than the plain one"
+# These say nothing of how a task's early run would fare.
+KEPT = "it had nothing to gain in the run given to --from"
+BUSY = "other tasks were waiting for the cores that it would take"
 
 
 def without_discarded(workflow: Workflow, target: Target, forced: Collection[str] = ()) -> Workflow:
@@ -16,7 +19,8 @@ def without_discarded(workflow: Workflow, target: Target, forced: Collection[str
     if not (target.run and target.run.trace):
         return workflow
     ran = target.run.workflow.tasks
-    early = [one for one in target.run.trace.early_runs if one.reducer in ran]
+    tried = (one for one in target.run.trace.early_runs if one.reason not in (KEPT, BUSY))
+    early = [one for one in tried if one.reducer in ran]
     adopted = {ran[one.reducer].name for one in early if one.adopted}
     reasons = {ran[one.reducer].name: one.reason for one in early}
     kept = {

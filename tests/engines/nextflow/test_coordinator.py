@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tests.cluster.support import eventually
 from tests.engines.nextflow.test_start_and_finish import RUNNER
-from wfxform.engines.nextflow import coordinator, planning
+from wfxform.engines.nextflow import coordinator, cpu_load, planning
 from wfxform.engines.nextflow.forecast import Input, ReducerForecast, Settings, Update
 from wfxform.engines.nextflow.outcomes import read_outcomes
 from wfxform_wrapper.cli import command_prefix
@@ -85,6 +85,12 @@ def test_a_batch_job_exists_only_while_every_missing_producer_runs(plugin):
     assert plugin.foresee(plugin.task("A B c?")) == 0
 
 
+@pytest.fixture
+def two_full_cores(monkeypatch):
+    monkeypatch.setattr(planning, "available_cores", lambda: 2)
+    monkeypatch.setattr(cpu_load, "_idle_s", lambda: 0.0)
+
+
 @pytest.mark.parametrize(
     ("settings", "queued", "jobs"),
     [
@@ -95,14 +101,13 @@ def test_a_batch_job_exists_only_while_every_missing_producer_runs(plugin):
         ({"planned": ["R"], "plan_for": 600}, 2, 3),
         ({"planned": ["R"], "plan_for": 0}, 2, 1),
         ({"kept": ["R"], "plan_for": 600}, 0, 0),
-        ({"kept": ["R"], "plan_for": 0}, 0, 3),
+        ({"kept": ["R"], "plan_for": 600, "elapsed": 600}, 0, 3),
         ({"kept": ["OTHER"], "plan_for": 600}, 0, 3),
     ],
 )
 def test_the_plan_decides_while_it_holds_and_otherwise_waiting_tasks_limit_the_early_runs(
-    tmp_path, monkeypatch, settings, queued, jobs
+    tmp_path, monkeypatch, two_full_cores, settings, queued, jobs
 ):
-    monkeypatch.setattr(planning, "available_cores", lambda: 2)
     monkeypatch.setattr(planning, "_DELAY_SHARE", 0)
     monkeypatch.setattr(coordinator.Coordinator, "_all_have_slots", lambda *_: True)
     plugin = Plugin(tmp_path, **settings)
@@ -110,13 +115,17 @@ def test_the_plan_decides_while_it_holds_and_otherwise_waiting_tasks_limit_the_e
     assert plugin.foresee(*tasks) == jobs
 
 
-def test_a_long_run_allows_more_early_runs_beside_waiting_tasks(plugin, monkeypatch):
-    monkeypatch.setattr(planning, "available_cores", lambda: 2)
+@pytest.mark.parametrize(("later_s", "idle_s", "jobs"), [(1, 0.1, 1), (1, 900, 3), (100, 0, 3)])
+def test_an_idle_core_or_a_long_run_allows_more_early_runs_beside_waiting_tasks(
+    two_full_cores, plugin, monkeypatch, later_s, idle_s, jobs
+):
+    now_s = time.monotonic()
+    monkeypatch.setattr(time, "monotonic", lambda: now_s)
     tasks = [plugin.task(producers, queued=9) for producers in ("A b", "C d", "E f")]
     assert plugin.foresee(*tasks) == 1
-    later = time.monotonic() + 100
-    monkeypatch.setattr(time, "monotonic", lambda: later)
-    assert plugin.foresee(*tasks) == 3
+    now_s += later_s
+    monkeypatch.setattr(cpu_load, "_idle_s", lambda: idle_s)
+    assert plugin.foresee(*tasks) == jobs
 
 
 def test_another_order_starts_it_again_and_the_last_producer_always_may(plugin):

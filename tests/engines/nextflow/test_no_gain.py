@@ -6,7 +6,9 @@ import pytest
 
 from tests.engines.nextflow.support import PIPELINES, nextflow, outcomes, write_shards
 from tests.support import require, wfxform_json
+from wfxform.api.advise import advise
 from wfxform.engines.nextflow.overlay import Plan, overlay_text
+from wfxform.planner.earlier_run import BUSY
 from wfxform_wrapper.cli import command_prefix
 
 pytestmark = pytest.mark.timeout(600)
@@ -15,12 +17,12 @@ MANY_SAMPLES = """\
 process PART {
     input: tuple val(sample), val(lane)
     output: tuple val(sample), path('*.txt')
-    script: "sleep 0.${3 * lane}; echo ${sample} ${lane} > ${lane}.txt"
+    script: "timeout 0.${3 * lane} sha256sum /dev/zero || echo ${sample} ${lane} > ${lane}.txt"
 }
 process JOIN {
     input: tuple val(sample), path(parts)
     output: path 'joined'
-    script: "for part in ${parts}; do cat \\$part; sleep 0.4; done > joined"
+    script: "for part in ${parts}; do cat \\$part; sleep 0.1; done > joined"
 }
 workflow {
     PART(channel.of(1..8).combine(channel.of(1..3)))
@@ -58,9 +60,11 @@ def test_an_overlay_keeps_what_had_nothing_to_gain_and_then_starts_no_helper(tmp
     assert not (launch / ".nextflow/wfxform/runs").exists()
 
 
-def test_a_run_that_outlasts_the_plan_starts_its_reducer_early(tmp_path):
+@pytest.mark.parametrize(("holds_s", "cores"), [(3, 2), (600, 1)])
+def test_a_run_that_outlasts_the_plan_or_has_other_cores_starts_early(tmp_path, holds_s, cores):
     write_shards(tmp_path)
-    plan = Plan(kept={"GATHER": ""}, holds_s=3)
+    (tmp_path / "nextflow.config").write_text("executor.cpus = 2\n")
+    plan = Plan(kept={"GATHER": ""}, holds_s=holds_s, local_cores=cores)
     (tmp_path / "early.config").write_text(overlay_text(tmp_path, command_prefix(), plan=plan))
     nextflow(SHARDS, tmp_path, "-c", "early.config", turns="SHARD c early GATHER")
     assert outcomes(tmp_path) == {"GATHER": True}
@@ -76,4 +80,6 @@ def test_early_runs_leave_the_cores_to_other_samples_that_wait(tmp_path):
         said = nextflow(tmp_path, tmp_path, early=True)
     finally:
         os.sched_setaffinity(0, cores)
-    assert "other tasks were waiting for the cores that it would take" in said
+    assert BUSY in said
+    (row,) = advise(tmp_path).gathers
+    assert BUSY not in row.reason  # It is no discarded early run.

@@ -29,6 +29,7 @@ from wfxform.engines.nextflow.planning import ForecastPlanner
 from wfxform.engines.nextflow.streams import growing_sources, has_room
 from wfxform.model.plan import Kept
 from wfxform.planner.candidates import Eligible
+from wfxform.planner.earlier_run import BUSY, KEPT
 from wfxform.planner.pipeline import SHARED
 from wfxform_wrapper.engines.nextflow.commands import hook
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
@@ -287,8 +288,8 @@ class Coordinator:
         reducer = self._reducer_of(task)
         reason = reducer.reason
         if reason == _NO_TIME:
-            reason = task.obstacle or reason
-        if not (reducer.starts or reducer.is_refused or task.is_chained):
+            reason = task.obstacle or (KEPT if task.process in self._settings.kept else reason)
+        if not (reducer.starts or reducer.is_refused or task.is_chained or reason == BUSY):
             plan = self._plan(task)  # To remove an obstacle is no use if the tool cannot gain.
             reason = plan.reason if isinstance(plan, Kept) else reason
         result = ReducerOutcome(task.name, False, reason, task.directory)

@@ -25,7 +25,9 @@ class Settings(Struct, frozen=True, rename="camel"):
     planned: list[str] = []
     kept: list[str] = []
     plan_for: float = 0.0
-    """For how many more seconds `planned` and `kept` hold."""
+    """For how many seconds of the run `planned` and `kept` hold."""
+    elapsed: float = 0.0
+    """How many of them had passed when the coordinator was started."""
 
 
 class Input(Struct, frozen=True, array_like=True):
@@ -55,7 +57,7 @@ class ReducerForecast(Struct, frozen=True, rename="camel"):
     directory: str = ""
     """Made up, unless the task is real."""
     queued: int = 0
-    """How many tasks of any process wait for a core of the local executor."""
+    """How many tasks of any process wait in the local executor's queue."""
     obstacle: str = ""
     """Of a task that has ended: why its process had no forecast, if known."""
     runtime_s: float | None = None

@@ -21,10 +21,12 @@ class Plan(NamedTuple):
     """What an earlier run shows of its processes."""
 
     split: Sequence[str] = ()
+    """Those whose every task is split."""
     kept: Mapping[str, str] = {}
     """With the reasons."""
     holds_s: int = 0
     """For how long into a run."""
+    local_cores: int = 0
 
 
 def overlay_text(
@@ -51,6 +53,7 @@ def overlay_text(
         planned=", ".join(map(_quoted, plan.split)),
         kept=", ".join(map(_quoted, plan.kept)),
         plan_s=plan.holds_s,
+        plan_cores=plan.local_cores,
         overlay=_quoted(str(directory)),
         wrapper=", ".join(map(_quoted, wrapper)),
         python=_quoted(sys.executable),

@@ -14,6 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from wfxform.engines.nextflow import ENGINE
+from wfxform.engines.nextflow.cpu_load import CpuLoad
 from wfxform.engines.nextflow.forecast import ReducerForecast, Settings
 from wfxform.engines.nextflow.outcomes import write_privately
 from wfxform.engines.nextflow.overlay import PROFILES
@@ -25,6 +26,7 @@ from wfxform.model.profile import ELIGIBLE_SHARE, Profile, machine_speed_of
 from wfxform.model.read_order import named_inputs
 from wfxform.model.workflow import FileUse, Task, Workflow
 from wfxform.planner.candidates import Eligible
+from wfxform.planner.earlier_run import BUSY, KEPT
 from wfxform.planner.pipeline import ProcessJudge, task_of
 from wfxform.planner.splits import LOCAL_LATENCY_S, plan_candidates
 from wfxform_wrapper.engines.nextflow.task_files import in_task_directory, read_task
@@ -34,8 +36,6 @@ from wfxform_wrapper.protocol.usage import EarlyUsage
 _CONTAINER_LATENCY_S = 0.4
 # While other tasks wait for a core, early runs may delay the run by this time and this share of it.
 _DELAY_S, _DELAY_SHARE = 0.5, 0.01
-_BUSY = "other tasks were waiting for the cores that it would take"
-_KEPT = "it had nothing to gain in the run given to --from"
 _NO_STREAM = "no profiles show that it can read its input while that is written"
 
 
@@ -54,7 +54,8 @@ class ForecastPlanner:
         self.judge = ProcessJudge(profiles, read_catalogue(), settings.split, settings.stream)
         self._latency_s = _CONTAINER_LATENCY_S if settings.uses_containers else LOCAL_LATENCY_S
         self._speed = machine_speed_of(profiles)
-        self._settings, self._began = settings, time.monotonic()
+        self._settings, self._began = settings, time.monotonic() - settings.elapsed
+        self._load = CpuLoad()
         self._spent_s = 0.0
         """The core seconds that early runs have taken from waiting tasks."""
         self._file = f"{settings.records}/measurements.json"
@@ -71,20 +72,20 @@ class ForecastPlanner:
         elapsed_s = time.monotonic() - self._began
         if elapsed_s < self._settings.plan_for:
             if forecast.process in self._settings.kept:
-                return _KEPT
+                return KEPT
             if forecast.process in self._settings.planned:
                 return ""
         if self.judge.is_forced(forecast.process):
             return ""
         allowed_s = available_cores() * (_DELAY_S + _DELAY_SHARE * elapsed_s)
         lost_s = self._displaced_s(forecast)
-        return _BUSY if lost_s and self._spent_s + lost_s > allowed_s else ""
+        return BUSY if lost_s and self._spent_s + lost_s > allowed_s else ""
 
     def note_start(self, forecast: ReducerForecast) -> None:
         self._spent_s += self._displaced_s(forecast)
 
     def _displaced_s(self, forecast: ReducerForecast) -> float:
-        if not forecast.queued or forecast.queued <= len(forecast.unbegun()):
+        if not (self._load.is_full() and forecast.queued > len(forecast.unbegun())):
             return 0.0
         return self._cost_s(forecast, len(forecast.awaited()))
 

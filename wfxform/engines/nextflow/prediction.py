@@ -46,7 +46,8 @@ def predict(
         return None, Plan()
     forecast = against_run(whole.forecast, target, workflow, notes)
     notes += target.origins
-    split = {workflow.tasks[one.reducer].name for one in whole.plan.splits}
+    split = {one.reducer for one in whole.plan.splits}
+    unsplit = {task.name for task in workflow.tasks.values() if task.id not in split}
     kept: dict[str, str] = {}
     if has_lost_time(forecast, whole.forecast):
         kept = dict.fromkeys(processes, LOST_TIME)
@@ -56,6 +57,12 @@ def predict(
         # Without a profile, a process's first early run is its measurement.
         measured = (one for one in appraiser.reducers(whole.plan) if one.profile != "assumed")
         kept = {one.name: one.reason for one in measured if not one.split}
-    kept = {name: kept[name] for name in sorted(kept) if name not in (*forced, *streamed)}
-    plan = Plan(sorted(split - kept.keys()), kept, ceil(_LONGEST_ALIKE * forecast.original_s))
-    return StoredForecast(forecast, work_digest(record)), plan
+    # Each run finds an obstacle for itself, and the user may have removed it by then.
+    free = {*forced, *streamed, *(t.name for t in workflow.tasks.values() if t.unsplittable)}
+    plan = Plan(
+        sorted(processes - unsplit - kept.keys()),
+        {name: kept[name] for name in sorted(kept.keys() - free)},
+        ceil(_LONGEST_ALIKE * forecast.original_s),
+        target.cluster.slots if target.cluster.early_slot == "lent" else 0,
+    )
+    return StoredForecast(forecast, work_digest(record)), Plan() if record.is_cut_short else plan

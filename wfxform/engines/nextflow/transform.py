@@ -76,7 +76,7 @@ def write_overlay(pipeline: PathLike, output: PathLike, options: TransformOption
         for file, line, problem in library.problems
     ]
     if any(decision.reason.startswith(_NO_GAIN) for decision in decisions):
-        notes.append(f"A run that lasts over {plan.holds_s:,} s decides for itself from then on.")
+        notes.append(f"A run on other cores, or past its first {plan.holds_s:,} s, decides anew.")
     if not shutil.which(program[0]):
         notes.append(f"{program[0]} is no program here. Without it, nothing starts early.")
     if steering:

@@ -5,7 +5,6 @@ import java.nio.file.Path
 import java.util.regex.Pattern
 import nextflow.executor.AbstractGridExecutor
 import nextflow.file.FileHolder
-import nextflow.processor.LocalPollingMonitor
 import nextflow.processor.TaskRun
 
 /** A reducer's task, as it will probably be. */
@@ -41,7 +40,7 @@ class Forecast {
             collected: collected(task.inputs.values(), process.isChained ? 1 : 2)*.toString(),
             isChained: process.isChained,
             cores: task.config.getCpus(),
-            queued: executor.monitor instanceof LocalPollingMonitor ? executor.monitor.getPendingQueue().size() : 0,
+            queued: process.localCores() ? executor.monitor.getPendingQueue().size() : 0,
             directory: task.workDir.toString(),
         ]
     }

@@ -90,14 +90,16 @@ class Observer implements TraceObserverV2 {
 
     private void follow() {
         try {
+            List<String> alike = dataflow.reducers.findAll { it.localCores() == settings.planCores }*.processor*.name
+            Map plan = ['planned', 'kept'].collectEntries { [it, alike.intersect(settings[it] ?: [])] }
             // Forecasts take time from the tasks, so none is made while no process could use one.
-            boolean keepsAll = settings.kept && dataflow.reducers.every { it.processor.name in settings.kept }
+            boolean keepsAll = plan.kept.size() == dataflow.reducers.size()
             if (keepsAll && over.await(settings.planFor as long, TimeUnit.SECONDS)) {
                 new File(settings.overlay as String, 'outcomes.json').delete()
                 closingLines = 'wfxform: nothing started early, because the run given to --from had nothing to gain.\n'
                 return
             }
-            coordinator = new Coordinator(session, keepsAll ? settings + [planFor: 0] : settings, dataflow.reducers)
+            coordinator = new Coordinator(session, settings + plan + [elapsed: keepsAll ? settings.planFor : 0], dataflow.reducers)
             long began = System.nanoTime()
             int itemsSeen = -1
             while (true) {

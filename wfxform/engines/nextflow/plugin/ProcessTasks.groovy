@@ -99,6 +99,12 @@ class ProcessTasks {
         tasks.findAll { hook || !isReal(it) }.collect { new Forecast(this, it, dataflow.unfinished) }
     }
 
+    /** The size of its executor, or 0 unless that is the local one. */
+    int localCores() {
+        def monitor = processor.executor.monitor
+        monitor instanceof LocalPollingMonitor ? monitor.@maxCpus : 0
+    }
+
     /** None while any task waits. A batch system does not say how many more it has. */
     int idleCores() {
         def monitor = processor.executor.monitor
