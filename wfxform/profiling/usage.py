@@ -1,5 +1,6 @@
 """CPU, memory and I/O of a process tree, through psutil."""
 
+import resource
 import subprocess
 import sys
 import threading
@@ -17,14 +18,20 @@ _START_AT_SPEED_ONE_S = 0.012
 
 
 def measure_machine_speed() -> float:
-    """By the fastest of a few starts of Python, since other work can only slow one down.
+    """By the CPU time of the cheapest of a few starts of Python, so a busy moment does not count.
 
     A loop would not do: its time depends on how Python was built far more than the wrapper's does.
     """
     command = [sys.executable, "-I", "-S", "-c", ""]
     start = partial(subprocess.run, command, capture_output=True, timeout=600)
-    start_s = min(timeit.repeat(start, number=1, repeat=5))
+    starts_s = timeit.repeat(start, timer=_children_cpu_s, number=1, repeat=5)
+    start_s = min(filter(None, starts_s), default=_START_AT_SPEED_ONE_S)  # A clock may be coarse.
     return min(100.0, max(0.01, round(_START_AT_SPEED_ONE_S / start_s, 2)))
+
+
+def _children_cpu_s() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
 
 
 class UsageMeter:

@@ -128,6 +128,13 @@ def test_an_idle_core_or_a_long_run_allows_more_early_runs_beside_waiting_tasks(
     assert plugin.foresee(*tasks) == jobs
 
 
+@pytest.mark.parametrize(("planned", "jobs"), [([], 0), (["R"], 1)])
+def test_a_planned_process_is_not_weighed_again_by_the_simple_rule(tmp_path, planned, jobs):
+    plugin = Plugin(tmp_path, planned=planned, plan_for=600)
+    plugin.end(plugin.task("A B", runtime_s=0.01))
+    assert plugin.foresee(plugin.task("C d")) == jobs
+
+
 def test_another_order_starts_it_again_and_the_last_producer_always_may(plugin):
     orders = ["A b c d", "A c b d", "A b d c", "A d c b", "A d b c", "A c d b"]
     assert [plugin.foresee(plugin.task(order)) for order in orders] == [1, 1, 1, 1, 0, 0]

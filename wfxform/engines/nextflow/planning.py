@@ -69,20 +69,23 @@ class ForecastPlanner:
         """Why it may not start yet. On busy cores, early work only changes places with other work,
         and a split's own cost is lost. Few splits pay even so, and only a plan knows which.
         """
-        elapsed_s = time.monotonic() - self._began
-        if elapsed_s < self._settings.plan_for:
-            if forecast.process in self._settings.kept:
-                return KEPT
-            if forecast.process in self._settings.planned:
-                return ""
-        if self.judge.is_forced(forecast.process):
+        if self._plan_holds and forecast.process in self._settings.kept:
+            return KEPT
+        if self._is_planned(forecast) or self.judge.is_forced(forecast.process):
             return ""
-        allowed_s = available_cores() * (_DELAY_S + _DELAY_SHARE * elapsed_s)
+        allowed_s = available_cores() * (_DELAY_S + _DELAY_SHARE * (time.monotonic() - self._began))
         lost_s = self._displaced_s(forecast)
         return BUSY if lost_s and self._spent_s + lost_s > allowed_s else ""
 
     def note_start(self, forecast: ReducerForecast) -> None:
         self._spent_s += self._displaced_s(forecast)
+
+    @property
+    def _plan_holds(self) -> bool:
+        return time.monotonic() - self._began < self._settings.plan_for
+
+    def _is_planned(self, forecast: ReducerForecast) -> bool:
+        return self._plan_holds and forecast.process in self._settings.planned
 
     def _displaced_s(self, forecast: ReducerForecast) -> float:
         if not (self._load.is_full() and forecast.queued > len(forecast.unbegun())):
@@ -110,7 +113,8 @@ class ForecastPlanner:
             named = named_inputs(replace(candidate.task, arguments=(forecast.script,)))
             growing = {name: each for name, each in candidate.growing.items() if name in named}
             candidate = replace(candidate, growing=growing or candidate.growing)
-        if measured or (candidate.profile and not candidate.from_catalogue):
+        is_timed = measured or (candidate.profile and not candidate.from_catalogue)
+        if is_timed and not self._is_planned(forecast):
             cost_s = self._cost_s(forecast, len(workflow.parents[name]))
             kept = plan_candidates(workflow, [candidate], self._latency_s, wrapper_s=cost_s).kept
             return kept[0] if kept else candidate
