@@ -64,9 +64,8 @@ class UsageMeter:
 
     def total(self, runtime_s: float) -> Usage:
         self._done.set()
-        times = psutil.Process().cpu_times()
         # The kernel's total lacks every child that its parent did not wait for, as mDiffFit's.
-        cpu_s = max(times.children_user + times.children_system, self._ended_cpu_s)
+        cpu_s = max(_children_cpu_s(), self._ended_cpu_s)
         peak_bytes = max(self._peak_of_tree_bytes, self._peak_of_one_bytes)
         speed = measure_machine_speed()
         return Usage(round(runtime_s, 6), round(cpu_s, 3), peak_bytes, *self._moved_bytes, speed)

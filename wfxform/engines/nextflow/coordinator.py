@@ -213,7 +213,7 @@ class Coordinator:
 
     def _lack_of_room(self, forecast: ReducerForecast) -> str:
         if forecast.is_chained:
-            if forecast.unbegun() - self._early_tasks.keys():
+            if any(each not in self._early_tasks for each in forecast.unbegun()):
                 return _NO_TIME
             others = [task for task, _ in self._early_tasks.values() if task.is_chained]
             if not has_room(forecast, self._idle_cores.get(forecast.process, 0), others):

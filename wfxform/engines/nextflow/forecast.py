@@ -1,5 +1,6 @@
 """What the plugin tells the coordinator. Forecast.groovy and Coordinator.groovy write it."""
 
+from collections.abc import Iterator
 from os.path import basename, exists, getsize
 from statistics import fmean
 
@@ -71,8 +72,9 @@ class ReducerForecast(Struct, frozen=True, rename="camel"):
         origins = (in_task_directory(each.source) for each in self.inputs if not each.is_ready)
         return {origin[0] for origin in origins if origin}
 
-    def unbegun(self) -> set[str]:
-        return {directory for directory in self.awaited() if not has_begun(directory)}
+    def unbegun(self) -> Iterator[str]:
+        """Lazily, since each is a look into the work directory, which may be on NFS."""
+        return (directory for directory in self.awaited() if not has_begun(directory))
 
     def arrived(self) -> list[str]:
         collected = set(self.collected)

@@ -88,7 +88,9 @@ class ForecastPlanner:
         return self._plan_holds and forecast.process in self._settings.planned
 
     def _displaced_s(self, forecast: ReducerForecast) -> float:
-        if not (self._load.is_full() and forecast.queued > len(forecast.unbegun())):
+        if not (self._load.is_full() and forecast.queued):
+            return 0.0
+        if forecast.queued <= len(list(forecast.unbegun())):
             return 0.0
         return self._cost_s(forecast, len(forecast.awaited()))
 
