@@ -54,7 +54,7 @@ class Case(NamedTuple):
     example: str
     size: Mapping[str, object]
     engine: str = "local"
-    profiled_size: Mapping[str, int] | None = None
+    profiled_size: Mapping[str, object] | None = None
     slots: int = CORES
 
 
@@ -80,11 +80,12 @@ class Outcome(NamedTuple):
         return low - margin <= self.measured <= high + margin
 
 
+XZ = {"packer": "xz", "mapping": ["-K", "20k"], "stages": 2}
 CASES = {
     "animation": Case("animation", {"frames": 14}, profiled_size={"frames": 4, "pixels": 200}),
     "montage": Case("montage", {"grid": 4, "pixels": 500}, profiled_size={"grid": 3}),
     "stream": Case("stream", {"copies": 14}),
-    "xz": Case("stream", {"copies": 30, "packer": "xz", "mapping": ["-K", "20k"], "stages": 2}),
+    "xz": Case("stream", XZ | {"copies": 30}),
     "alignment": Case("alignment", {"shards": 4, "reads": 6000}),
     "one-slot": Case("animation", {"frames": 5}, slots=1),
     "nextflow": Case("animation", {"frames": 16, "pixels": 300}, "nextflow"),
@@ -92,6 +93,7 @@ CASES = {
     "nextflow-stream": Case("stream", {"copies": 28}, "nextflow"),
     "nextflow-busy": Case("many_samples.nf", {}, "nextflow"),
     "slurm": Case("animation", {"frames": 7, "pixels": 850}, "slurm"),
+    "slurm-stream": Case("stream", XZ | {"copies": 300}, "slurm", XZ | {"copies": 30}),
     "dagman": Case("stream", {"copies": 120}, "dagman", profiled_size={"copies": 14}),
 }
 

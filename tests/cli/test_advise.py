@@ -120,6 +120,16 @@ def test_no_gain_is_promised_from_a_producer_that_ends_before_the_engine_looks_a
     assert ("each added job waits 1 s" in advice.verdict) != gains
 
 
+@pytest.mark.parametrize(
+    ("engine", "last_s", "gains"), [("slurm", 1.5, False), ("slurm", 3, True), ("local", 1.5, True)]
+)
+def test_no_saving_is_promised_that_is_less_than_the_engines_interval(engine, last_s, gains):
+    run = record(*timed_gather("r", [0.1, last_s], 8), engine=engine)
+    advice = advise(run, slots=3, latency_s=0.25, early_slot="deferred", profiles=[profile()])
+    assert (advice.forecast.gain > 0.05, bool(advice.split)) == (gains, gains)
+    assert ("the engine begins jobs only every 1 s" in advice.verdict) != gains
+
+
 def test_a_slot_into_which_a_producer_is_being_dispatched_is_not_free_for_an_early_run():
     graph = workflow(*timed_gather("r", [0.7] * 8, 4))
     cluster = Cluster(equal_machines(1, 2), dispatch_s=0.3, early_slot="deferred")

@@ -38,7 +38,12 @@ def make_predictor(simulation: Simulation, effort: int = EFFORT) -> Predictor:
     lends = cluster.early_slot == "lent"
     spare_cores = None if lends else _spare_cores(simulation)
     return Predictor(
-        makespan_s, spare_cores, effort, cluster.has_priorities, cluster.knows_tasks_ahead
+        makespan_s,
+        spare_cores,
+        effort,
+        cluster.has_priorities,
+        cluster.knows_tasks_ahead,
+        cluster.interval_s,
     )
 
 

@@ -47,6 +47,8 @@ class Predictor(Struct, frozen=True):
     has_priorities: bool = True
     knows_tasks_ahead: bool = True
     """If not, an early run that follows no stream begins only after its first producer."""
+    interval_s: float = 0.0
+    """The engine begins jobs only this often, so in most runs a smaller saving comes to nothing."""
 
 
 class Reducer(Struct, frozen=True):
@@ -172,7 +174,7 @@ class _Trials:
         predict = self.predictor.makespan_s
         for scenarios, least in (([0], 0.0), (range(count, 3 * count), LEAST_GAIN)):
             before_s, after_s = (fmean(predict(p, s) for s in scenarios) for p in (fallback, plan))
-            if after_s >= before_s * (1 - least):
+            if before_s - after_s <= max(least * before_s, self.predictor.interval_s):
                 return fallback
         return plan
 
