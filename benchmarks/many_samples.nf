@@ -1,4 +1,6 @@
-// Twelve samples of four lanes. They keep two cores busy to the end, so no reducer can gain.
+// Samples of four lanes. They keep two cores busy to the end, so no reducer can gain.
+
+params.samples = 12
 
 process PART {
     input:
@@ -25,6 +27,6 @@ process PACK {
 }
 
 workflow {
-    PART(channel.of(1..12).combine(channel.of(1..4)))
+    PART(channel.of(1..(params.samples as int)).combine(channel.of(1..4)))
     PACK(PART.out.map { sample, part -> [groupKey(sample, 4), part] }.groupTuple(sort: { part -> part.name }))
 }

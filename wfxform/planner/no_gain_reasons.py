@@ -75,8 +75,9 @@ class NoGainReasons:
         wait_s = self.cluster.latency_s + self.cluster.dispatch_s + self.cluster.rest_of_interval_s
         if saved_s - cost_s <= wait_s:
             return f"only {overlap}, and each added job waits {wait_s:g} s"
-        if saved_s - cost_s - wait_s <= (interval_s := self.cluster.interval_s):
-            return f"only {overlap}, and the engine begins jobs only every {interval_s:g} s"
+        if (net_s := saved_s - cost_s - wait_s) <= self.cluster.interval_s:
+            interval = f"the engine begins jobs only every {self.cluster.interval_s:g} s"
+            return f"it would end only {net_s:.2f} s sooner, and {interval}"
         return f"{overlap}, but other tasks then end the run as late"
 
     @cached_property

@@ -12,6 +12,7 @@ from tests.engines.nextflow.test_start_and_finish import RUNNER
 from wfxform.engines.nextflow import coordinator, cpu_load, planning
 from wfxform.engines.nextflow.forecast import Input, ReducerForecast, Settings, Update
 from wfxform.engines.nextflow.outcomes import read_outcomes
+from wfxform.planner.earlier_run import BUSY
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
 from wfxform_wrapper.protocol.spool import Outcome, Spool
@@ -126,6 +127,48 @@ def test_an_idle_core_or_a_long_run_allows_more_early_runs_beside_waiting_tasks(
     now_s += later_s
     monkeypatch.setattr(cpu_load, "_idle_s", lambda: idle_s)
     assert plugin.foresee(*tasks) == jobs
+
+
+@pytest.mark.parametrize(
+    ("settings", "first", "queued", "may_rest"),
+    [
+        ({}, "A B", 9, True),
+        ({}, "A b", 9, False),  # Only a forecast releases its last input.
+        ({}, "A B", 0, False),
+        ({"split": ["OTHER"]}, "A B", 9, False),
+        ({"planned": ["OTHER"], "plan_for": 600}, "A B", 9, False),
+    ],
+)
+def test_forecasts_may_rest_only_while_full_cores_allow_no_use_of_them(
+    two_full_cores, tmp_path, settings, first, queued, may_rest
+):
+    plugin = Plugin(tmp_path, **settings)
+    assert plugin.foresee(plugin.task("A b", queued=9)) == 1
+    plugin.foresee(plugin.task(first, queued=queued), plugin.task("C d", queued=queued))
+    assert plugin.coordinator.may_rest() == may_rest
+
+
+def test_a_rest_starts_nothing_by_old_forecasts_and_is_the_reason_of_those_that_it_missed(
+    two_full_cores, plugin, monkeypatch
+):
+    plugin.foresee(plugin.task("A b", queued=9))
+    assert plugin.foresee(plugin.task("A B", queued=9), plugin.task("C d", queued=9)) == 1
+    monkeypatch.setattr(planning, "_DELAY_S", 100)
+    plugin.coordinator.update(Update(is_resting=True))
+    assert len(plugin.jobs) == 1
+    assert plugin.end(plugin.task("E F")) == BUSY
+    assert "could not begin before" in plugin.end(replace(plugin.task("E F"), process="OTHER"))
+
+
+def test_a_reducer_that_was_crowded_out_starts_once_there_is_room_without_a_new_forecast(
+    two_full_cores, plugin, monkeypatch
+):
+    plugin.foresee(plugin.task("A b", queued=9))
+    assert plugin.foresee(plugin.task("A B", queued=9), plugin.task("C d", queued=9)) == 1
+    monkeypatch.setattr(planning, "_DELAY_S", 100)
+    plugin.coordinator.update(Update())
+    assert len(plugin.jobs) == 2
+    assert "could not begin before" in plugin.end(plugin.task("E F"))
 
 
 @pytest.mark.parametrize(("planned", "jobs"), [([], 0), (["R"], 1)])

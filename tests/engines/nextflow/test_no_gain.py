@@ -1,6 +1,7 @@
 """Where early start has nothing to give, a run does not pay for it."""
 
 import os
+import re
 
 import pytest
 
@@ -81,5 +82,6 @@ def test_early_runs_leave_the_cores_to_other_samples_that_wait(tmp_path):
     finally:
         os.sched_setaffinity(0, cores)
     assert BUSY in said
+    assert re.search(r"put off a forecast [1-9]", (tmp_path / ".nextflow.log").read_text())
     (row,) = advise(tmp_path).gathers
     assert BUSY not in row.reason  # It is no discarded early run.

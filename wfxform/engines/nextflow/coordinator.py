@@ -109,6 +109,10 @@ class Coordinator:
         """By the directory that the latest forecast gives each."""
         self._by_file: dict[tuple[str, str], _Reducer] = {}
         self._started: set[_Reducer] = set()
+        self._crowded_out: set[str] = set()
+        """The processes that now have to leave the cores to waiting tasks."""
+        self._rested_for: set[str] = set()
+        """Those of which some tasks may therefore have been in no forecast."""
         self._outcomes: list[ReducerOutcome] = []
         self._record = f"{settings.records}/runs/{settings.run_name}.json"
         self._planner = ForecastPlanner(settings)
@@ -131,12 +135,22 @@ class Coordinator:
         self._idle_cores = update.idle_cores
         latest = ((self._forecasts[known[each][0]], each) for each in self._started & known.keys())
         self._early_tasks = {forecast.directory: (forecast, each) for forecast, each in latest}
+        if update.is_resting:  # The forecasts are too old to start anything by.
+            self._rested_for |= self._crowded_out
+            return
+        self._crowded_out.clear()
         for reducer, numbers in known.items():
             if not (reducer.early or reducer.is_refused):
                 self._consider(reducer, numbers[0], is_shared=len(numbers) > 1)
 
     def is_busy(self) -> bool:
         return bool(self._started)
+
+    def may_rest(self) -> bool:
+        """Whether forecasts would only take more time from the tasks that wait for a core."""
+        runs = (each.early for each in self._started if each.early)
+        awaits_inputs = any(len(run.released) < len(run.forecast.inputs) for run in runs)
+        return bool(self._crowded_out) and not (awaits_inputs or self._planner.has_exemptions)
 
     def close(self) -> None:
         for reducer in list(self._started):
@@ -194,6 +208,8 @@ class Coordinator:
             return
         if reason := self._planner.postponement(forecast) or self._lack_of_room(forecast):
             reducer.reason = reason
+            if reason == BUSY:
+                self._crowded_out.add(forecast.process)
             return
         plan = self._plan(forecast)
         if isinstance(plan, Kept):
@@ -292,6 +308,8 @@ class Coordinator:
         if not (reducer.starts or reducer.is_refused or task.is_chained or reason == BUSY):
             plan = self._plan(task)  # To remove an obstacle is no use if the tool cannot gain.
             reason = plan.reason if isinstance(plan, Kept) else reason
+        if reason == _NO_TIME and task.process in self._rested_for:
+            reason = BUSY
         result = ReducerOutcome(task.name, False, reason, task.directory)
         if early := reducer.early:
             outcome = early.directory.spool.outcome()

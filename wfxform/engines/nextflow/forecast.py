@@ -109,4 +109,6 @@ class Update(Struct, frozen=True, rename="camel"):
     ended: list[ReducerForecast] = []
     idle_cores: dict[str, int] = {}
     """For each chained process, in its executor."""
+    is_resting: bool = False
+    """The last forecasts are outdated, but the cores are too full for new ones to be of use."""
     is_over: bool = False

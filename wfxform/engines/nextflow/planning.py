@@ -81,6 +81,11 @@ class ForecastPlanner:
         self._spent_s += self._displaced_s(forecast)
 
     @property
+    def has_exemptions(self) -> bool:
+        """Whether any process starts early however full the cores are."""
+        return bool(self._settings.split or (self._plan_holds and self._settings.planned))
+
+    @property
     def _plan_holds(self) -> bool:
         return time.monotonic() - self._began < self._settings.plan_for
 

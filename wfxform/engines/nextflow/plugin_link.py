@@ -46,7 +46,7 @@ def main() -> None:
                 coordinator.close()
                 _say("done", text=coordinator.closing_lines())
                 return
-            _say("done", busy=coordinator.is_busy())
+            _say("done", busy=coordinator.is_busy(), mayRest=coordinator.may_rest())
     finally:
         coordinator.close()
 

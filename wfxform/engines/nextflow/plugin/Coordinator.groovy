@@ -25,6 +25,8 @@ class Coordinator {
     private final File faults = File.createTempFile('wfxform', '.log')
     private List<Forecast> forecasts = []
     private boolean isBusy
+    /** The local cores are too full for any early run. */
+    boolean mayRest
 
     Coordinator(Session session, Map settings, List<ProcessTasks> reducers) {
         this.reducers = reducers
@@ -41,12 +43,14 @@ class Coordinator {
         ])
     }
 
-    /** `fresh` is null if the last forecasts stand. */
-    void update(List<Forecast> fresh, List<TaskEvent> ended) {
+    /** `fresh` is null if the last forecasts stand, or if new ones are put off by a rest. */
+    void update(List<Forecast> fresh, List<TaskEvent> ended, boolean isResting) {
         if (fresh != null) forecasts = fresh
         if (fresh != null || forecasts || ended || isBusy) {
             Map idleCores = reducers.findAll { it.isChained }.collectEntries { [it.processor.name, it.idleCores()] }
-            isBusy = exchange([forecasts: fresh*.describe(), idleCores: idleCores, ended: ended.collect(this.&describeEnded)]).busy
+            Map answer = exchange([forecasts: fresh*.describe(), idleCores: idleCores, isResting: isResting, ended: ended.collect(this.&describeEnded)])
+            isBusy = answer.busy
+            mayRest = answer.mayRest
         }
     }
 

@@ -40,7 +40,7 @@ class Forecast {
             collected: collected(task.inputs.values(), process.isChained ? 1 : 2)*.toString(),
             isChained: process.isChained,
             cores: task.config.getCpus(),
-            queued: process.localCores() ? executor.monitor.getPendingQueue().size() : 0,
+            queued: process.queued(),
             directory: task.workDir.toString(),
         ]
     }

@@ -24,6 +24,9 @@ class Observer implements TraceObserverV2 {
     private static final long TICK_MS = 250, SETTLE_MS = 20, LAST_ROUND_MS = 10_000
     // Forecasts may take this much CPU time, and then a tenth of one core.
     private static final long ALLOWANCE_NS = 5_000_000_000
+    // While the local cores are too full for an early run, a rest of this many times its cost, shared
+    // among those cores, follows each forecast.
+    private static final long REST_FACTOR = 200, LONGEST_REST_NS = 10_000_000_000
 
     private final Session session
     private final Map settings
@@ -100,10 +103,11 @@ class Observer implements TraceObserverV2 {
                 return
             }
             coordinator = new Coordinator(session, settings + plan + [elapsed: keepsAll ? settings.planFor : 0], dataflow.reducers)
-            long began = System.nanoTime()
-            int itemsSeen = -1
+            long began = System.nanoTime(), restsUntil = began
+            int cores = Math.max(1, dataflow.reducers*.localCores().max())
+            int itemsSeen = -1, putOff = 0
             while (true) {
-                List<List> batch = [events.poll(dataflow.isStale ? 3 * SETTLE_MS : TICK_MS, TimeUnit.MILLISECONDS)].findAll()
+                List<List> batch = [events.poll(dataflow.isStale && !coordinator.mayRest ? 3 * SETTLE_MS : TICK_MS, TimeUnit.MILLISECONDS)].findAll()
                 if (batch && batch[0][0] != 'over') Thread.sleep(SETTLE_MS)
                 events.drainTo(batch)
                 List<TaskEvent> ended = []
@@ -113,15 +117,22 @@ class Observer implements TraceObserverV2 {
                     if (event[0] == 'ended' && process in dataflow.reducers) ended << event[2]
                 }
                 if (batch.any { it[0] == 'over' }) {
+                    log.debug("Full cores put off a forecast ${putOff} times")
                     closingLines = coordinator.conclude(ended)
                     return
                 }
                 int items = dataflow.readChannels()
                 if (batch || dataflow.isStale) itemsSeen = -1
                 long spent = ManagementFactory.threadMXBean.currentThreadCpuTime
-                boolean isDue = items != itemsSeen && spent < ALLOWANCE_NS + (System.nanoTime() - began).intdiv(10)
-                if (isDue) itemsSeen = items
-                coordinator.update(isDue ? dataflow.forecast() : null, ended)
+                boolean rests = items != itemsSeen && coordinator.mayRest && System.nanoTime() < restsUntil && dataflow.reducers.every { it.queued() }
+                if (rests) putOff++
+                boolean isDue = items != itemsSeen && !rests && spent < ALLOWANCE_NS + (System.nanoTime() - began).intdiv(10)
+                coordinator.update(isDue ? dataflow.forecast() : null, ended, rests)
+                if (isDue) {
+                    itemsSeen = items
+                    long cost = ManagementFactory.threadMXBean.currentThreadCpuTime - spent
+                    restsUntil = System.nanoTime() + Math.min((cost * REST_FACTOR).intdiv(cores), LONGEST_REST_NS)
+                }
             }
         } catch (Throwable error) {
             log.debug('Early start has ended', error)

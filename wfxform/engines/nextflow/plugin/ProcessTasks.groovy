@@ -105,6 +105,9 @@ class ProcessTasks {
         monitor instanceof LocalPollingMonitor ? monitor.@maxCpus : 0
     }
 
+    /** How many tasks of any process wait for a core of its executor, if that is the local one. */
+    int queued() { localCores() ? processor.executor.monitor.getPendingQueue().size() : 0 }
+
     /** None while any task waits. A batch system does not say how many more it has. */
     int idleCores() {
         def monitor = processor.executor.monitor
