@@ -230,6 +230,7 @@ def _plain(node: Node, path: Path) -> object:
         raise BadInput(f"holds a value that cannot be read: {why}.", path, node.line) from None
 
 
+@lru_cache(maxsize=4096)
 def _scalar(tag: str, value: str) -> object:
     return SafeConstructor().construct_document(yaml.ScalarNode(tag, value))
 

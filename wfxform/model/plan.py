@@ -14,6 +14,10 @@ from msgspec import Struct
 
 from wfxform.model.workflow import TaskId
 
+# Reasons to keep a task that say nothing of how its early run would fare.
+KEPT = "it had nothing to gain in the run given to --from"
+BUSY = "other tasks were waiting for the cores that it would take"
+
 
 class Touch(Struct, frozen=True, gc=False):
     """The reducer first needs `file` after this share (0 to 1) of its own work."""

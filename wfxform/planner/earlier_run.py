@@ -5,13 +5,11 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from wfxform.model.advice import Forecast
+from wfxform.model.plan import BUSY, KEPT
 from wfxform.model.workflow import Workflow
 from wfxform.planner.target import Target
 
 LOST_TIME = "the recorded run with early start was slower than the plain one"
-# These say nothing of how a task's early run would fare.
-KEPT = "it had nothing to gain in the run given to --from"
-BUSY = "other tasks were waiting for the cores that it would take"
 
 
 def without_discarded(workflow: Workflow, target: Target, forced: Collection[str] = ()) -> Workflow:

@@ -12,7 +12,7 @@ from tests.engines.nextflow.test_start_and_finish import RUNNER
 from wfxform.engines.nextflow import coordinator, cpu_load, planning
 from wfxform.engines.nextflow.forecast import Input, ReducerForecast, Settings, Update
 from wfxform.engines.nextflow.outcomes import read_outcomes
-from wfxform.planner.earlier_run import BUSY
+from wfxform.model.plan import BUSY
 from wfxform_wrapper.cli import command_prefix
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory
 from wfxform_wrapper.protocol.spool import Outcome, Spool

@@ -9,7 +9,7 @@ from tests.engines.nextflow.support import PIPELINES, nextflow, outcomes, write_
 from tests.support import require, wfxform_json
 from wfxform.api.advise import advise
 from wfxform.engines.nextflow.overlay import Plan, overlay_text
-from wfxform.planner.earlier_run import BUSY
+from wfxform.model.plan import BUSY
 from wfxform_wrapper.cli import command_prefix
 
 pytestmark = pytest.mark.timeout(600)

@@ -27,9 +27,8 @@ from wfxform.engines.nextflow.outcomes import (
 from wfxform.engines.nextflow.overlay import PREDICTION
 from wfxform.engines.nextflow.planning import ForecastPlanner
 from wfxform.engines.nextflow.streams import growing_sources, has_room
-from wfxform.model.plan import Kept
+from wfxform.model.plan import BUSY, KEPT, Kept
 from wfxform.planner.candidates import Eligible
-from wfxform.planner.earlier_run import BUSY, KEPT
 from wfxform.planner.pipeline import SHARED
 from wfxform_wrapper.engines.nextflow.commands import hook
 from wfxform_wrapper.engines.nextflow.early_directory import EarlyDirectory

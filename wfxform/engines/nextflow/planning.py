@@ -21,12 +21,11 @@ from wfxform.engines.nextflow.overlay import PROFILES
 from wfxform.formats.profile import read_catalogue
 from wfxform.model.cluster import available_cores
 from wfxform.model.flags import commands_of
-from wfxform.model.plan import Kept
+from wfxform.model.plan import BUSY, KEPT, Kept
 from wfxform.model.profile import ELIGIBLE_SHARE, Profile, machine_speed_of
 from wfxform.model.read_order import named_inputs
 from wfxform.model.workflow import FileUse, Task, Workflow
 from wfxform.planner.candidates import Eligible
-from wfxform.planner.earlier_run import BUSY, KEPT
 from wfxform.planner.pipeline import ProcessJudge, task_of
 from wfxform.planner.splits import LOCAL_LATENCY_S, plan_candidates
 from wfxform_wrapper.engines.nextflow.task_files import in_task_directory, read_task
