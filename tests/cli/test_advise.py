@@ -24,9 +24,10 @@ from wfxform.model.record import Record, RecordedMachine
 from wfxform.model.trace import EarlyRun, Span, Trace
 from wfxform.model.wording import duration, percent
 from wfxform.model.workflow import Executable
+from wfxform.planner.predictor import forecast
 from wfxform.planner.scenario import ClusterChoice
 from wfxform.planner.splits import plan_splits
-from wfxform.sim.dag import simulate
+from wfxform.sim.dag import Simulation, simulate
 
 DAX = """<adag version="2.1" name="[red]two[/red]">
 <job id="a" name="part" runtime="2"><uses file="a.out" link="output"/></job>
@@ -145,6 +146,17 @@ def test_the_engines_delays_are_found_again_in_the_gaps(tmp_path, latency_s, dis
     advice = advise(tmp_path / "trace.json")
     assert (advice.cluster.latency_s, advice.cluster.dispatch_s) == (latency_s, dispatch_s)
     assert advice.simulated_s == advice.recorded_s
+
+
+@pytest.mark.parametrize("unexplained_s", [0, 100])
+def test_the_range_reaches_further_down_than_up(monkeypatch, unexplained_s):
+    monkeypatch.setattr("wfxform.planner.predictor._RANGE_NOISE", 0)
+    graph = workflow(*timed_gather("r", [20, 60], 40))
+    simulation = Simulation(graph, Cluster(equal_machines(1, 3)))
+    plan = plan_splits(graph, [profile()])
+    made = forecast(simulation, plan, 100 + unexplained_s)
+    ends_s = [(end - made.gain) * made.original_s for end in (made.gain_low, made.gain_high)]
+    assert made.gain > 0.05 and ends_s == pytest.approx([-3, 1])
 
 
 def test_the_range_widens_with_an_uneven_delay_and_not_with_a_long_or_a_rare_one():

@@ -23,6 +23,8 @@ UNEXPLAINED = 1.25
 _RANGE_NOISE = 0.1
 _RANGE_RUNS = 9
 _RANGE_MARGIN = 0.02
+# What a simulation leaves out only ever costs time, such as helpers' work on the tasks' cores.
+_RANGE_SHIFT = 0.01
 
 NO_SHARED_FILES = "the jobs share no filesystem, so early start is unavailable"
 
@@ -71,7 +73,8 @@ def forecast(simulation: Simulation, plan: SplitPlan, recorded_s: float | None =
         # An engine looks for work at intervals, so its delay may be off by half.
         spread_s = (simulation.cluster.latency_s + simulation.cluster.dispatch_s) / 2
     margin = hypot(_RANGE_MARGIN * simulated_s, spread_s) / whole_s
-    low, high = min(likely) - margin, max(likely) + margin
+    shift = _RANGE_SHIFT * simulated_s / whole_s
+    low, high = min(likely) - shift - margin, max(likely) - shift + margin
     return Forecast(slots, original_s, predicted_s, expected, low, high)
 
 
