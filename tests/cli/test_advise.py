@@ -1,6 +1,8 @@
 import json
 import re
 import shlex
+from functools import partial
+from random import Random
 
 import pytest
 from msgspec.structs import replace
@@ -180,7 +182,23 @@ def test_the_range_widens_with_an_uneven_delay_and_not_with_a_long_or_a_rare_one
         (one.forecast.gain_high - one.forecast.gain_low) * one.forecast.original_s
         for one in (even, rare, uneven)
     )
-    assert even_s == pytest.approx(rare_s) and uneven_s > even_s + 8
+    assert even_s == pytest.approx(rare_s)
+    assert uneven_s**2 == pytest.approx(even_s**2 + 16**2)
+
+
+def test_the_range_holds_most_but_not_all_runs_whose_tasks_stray_by_a_tenth():
+    inside = []
+    for seed in range(20):
+        draw = Random(seed).uniform
+        graph = workflow(*timed_gather("r", [draw(5, 60) for _ in range(6)], draw(10, 60)))
+        simulation = Simulation(graph, Cluster(equal_machines(1, 7)))
+        plan = plan_splits(graph, [profile()])
+        made = forecast(simulation, plan)
+        assert plan.splits
+        for luck in range(100, 120):
+            play = partial(simulation.makespan_s, seed=luck, noise=0.1)
+            inside.append(made.gain_low <= 1 - play(plan) / play(None) <= made.gain_high)
+    assert 0.8 < sum(inside) / len(inside) < 0.95
 
 
 @pytest.mark.parametrize("limits", [{}, {"part": 1}, {"part": 2}])

@@ -1,7 +1,7 @@
 """Hand the planner, which may not import the simulator, a function that predicts."""
 
 from functools import partial
-from math import hypot
+from math import hypot, sqrt
 
 from msgspec.structs import replace
 
@@ -22,6 +22,7 @@ UNEXPLAINED = 1.25
 # The range of a gain: runs whose tasks stray by a tenth, and what two real runs differ by anyway.
 _RANGE_NOISE = 0.1
 _RANGE_RUNS = 9
+_RANGE_DEVIATIONS = 1.69  # Student's t for seven in eight, with nine degrees of freedom.
 _RANGE_MARGIN = 0.02
 # What a simulation leaves out only ever costs time, such as helpers' work on the tasks' cores.
 _RANGE_SHIFT = 0.01
@@ -67,15 +68,15 @@ def forecast(simulation: Simulation, plan: SplitPlan, recorded_s: float | None =
     expected = gain(original_s, predicted_s)
     runs = min(_RANGE_RUNS, EFFORT // (10 * len(simulation.workflow.tasks)))
     plays = (partial(simulation.makespan_s, seed=seed, noise=_RANGE_NOISE) for seed in range(runs))
-    strays = sorted(gain(play(None) + rest_s, play(plan) + rest_s) for play in plays)
-    likely = [expected, *(strays[1:-1] if runs == _RANGE_RUNS else strays)]
+    strays = [gain(play(None) + rest_s, play(plan) + rest_s) - expected for play in plays]
+    luck = _RANGE_DEVIATIONS * hypot(*strays) / sqrt(runs or 1)
     if (spread_s := simulation.cluster.delay_spread_s) is None:
         # An engine looks for work at intervals, so its delay may be off by half.
         spread_s = (simulation.cluster.latency_s + simulation.cluster.dispatch_s) / 2
-    margin = hypot(_RANGE_MARGIN * simulated_s, spread_s) / whole_s
-    shift = _RANGE_SHIFT * simulated_s / whole_s
-    low, high = min(likely) - shift - margin, max(likely) - shift + margin
-    return Forecast(slots, original_s, predicted_s, expected, low, high)
+    # The three errors are independent, so their squares add.
+    reach = hypot(luck, _RANGE_MARGIN * simulated_s / whole_s, spread_s / whole_s)
+    middle = expected - _RANGE_SHIFT * simulated_s / whole_s
+    return Forecast(slots, original_s, predicted_s, expected, middle - reach, middle + reach)
 
 
 def with_waits(simulation: Simulation, plan: SplitPlan) -> SplitPlan:
