@@ -140,7 +140,9 @@ def test_a_slot_into_which_a_producer_is_being_dispatched_is_not_free_for_an_ear
     assert "would hold a slot that they need" in advise(run, profiles=[profile()]).verdict
 
 
-@pytest.mark.parametrize(("latency_s", "dispatch_s"), [(0, 0), (2, 0), (0, 1), (2, 1)])
+@pytest.mark.parametrize(
+    ("latency_s", "dispatch_s"), [(0, 0), (2, 0), (0, 1), (2, 1), (0.004, 0.008)]
+)
 def test_the_engines_delays_are_found_again_in_the_gaps(tmp_path, latency_s, dispatch_s):
     graph = workflow(*timed_gather("r", [9, 11, 7, 12, 8, 10], 6))
     cluster = Cluster(equal_machines(1, 2), latency_s=latency_s, dispatch_s=dispatch_s)

@@ -17,8 +17,8 @@ from wfxform.model.record import Record
 from wfxform.model.workflow import Workflow
 from wfxform.sim.dag import Simulation
 
-# A shorter gap is the launch of a process.
-_LEAST_S = 0.02
+# Under wfxform's own executor, a shorter gap is only the launch of a process.
+_LAUNCH_S = 0.02
 
 
 class Delays(NamedTuple):
@@ -35,14 +35,14 @@ def estimate_delays(record: Record, cluster: Cluster) -> Delays | None:
         return None
     whole_s = median(after_parents)
     dispatch_s = min(whole_s, median(after_slots or [0.0]))
-    if whole_s < _LEAST_S:
+    if not whole_s or (record.engine == "local" and whole_s < _LAUNCH_S):
         return Delays(0.0, 0.0)
     first_s = min(span.start_s for span in record.trace.spans) if record.trace else 0.0
     delays = Delays(whole_s - dispatch_s, dispatch_s, first_s > whole_s / 2)
     share = _share_that_fits(record, cluster, replace(cluster, **delays._asdict()))
     return delays._replace(
-        latency_s=round(share * delays.latency_s, 2),
-        dispatch_s=round(share * dispatch_s, 2),
+        latency_s=round(share * delays.latency_s, 3),
+        dispatch_s=round(share * dispatch_s, 3),
         delay_spread_s=_spread_s(after_parents, after_slots),
     )
 
