@@ -86,6 +86,10 @@ def test_a_batch_job_exists_only_while_every_missing_producer_runs(plugin):
     assert plugin.foresee(plugin.task("A B c?")) == 0
 
 
+# After so long, two full cores have an allowance for one early run and not for two.
+ONE_EARLY_RUN_S = 35
+
+
 @pytest.fixture
 def two_full_cores(monkeypatch):
     monkeypatch.setattr(planning, "available_cores", lambda: 2)
@@ -97,10 +101,11 @@ def two_full_cores(monkeypatch):
     [
         ({}, 0, 3),
         ({}, 1, 3),  # That is its own producer.
-        ({}, 2, 1),
+        ({}, 2, 0),
+        ({"elapsed": ONE_EARLY_RUN_S}, 2, 1),
         ({"split": ["R"]}, 2, 3),
         ({"planned": ["R"], "plan_for": 600}, 2, 3),
-        ({"planned": ["R"], "plan_for": 0}, 2, 1),
+        ({"planned": ["R"], "plan_for": 0}, 2, 0),
         ({"kept": ["R"], "plan_for": 600}, 0, 0),
         ({"kept": ["R"], "plan_for": 600, "elapsed": 600}, 0, 3),
         ({"kept": ["OTHER"], "plan_for": 600}, 0, 3),
@@ -109,7 +114,6 @@ def two_full_cores(monkeypatch):
 def test_the_plan_decides_while_it_holds_and_otherwise_waiting_tasks_limit_the_early_runs(
     tmp_path, monkeypatch, two_full_cores, settings, queued, jobs
 ):
-    monkeypatch.setattr(planning, "_DELAY_SHARE", 0)
     monkeypatch.setattr(coordinator.Coordinator, "_all_have_slots", lambda *_: True)
     plugin = Plugin(tmp_path, **settings)
     tasks = [plugin.task(producers, queued=queued) for producers in ("A b?", "C d?", "E f?")]
@@ -118,8 +122,9 @@ def test_the_plan_decides_while_it_holds_and_otherwise_waiting_tasks_limit_the_e
 
 @pytest.mark.parametrize(("later_s", "idle_s", "jobs"), [(1, 0.1, 1), (1, 900, 3), (100, 0, 3)])
 def test_an_idle_core_or_a_long_run_allows_more_early_runs_beside_waiting_tasks(
-    two_full_cores, plugin, monkeypatch, later_s, idle_s, jobs
+    two_full_cores, tmp_path, monkeypatch, later_s, idle_s, jobs
 ):
+    plugin = Plugin(tmp_path, elapsed=ONE_EARLY_RUN_S)
     now_s = time.monotonic()
     monkeypatch.setattr(time, "monotonic", lambda: now_s)
     tasks = [plugin.task(producers, queued=9) for producers in ("A b", "C d", "E f")]
@@ -142,18 +147,19 @@ def test_an_idle_core_or_a_long_run_allows_more_early_runs_beside_waiting_tasks(
 def test_forecasts_may_rest_only_while_full_cores_allow_no_use_of_them(
     two_full_cores, tmp_path, settings, first, queued, may_rest
 ):
-    plugin = Plugin(tmp_path, **settings)
+    plugin = Plugin(tmp_path, elapsed=ONE_EARLY_RUN_S, **settings)
     assert plugin.foresee(plugin.task("A b", queued=9)) == 1
     plugin.foresee(plugin.task(first, queued=queued), plugin.task("C d", queued=queued))
     assert plugin.coordinator.may_rest() == may_rest
 
 
 def test_a_rest_starts_nothing_by_old_forecasts_and_is_the_reason_of_those_that_it_missed(
-    two_full_cores, plugin, monkeypatch
+    two_full_cores, tmp_path, monkeypatch
 ):
+    plugin = Plugin(tmp_path, elapsed=ONE_EARLY_RUN_S)
     plugin.foresee(plugin.task("A b", queued=9))
     assert plugin.foresee(plugin.task("A B", queued=9), plugin.task("C d", queued=9)) == 1
-    monkeypatch.setattr(planning, "_DELAY_S", 100)
+    monkeypatch.setattr(planning, "_DELAY_SHARE", 1)
     plugin.coordinator.update(Update(is_resting=True))
     assert len(plugin.jobs) == 1
     assert plugin.end(plugin.task("E F")) == BUSY
@@ -161,11 +167,12 @@ def test_a_rest_starts_nothing_by_old_forecasts_and_is_the_reason_of_those_that_
 
 
 def test_a_reducer_that_was_crowded_out_starts_once_there_is_room_without_a_new_forecast(
-    two_full_cores, plugin, monkeypatch
+    two_full_cores, tmp_path, monkeypatch
 ):
+    plugin = Plugin(tmp_path, elapsed=ONE_EARLY_RUN_S)
     plugin.foresee(plugin.task("A b", queued=9))
     assert plugin.foresee(plugin.task("A B", queued=9), plugin.task("C d", queued=9)) == 1
-    monkeypatch.setattr(planning, "_DELAY_S", 100)
+    monkeypatch.setattr(planning, "_DELAY_SHARE", 1)
     plugin.coordinator.update(Update())
     assert len(plugin.jobs) == 2
     assert "could not begin before" in plugin.end(plugin.task("E F"))

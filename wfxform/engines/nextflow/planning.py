@@ -33,8 +33,8 @@ from wfxform_wrapper.protocol.usage import EarlyUsage
 
 # An early run in a container starts one more of them, and Python twice more.
 _CONTAINER_LATENCY_S = 0.4
-# While other tasks wait for a core, early runs may delay the run by this time and this share of it.
-_DELAY_S, _DELAY_SHARE = 0.5, 0.01
+# While other tasks wait for a core, early runs may delay the run by this share of its time so far.
+_DELAY_SHARE = 0.01
 _NO_STREAM = "no profiles show that it can read its input while that is written"
 
 
@@ -72,7 +72,7 @@ class ForecastPlanner:
             return KEPT
         if self._is_planned(forecast) or self.judge.is_forced(forecast.process):
             return ""
-        allowed_s = available_cores() * (_DELAY_S + _DELAY_SHARE * (time.monotonic() - self._began))
+        allowed_s = available_cores() * _DELAY_SHARE * (time.monotonic() - self._began)
         lost_s = self._displaced_s(forecast)
         return BUSY if lost_s and self._spent_s + lost_s > allowed_s else ""
 
