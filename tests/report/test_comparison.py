@@ -98,6 +98,9 @@ def test_repeated_runs_are_compared_by_their_medians_and_not_by_the_fastest():
     comparison = compared(**plain, **split)
     assert comparison.headline == "With early start, the median run finished 10.0% sooner"
     assert comparison.cases[0].label == "e18"
+    for order in (plain | split, split | plain, dict(reversed((plain | split).items()))):
+        gains = {case.label: case.gain for case in compared(**order).cases if case.label in split}
+        assert gains == pytest.approx({"e9": 0.55, "e18": 0.1, "e19": 0.05})
     assert "20.00 s (11.00 s to 21.00 s in 3 runs)" in comparison.cautions[0]
     assert "overlap" in comparison.cautions[1]
     other = replace(original(), spans=[replace(span, name="x") for span in original().spans])

@@ -10,7 +10,7 @@ from msgspec import Struct
 from wfxform.model.advice import Forecast
 from wfxform.model.prediction import gain
 from wfxform.model.wording import counted, duration, figure, percent
-from wfxform.report.repeats import Repeats, find_repeats
+from wfxform.report.repeats import Repeats, find_repeats, median_original
 from wfxform.report.runs import Run
 
 
@@ -39,6 +39,8 @@ class Comparison(Struct, frozen=True):
     repeats: list[Repeats] = []
     forecast: Forecast | None = None
     """On a page of advice, its figures lead, and not the lengths of the timelines."""
+    is_of_real_run: bool = False
+    """Whether that forecast's original time is a recorded one."""
 
     @property
     def median_gain(self) -> float | None:
@@ -103,7 +105,8 @@ def _by_medians(runs: Sequence[Run], cases: list[Case], repeats: list[Repeats]) 
 
 
 def _cases(runs: Sequence[Run]) -> list[Case]:
-    originals = {at: _original_of(at, runs) for at, run in enumerate(runs) if run.is_split}
+    usual = median_original(runs)
+    originals = {at: _original_of(at, runs, usual) for at, run in enumerate(runs) if run.is_split}
     tops = [at for at in range(len(runs)) if at not in originals.values()]
     strategies = [runs[at].trace.strategy for at in tops]
     cases = []
@@ -117,11 +120,17 @@ def _cases(runs: Sequence[Run]) -> list[Case]:
     return cases
 
 
-def _original_of(at: int, runs: Sequence[Run]) -> int | None:
-    """Of several, one on the same machines; then the nearest that was given before it."""
-    run = runs[at]
+def _original_of(at: int, runs: Sequence[Run], usual: Run | None) -> int | None:
+    """Of several, `usual`; then one on the same machines; then the nearest given before it."""
+    run, machines = runs[at], runs[at].trace.machines
     candidates = (
-        (other.trace.machines != run.trace.machines, number > at, abs(number - at), number)
+        (
+            other is not usual,
+            other.trace.machines != machines,
+            number > at,
+            abs(number - at),
+            number,
+        )
         for number, other in enumerate(runs)
         if not other.is_split
         and (other.trace.simulated, other.trace.strategy)

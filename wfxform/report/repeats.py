@@ -23,6 +23,17 @@ class Repeats(Struct, frozen=True):
 
 
 def find_repeats(runs: Sequence[Run]) -> list[Repeats]:
+    times = [(side[0].is_split, [run.makespan_s for run in side]) for side in _sides(runs)]
+    return [Repeats(flag, len(s), median(s), min(s), max(s)) for flag, s in times]
+
+
+def median_original(runs: Sequence[Run]) -> Run | None:
+    """Of the repeated plain runs. Of two in the middle, the faster, which flatters no gain."""
+    plain = [run for side in _sides(runs) for run in side if not run.is_split]
+    return sorted(plain, key=lambda run: run.makespan_s)[(len(plain) - 1) // 2] if plain else None
+
+
+def _sides(runs: Sequence[Run]) -> list[list[Run]]:
     """The plain runs, and then those with early start. Empty unless there are three complete
     real runs, which differ in nothing else that a trace shows. Other workflows are passed over.
     """
@@ -36,8 +47,7 @@ def find_repeats(runs: Sequence[Run]) -> list[Repeats]:
     plans = {frozenset(_split_types(run)) for run in real if run.is_split}
     if len(real) < 3 or len(plans) > 1 or len(set(map(_setting, real))) > 1:
         return []
-    times = [(side[0].is_split, [run.makespan_s for run in side]) for side in sides]
-    return [Repeats(flag, len(s), median(s), min(s), max(s)) for flag, s in times]
+    return sides
 
 
 def _split_types(run: Run) -> set[str]:
