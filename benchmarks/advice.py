@@ -37,6 +37,7 @@ def row(path: Path, slots: int) -> str:
         f"{advice.recorded_s:,.0f}" if advice.recorded_s else "",
         f"{advice.ceiling:.1%}",
         f"{advice.unmeasured_ceiling:.1%}",
+        f"{advice.stream_ceiling:.1%}",
         f"{advice.profiled_share:.0%}",
         f"{advice.forecast.gain:.1%}",
         f"{advice.slot_cost_s / advice.slot_time_s:+z.1%}" if advice.split else "",
@@ -55,10 +56,10 @@ def main() -> None:
     if not paths:
         parser.error(f"{options.folder} holds no records")
     print(
-        "| Record | Tasks | Slots | Simulated, s | Recorded, s | Ceiling | Unmeasured | Profiled "
-        "| Gain | Slot time | Best reducer and its gain alone, or the cause |"
+        "| Record | Tasks | Slots | Simulated, s | Recorded, s | Ceiling | Unmeasured | Streams "
+        "| Profiled | Gain | Slot time | Best reducer and its gain alone, or the cause |"
     )
-    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|")
     with ProcessPoolExecutor(options.jobs) as pool:
         for line in pool.map(partial(row, slots=options.slots), paths):
             print(line, flush=True)

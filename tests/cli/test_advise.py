@@ -153,14 +153,62 @@ def test_the_engines_delays_are_found_again_in_the_gaps(tmp_path, latency_s, dis
 
 
 @pytest.mark.parametrize("unexplained_s", [0, 100])
-def test_the_range_reaches_further_down_than_up(monkeypatch, unexplained_s):
+def test_the_models_error_is_a_share_of_the_simulated_time_alone(monkeypatch, unexplained_s):
     monkeypatch.setattr("wfxform.planner.predictor._RANGE_NOISE", 0)
     graph = workflow(*timed_gather("r", [20, 60], 40))
     simulation = Simulation(graph, Cluster(equal_machines(1, 3)))
     plan = plan_splits(graph, [profile()])
     made = forecast(simulation, plan, 100 + unexplained_s)
     ends_s = [(end - made.gain) * made.original_s for end in (made.gain_low, made.gain_high)]
-    assert made.gain > 0.05 and ends_s == pytest.approx([-3, 1])
+    assert made.gain > 0.05 and ends_s == pytest.approx([-2, 2])
+
+
+def test_one_lucky_or_unlucky_schedule_hardly_moves_the_range(monkeypatch):
+    graph = workflow(*timed_gather("r", [20, 60], 40))
+    simulation, plan = (
+        Simulation(graph, Cluster(equal_machines(1, 3))),
+        plan_splits(graph, [profile()]),
+    )
+    usual, play = forecast(simulation, plan), Simulation.makespan_s
+
+    def unlucky(self, plan=None, **luck):
+        return play(self, plan, **luck) + 3 * bool(plan and not luck)
+
+    monkeypatch.setattr(Simulation, "makespan_s", unlucky)
+    made = forecast(simulation, plan)
+    assert made.gain == pytest.approx(usual.gain - 0.03) and made.gain_low <= made.gain
+    assert (made.gain_low, made.gain_high) == pytest.approx(
+        (usual.gain_low, usual.gain_high), abs=0.01
+    )
+
+
+@pytest.mark.parametrize(("slots", "ceiling"), [(1, 0), (2, 0.5), (3, 0.6)])
+def test_a_chain_without_profiles_gets_a_ceiling_for_its_streams(slots, ceiling):
+    chain = record(
+        task("a", "unpack", runtime_s=30),
+        task("b", "align", ["a.out"], runtime_s=40),
+        task("c", "pack", ["b.out"], runtime_s=30),
+    )
+    advice = advise(chain, slots=slots)
+    assert (advice.stream_ceiling, advice.forecast.gain) == (pytest.approx(ceiling), 0)
+    assert (f"at most {ceiling:.1%}" in advice.verdict) == bool(ceiling)
+    assert ("--name=align" in (advice.next_command or "")) == bool(ceiling)
+    readers = [profile(name, eligible=False) for name in ("align", "pack")]
+    assert advise(chain, slots=slots, profiles=readers).stream_ceiling == 0
+
+
+def test_a_latency_that_the_record_lacks_keeps_the_recorded_run_as_the_baseline(tmp_path):
+    run = record(
+        *timed_gather("r", [20, 60], 40), makespan_s=800, machines=(RecordedMachine("m", 3),)
+    )
+    advice = advise(run, latency_s=1, profiles=[profile()], output=tmp_path / "a.html")
+    assert advice.forecast.original_s == 800 and 0 < advice.forecast.gain < 0.03
+    tile = re.search(r"Original<.*?</div>", (tmp_path / "a.html").read_text(), re.S)[0]
+    assert "recorded" in tile
+    other = advise(run, slots=1, profiles=[profile()], output=tmp_path / "b.html")
+    assert other.forecast.original_s == 120
+    for text in (" ".join(other.notes), (tmp_path / "b.html").read_text()):
+        assert "The recorded run took 800.00 s" in text
 
 
 def test_the_range_widens_with_an_uneven_delay_and_not_with_a_long_or_a_rare_one():

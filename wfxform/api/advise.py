@@ -20,6 +20,7 @@ from wfxform.model.errors import BadInput
 from wfxform.model.plan import SplitPlan
 from wfxform.model.profile import Profile
 from wfxform.model.record import Record
+from wfxform.model.wording import endings_of
 from wfxform.planner.appraisal import Appraiser
 from wfxform.planner.earlier_run import LOST_TIME, against_run, has_lost_time
 from wfxform.planner.estimates import matchable, original_of
@@ -98,7 +99,8 @@ def advise(
     simulation, recorded_s = appraiser.simulation, target.recorded_s_of(workflow)
     whole, simulated_s = appraiser.whole(), appraiser.original.makespan_s
     reducers = appraiser.reducers(whole.plan)
-    forecast = against_run(whole.forecast, target, workflow, notes)
+    baseline: list[str] = []
+    forecast = against_run(whole.forecast, target, workflow, baseline)
     if is_loss := has_lost_time(forecast, whole.forecast):
         forecast = Forecast(forecast.slots, forecast.original_s, forecast.original_s, 0.0)
         whole = whole._replace(plan=SplitPlan(), gain_by_order=0.0, slot_cost_s=0.0)
@@ -111,11 +113,21 @@ def advise(
     pace = forecast.original_s / (whole.forecast.original_s or 1)
     bounds = bounds_of(simulation, whole.forecast.original_s)
     if recorded_s:
-        notes += _against_record(simulated_s, recorded_s)
-    unmeasured = appraiser.unmeasured_ceiling()
-    names = appraiser.unmeasured_types
-    unknown = [one for one in reducers if one.name in names]
-    measure = _profile_command(record, unknown, directory) if unmeasured >= LEAST_GAIN else None
+        baseline += _against_record(simulated_s, recorded_s)
+    elif run.plain_makespan_s and not target.is_as_recorded:
+        baseline.append(
+            "The gain is a share of a simulated run, since these are not the record's slots or "
+            f"latency. The recorded run took {run.plain_makespan_s:,.2f} s."
+        )
+    notes += baseline
+    unmeasured, names = appraiser.unmeasured_ceiling(reducers), appraiser.unmeasured_types
+    stream_ceiling, stream_end = appraiser.unmeasured_streams()
+    measure = None
+    if unmeasured >= LEAST_GAIN:
+        best = max((one for one in reducers if one.name in names), key=lambda one: one.ceiling or 0)
+        measure = _profile_command(record, best.name, directory, is_reducer=True)
+    elif stream_ceiling >= LEAST_GAIN:
+        measure = _profile_command(record, stream_end, directory, is_reducer=False)
     command = measure
     if is_loss:
         verdict = f"Nothing to gain here, because {LOST_TIME}."
@@ -134,8 +146,13 @@ def advise(
     else:
         finding = "This record alone shows no gain" if lacks_commands else "Nothing to gain here"
         verdict = f"{finding}, because {appraiser.why_nothing(reducers)}."
-    if measure:
+    if unmeasured >= LEAST_GAIN:
         verdict += f" Reducers without a profile could gain at most {unmeasured:.1%}."
+    if stream_ceiling >= LEAST_GAIN:
+        verdict += (
+            f" Streams could gain at most {stream_ceiling:.1%}. That depends on tasks without "
+            f"a profile, such as {endings_of(stream_end)[-1]}."
+        )
     if command and not (_is_workflow_file(record) or record.transformed_as == "pipeline"):
         only = "" if record.transformed_as else "`transform` takes Pegasus 5 and Nextflow only. "
         notes.append(f"{only}Fill in the words in capitals.")
@@ -145,7 +162,7 @@ def advise(
         cluster=target.cluster,
         recorded_s=run.makespan_s,
         forecast=forecast,
-        ceiling=max(whole.ceiling, forecast.gain),
+        ceiling=max(whole.ceiling, forecast.gain, *(one.ceiling or 0.0 for one in reducers)),
         gain_by_order=whole.gain_by_order,
         slot_time_s=appraiser.slot_time_s,
         slot_cost_s=whole.slot_cost_s,
@@ -159,6 +176,7 @@ def advise(
         origins=target.origins,
         simulated_s=simulated_s,
         unmeasured_ceiling=unmeasured,
+        stream_ceiling=stream_ceiling,
         profile_command=measure,
         profiled_share=critical_share(appraiser.original, appraiser.is_profiled),
         bounds=tuple(replace(one, cost_s=one.cost_s * pace) for one in bounds),
@@ -168,7 +186,7 @@ def advise(
 
         before = (run.trace if recorded_s else None) or appraiser.original
         after = simulation.trace(whole.plan) if whole.plan.splits else None
-        write_outputs([(Path(output), render_advice(advice, before, after, own))])
+        write_outputs([(Path(output), render_advice(advice, before, after, own, baseline))])
     return advice
 
 
@@ -211,18 +229,17 @@ def _verdict(forecast: Forecast, reducers: Sequence[ReducerAdvice]) -> str:
     )
 
 
-def _profile_command(
-    record: Record, reducers: Sequence[ReducerAdvice], profiles: PathLike | None
-) -> str:
+def _profile_command(record: Record, name: str, profiles: PathLike | None, is_reducer: bool) -> str:
     source = record.workflow.source
     into = ["-o", os.fspath(profiles) if profiles and Path(profiles).is_dir() else "profiles"]
     if record.transformed_as == "pipeline" and source:
-        return shlex.join(["wfxform", "profile", _operand(source), *into])
+        # A launch directory stands only for its reducers.
+        place = _operand(source) if is_reducer else "DIRECTORY_OF_SUCH_A_TASK"
+        return shlex.join(["wfxform", "profile", place, *into])
     if record.transformed_as == "workflow":
         return shlex.join(["wfxform", "profile", _workflow_file(record), *into])
-    best = max(reducers, key=lambda reducer: reducer.ceiling or 0)
     files = ["--input", "INPUT...", "--output", "OUTPUT...", "--", "COMMAND"]
-    return shlex.join(["wfxform", "profile", *into, f"--name={best.name}", *files])
+    return shlex.join(["wfxform", "profile", *into, f"--name={name}", *files])
 
 
 def _transform_command(

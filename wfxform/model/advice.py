@@ -119,6 +119,8 @@ class Advice(Struct, frozen=True, kw_only=True):
     simulated_s: float = 0.0
     unmeasured_ceiling: float = 0.0
     """The most that the reducers without a profile could gain."""
+    stream_ceiling: float = 0.0
+    """The most that streams could gain where the reader or the producer has no profile."""
     profile_command: str | None = None
     """What would measure them."""
     profiled_share: float = 0.0

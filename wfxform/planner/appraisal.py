@@ -112,9 +112,35 @@ class Appraiser:
         task = self._workflow.tasks[task_id]
         return bool(self._profiles.find(task)[0]) or _plain_name(task.name) in self._refusals
 
-    def unmeasured_ceiling(self) -> float:
-        is_possible = self._unmeasured and not self._causes.for_all()
-        return self._ceiling(self._unmeasured) if is_possible else 0.0
+    def unmeasured_ceiling(self, reducers: Sequence[ReducerAdvice]) -> float:
+        """A list scheduler can do worse with less work, so one type may gain more than all."""
+        if not self._unmeasured or self._causes.for_all():
+            return 0.0
+        names = self.unmeasured_types
+        alone = (one.ceiling or 0.0 for one in reducers if one.name in names)
+        return max(self._ceiling(self._unmeasured), *alone)
+
+    def unmeasured_streams(self) -> tuple[float, str]:
+        """The ceiling of the streams that no profile rules out, and the type to profile first."""
+        tasks, writers = self._workflow.tasks, self._workflow.producers
+        unprofiled = {task_id for task_id in tasks if not self.is_profiled(task_id)}
+        readers: set[TaskId] = set()
+        missing: set[TaskId] = set()
+        for task in tasks.values():
+            ends = {task.id, *(writers.get(use.name, task.id) for use in task.inputs)}
+            if len(ends) == 1 or task.unsplittable or task.id in self._unmeasured:
+                continue
+            profile = self._profiles.find(task)[0]
+            if task.id in unprofiled or (profile and profile.can_stream and ends & unprofiled):
+                readers.add(task.id)
+                missing |= ends & unprofiled
+        if not readers or self._causes.for_all():
+            return 0.0, ""
+        longest = max(sorted(missing), key=lambda task_id: tasks[task_id].runtime_s or 0.0)
+        # Streams overlap work, and remove none of it.
+        spread_s = self.slot_time_s / self.simulation.cluster.slots
+        least_s = max(spread_s, *(span.busy_s for span in self.original.spans))
+        return max(0.0, min(self._ceiling(readers), self._gain(least_s))), tasks[longest].name
 
     @property
     def unmeasured_types(self) -> set[str]:

@@ -56,7 +56,11 @@ def against_run(
     notes.append(trace.forecast.beside(measured))
     if not (forecast.gain or trace.adopted):
         return forecast
-    notes.append(f"That measurement is averaged with the simulated gain, {forecast.gain:z.1%}.")
+    notes.append(
+        f"That measurement is averaged with the simulated gain, {forecast.gain:z.1%}. With the new "
+        f"run's task times, the original takes {forecast.original_s:,.2f} s. Simulated shares are "
+        "of that time, and are applied to the recorded one."
+    )
     shift, original_s = (measured - forecast.gain) / 2, trace.forecast.original_s
     return replace(
         forecast,

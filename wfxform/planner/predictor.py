@@ -1,7 +1,8 @@
 """Hand the planner, which may not import the simulator, a function that predicts."""
 
 from functools import partial
-from math import hypot, sqrt
+from math import hypot
+from statistics import fmean, stdev
 
 from msgspec.structs import replace
 
@@ -24,8 +25,6 @@ _RANGE_NOISE = 0.1
 _RANGE_RUNS = 9
 _RANGE_DEVIATIONS = 1.69  # Student's t for seven in eight, with nine degrees of freedom.
 _RANGE_MARGIN = 0.02
-# What a simulation leaves out only ever costs time, such as helpers' work on the tasks' cores.
-_RANGE_SHIFT = 0.01
 
 NO_SHARED_FILES = "the jobs share no filesystem, so early start is unavailable"
 
@@ -68,15 +67,16 @@ def forecast(simulation: Simulation, plan: SplitPlan, recorded_s: float | None =
     expected = gain(original_s, predicted_s)
     runs = min(_RANGE_RUNS, EFFORT // (10 * len(simulation.workflow.tasks)))
     plays = (partial(simulation.makespan_s, seed=seed, noise=_RANGE_NOISE) for seed in range(runs))
-    strays = [gain(play(None) + rest_s, play(plan) + rest_s) - expected for play in plays]
-    luck = _RANGE_DEVIATIONS * hypot(*strays) / sqrt(runs or 1)
+    # The run without noise is only one of them, since its schedule may be a lucky one.
+    gains = [expected, *(gain(play(None) + rest_s, play(plan) + rest_s) for play in plays)]
+    luck = _RANGE_DEVIATIONS * stdev(gains) if runs else 0.0
     if (spread_s := simulation.cluster.delay_spread_s) is None:
         # An engine looks for work at intervals, so its delay may be off by half.
         spread_s = (simulation.cluster.latency_s + simulation.cluster.dispatch_s) / 2
     # The three errors are independent, so their squares add.
     reach = hypot(luck, _RANGE_MARGIN * simulated_s / whole_s, spread_s / whole_s)
-    middle = expected - _RANGE_SHIFT * simulated_s / whole_s
-    return Forecast(slots, original_s, predicted_s, expected, middle - reach, middle + reach)
+    low, high = min(expected, fmean(gains) - reach), max(expected, fmean(gains) + reach)
+    return Forecast(slots, original_s, predicted_s, expected, low, high)
 
 
 def with_waits(simulation: Simulation, plan: SplitPlan) -> SplitPlan:

@@ -87,10 +87,13 @@ def choose_target(
         most_at_once=limits,
     )
 
+    delays = estimate_delays(record, recorded) if recorded and not choice.file else None
+    # A latency that is given for a record that shows none describes that same run.
+    has_other_delays = choice.file or (delays and choice.latency_s is not None)
     latency_origin = _GIVEN
     if not choice.file and choice.latency_s is None:
         latency_origin = "since no record shows one; give --latency"
-        if recorded and (delays := estimate_delays(record, recorded)):
+        if delays:
             cluster = replace(cluster, **delays._asdict())
             latency_origin = "from the gaps between the record's tasks"
 
@@ -104,7 +107,7 @@ def choose_target(
         *_limits_origin(limits),
     )
     is_as_recorded = bool(
-        recorded and latency_origin != _GIVEN and _runs_alike(record.workflow, recorded, cluster)
+        recorded and not has_other_delays and _runs_alike(record.workflow, recorded, cluster)
     )
     catalogue = list(map(engine.usable_profile, read_catalogue()))
     return Target(cluster, is_sized or bool(recorded), run, is_as_recorded, origins, catalogue)

@@ -12,11 +12,16 @@ from wfxform.report.runs import Run
 
 
 def render_advice(
-    advice: Advice, original: Trace, predicted: Trace | None, profiles: Iterable[Profile]
+    advice: Advice,
+    original: Trace,
+    predicted: Trace | None,
+    profiles: Iterable[Profile],
+    baseline: Iterable[str],
 ) -> bytes:
+    """`baseline` has the notes on the run that the gain is a share of."""
     runs = [Run("simulated" if original.simulated else "recorded", original)]
     case, headline = Case(runs[0].label, 0), "No gain is predicted"
-    findings = [advice.verdict, *explanations(advice), *advice.origins]
+    findings = [advice.verdict, *baseline, *explanations(advice), *advice.origins]
     forecast = advice.forecast
     if predicted:
         runs.append(Run("predicted", predicted))
@@ -28,5 +33,8 @@ def render_advice(
                 f"The predicted timeline lacks {rest_s:,.2f} s of waits that the record does not "
                 "explain. They are not counted as saved."
             )
-    comparison = Comparison([case], case.runs, headline, findings, forecast=forecast)
+    is_real = bool(forecast.engine) or forecast.original_s == advice.recorded_s
+    comparison = Comparison(
+        [case], case.runs, headline, findings, forecast=forecast, is_of_real_run=is_real
+    )
     return render_page(runs, comparison, profiles)
