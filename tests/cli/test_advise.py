@@ -197,6 +197,13 @@ def test_a_chain_without_profiles_gets_a_ceiling_for_its_streams(slots, ceiling)
     assert advise(chain, slots=slots, profiles=readers).stream_ceiling == 0
 
 
+def test_a_stream_can_save_no_more_than_its_producer_takes():
+    lead = task("lead", "lead", runtime_s=50)
+    tasks = task("a", "unpack", runtime_s=5), task("b", "align", ["a.out"], runtime_s=45)
+    advice = advise(record(lead, *tasks, edges=[("lead", "a")]), slots=4)
+    assert advice.stream_ceiling == pytest.approx(0.05)
+
+
 def test_a_latency_that_the_record_lacks_keeps_the_recorded_run_as_the_baseline(tmp_path):
     run = record(
         *timed_gather("r", [20, 60], 40), makespan_s=800, machines=(RecordedMachine("m", 3),)

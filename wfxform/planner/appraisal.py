@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -122,25 +123,36 @@ class Appraiser:
 
     def unmeasured_streams(self) -> tuple[float, str]:
         """The ceiling of the streams that no profile rules out, and the type to profile first."""
-        tasks, writers = self._workflow.tasks, self._workflow.producers
-        unprofiled = {task_id for task_id in tasks if not self.is_profiled(task_id)}
-        readers: set[TaskId] = set()
-        missing: set[TaskId] = set()
-        for task in tasks.values():
-            ends = {task.id, *(writers.get(use.name, task.id) for use in task.inputs)}
-            if len(ends) == 1 or task.unsplittable or task.id in self._unmeasured:
-                continue
-            profile = self._profiles.find(task)[0]
-            if task.id in unprofiled or (profile and profile.can_stream and ends & unprofiled):
-                readers.add(task.id)
-                missing |= ends & unprofiled
-        if not readers or self._causes.for_all():
+        workflow, cluster = self.simulation.workflow, self.simulation.cluster
+        own_s = {task.id: task.runtime_s or 0.0 for task in workflow.tasks.values()}
+        # A reader can work for as long as the slowest task of the streams before it.
+        slowest_s, tasks = dict(own_s), dict(workflow.tasks)
+        missing: dict[TaskId, float] = {}
+        for reader in workflow.order:
+            if producers := self._unmeasured_producers(self._workflow.tasks[reader]):
+                before_s = max(slowest_s[producer] for producer in producers)
+                slowest_s[reader] = max(own_s[reader], before_s)
+                tasks[reader] = replace(tasks[reader], runtime_s=slowest_s[reader] - before_s)
+                for end in filterfalse(self.is_profiled, (reader, *producers)):
+                    missing[end] = max(missing.get(end, 0.0), min(own_s[reader], before_s))
+        if not missing or self._causes.for_all():
             return 0.0, ""
-        longest = max(sorted(missing), key=lambda task_id: tasks[task_id].runtime_s or 0.0)
-        # Streams overlap work, and remove none of it.
-        spread_s = self.slot_time_s / self.simulation.cluster.slots
-        least_s = max(spread_s, *(span.busy_s for span in self.original.spans))
-        return max(0.0, min(self._ceiling(readers), self._gain(least_s))), tasks[longest].name
+        overlapped_s = Simulation(replace(workflow, tasks=tasks), cluster).makespan_s()
+        least_s = max(overlapped_s, self.slot_time_s / cluster.slots)  # Streams remove no work.
+        first = max(missing, key=lambda end: (missing[end], own_s[end], end))
+        return max(0.0, self._gain(least_s)), tasks[first].name
+
+    def _unmeasured_producers(self, task: Task) -> set[TaskId]:
+        """Those from which it might read a stream, if both had a profile."""
+        if task.unsplittable or task.id in self._unmeasured:
+            return set()
+        producers = {self._workflow.producers.get(use.name, task.id) for use in task.inputs}
+        if not self.is_profiled(task.id):
+            return producers - {task.id}
+        profile = self._profiles.find(task)[0]
+        return set(
+            filterfalse(self.is_profiled, producers if profile and profile.can_stream else ())
+        )
 
     @property
     def unmeasured_types(self) -> set[str]:
