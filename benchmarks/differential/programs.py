@@ -9,6 +9,7 @@ A fragment must give one result in every plain run, however loaded the machine i
 
 - It prints no time, process id or random name, and begins each line on stderr with "note:".
 - It sleeps for 20 ms, which is over a tick of the files' clock, before it expects a newer time.
+- It sets a file's time against a fine clock, since `time()` can be a tick behind the file.
 - It allows `$LIMIT` seconds only for work that takes milliseconds.
 - It leaves no process running.
 """

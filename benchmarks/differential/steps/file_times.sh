@@ -26,7 +26,8 @@ made=$(stat -c %.9{{Y,Z}} $s.copy | tr -d .)
 [ $before -lt $made ] && [ $made -lt $after ] && echo between
 #: time-of-an-open-file
 sleep 0.02
-perl -e 'open my $own, ">", $ARGV[1]; syswrite $own, "x"; open my $input, "<", $ARGV[0];
+perl -MTime::HiRes=time -e 'open my $own, ">", $ARGV[1]; syswrite $own, "x";
+    open my $input, "<", $ARGV[0];
     my ($made, $given) = map { (stat $_)[9] } $own, $input;
     print $given <= $made && $made <= time ? "in order\n" : "out of order\n"' "$in" $s.own
 #: own-file-keeps-its-time
