@@ -10,6 +10,7 @@ import pytest
 from tests.wrapper.support import LIMIT_S, Reducer, eventually
 from wfxform_wrapper import processes
 from wfxform_wrapper.engines.kickstart import LEASE_VARIABLE, UNAIDED_VARIABLE, HeartbeatMonitor
+from wfxform_wrapper.engines.kickstart_metadata import OUTCOME_VARIABLE
 from wfxform_wrapper.errors import Discard
 from wfxform_wrapper.protocol import records
 
@@ -47,6 +48,21 @@ def test_the_hook_after_a_success_releases_files_of_any_name(tmp_path):
     reducer.slot.send(b"\1")
     assert start.wait(LIMIT_S) == 0
     assert "discarded" not in reducer.spool.sandbox(0).result()
+
+
+@pytest.mark.parametrize(("is_asked", "exists"), [(True, True), (True, False), (False, True)])
+def test_a_finish_leaves_its_outcome_in_kickstarts_metadata_if_it_may(tmp_path, is_asked, exists):
+    reducer, metadata = Reducer(tmp_path, "cat a b > out"), tmp_path / "metadata"
+    if exists:
+        metadata.write_text("earlier=line\n")
+    given = {"PEGASUS_WF_UUID": "1", "KICKSTART_METADATA": str(metadata)}
+    reducer.popen["env"] = os.environ | given | ({OUTCOME_VARIABLE: "1"} if is_asked else {})
+    done = reducer.early().finish()
+    assert (done.returncode, done.stderr, reducer.outcome.adopted) == (0, b"", True)
+    assert metadata.exists() == exists
+    if exists:
+        lines = [f"wfxform.{key}={value}" for key, value in reducer.outcome.as_record().items()]
+        assert metadata.read_text().splitlines() == ["earlier=line", *lines * is_asked]
 
 
 def test_a_start_whose_producers_show_no_life_steps_aside_long_before_its_timeout(tmp_path):

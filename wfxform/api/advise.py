@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from wfxform.engines.nextflow.launch_directory import finished_tasks
 from wfxform.formats.file_scope import writes_files
 from wfxform.formats.outputs import write_outputs
 from wfxform.formats.profile import profiles_of
 from wfxform.formats.records import read_record
-from wfxform.formats.run_record import workflow_path_of
 from wfxform.model.advice import Advice, Forecast, ReducerAdvice, short_names
 from wfxform.model.arguments import PathLike
 from wfxform.model.cluster import EarlySlot
@@ -72,10 +72,10 @@ def advise(
     if busy and not cluster:
         early_slot = early_slot or "deferred"
         latency_s = latency_s or 0.0  # Or the record's waits would count twice.
-    record = source if isinstance(source, Record) else read_record(Path(source))
+    record = (source if isinstance(source, Record) else read_record(Path(source))).for_planning
     directory = profiles if isinstance(profiles, str | os.PathLike) else None
     notes = list(record.notes)
-    run = read_record(Path(runtimes)) if runtimes else record
+    run = read_record(Path(runtimes)).for_planning if runtimes else record
     if not runtimes and (described := _description_of(run)):
         record, runtimes = described, run.workflow.source
         notes.append(f"Commands and files come from {record.workflow.source}, which that run ran.")
@@ -193,8 +193,8 @@ def advise(
 def _description_of(run: Record) -> Record | None:
     """The workflow that `transform` will be given, unless its tasks have changed since the run."""
     with suppress(BadInput):
-        if path := workflow_path_of(run):
-            described = read_record(path)
+        if run.workflow_file and os.path.isfile(run.workflow_file):
+            described = read_record(Path(run.workflow_file))
             own = {t.id for t in described.workflow.tasks.values() if not t.is_added}
             return described if own == run.workflow.tasks.keys() else None
     return None
@@ -234,8 +234,9 @@ def _profile_command(record: Record, name: str, profiles: PathLike | None, is_re
     into = ["-o", os.fspath(profiles) if profiles and Path(profiles).is_dir() else "profiles"]
     if record.transformed_as == "pipeline" and source:
         # A launch directory stands only for its reducers.
-        place = _operand(source) if is_reducer else "DIRECTORY_OF_SUCH_A_TASK"
-        return shlex.join(["wfxform", "profile", place, *into])
+        tasks = () if is_reducer else finished_tasks(Path(source))
+        place = next((one.directory for one in tasks if one.files.process == name), source)
+        return shlex.join(["wfxform", "profile", _operand(place), *into])
     if record.transformed_as == "workflow":
         return shlex.join(["wfxform", "profile", _workflow_file(record), *into])
     files = ["--input", "INPUT...", "--output", "OUTPUT...", "--", "COMMAND"]

@@ -6,6 +6,7 @@ the original workflow.
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -67,16 +68,14 @@ def read_run(source: Source) -> Record:
         trace=trace,
         skipped=dict(assembly.skipped),
         notes=tuple(assembly.notes),
+        workflow_file=_workflow_file(source.path.parent / _WORKFLOW_PATH),
     )
 
 
-def workflow_path_of(run: Record) -> Path | None:
-    """The file that `wfxform run` was given, if this is such a run and that file is still there."""
-    if run.kind != "run" or not run.workflow.source:
-        return None
-    note = Path(run.workflow.source).parent / _WORKFLOW_PATH
-    path = os.fsdecode(load_source(note).data) if os.path.isfile(note) else ""
-    return Path(path) if os.path.isfile(path) else None
+def _workflow_file(note: Path) -> str | None:
+    with suppress(BadInput):
+        return os.fsdecode(load_source(note).data) if os.path.isfile(note) else None
+    return None
 
 
 def _task(span: Span, early_s: float, outputs: tuple[FileUse, ...]) -> Task:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from wfxform.model.cluster import EarlySlot
 from wfxform.model.errors import BadInput
 from wfxform.model.trace import Trace
-from wfxform.model.workflow import Workflow
+from wfxform.model.workflow import TaskId, Workflow
 
 
 class RecordedMachine(Struct, frozen=True):
@@ -50,6 +50,16 @@ class Record(Struct, frozen=True, kw_only=True):
     """How many rows, edges or values were left out, by reason."""
     notes: tuple[str, ...] = ()
     """What was assumed or derived, in sentences for the user."""
+    workflow_file: str | None = None
+    """The file that was run, where the record names it. It may have changed since."""
+    engine_jobs: frozenset[TaskId] = frozenset()
+    """The tasks that the engine added for staging and cleanup."""
+    users_jobs: "Record | None" = None
+    """Where the engine adds and renames jobs: this run with only the user's, under their ids."""
+
+    @property
+    def for_planning(self) -> "Record":
+        return self.users_jobs or self
 
     @property
     def cores(self) -> int | None:
@@ -61,7 +71,7 @@ class Record(Struct, frozen=True, kw_only=True):
     def plain_makespan_s(self) -> float | None:
         """The makespan, if this is a whole run in one go, with no early start."""
         trace = self.trace
-        is_other = trace and (trace.early_runs or trace.reused or trace.failed)
+        is_other = trace and (trace.is_split or trace.reused or trace.failed)
         return None if is_other or self.is_cut_short else self.makespan_s
 
     def graph(self) -> Workflow:

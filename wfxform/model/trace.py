@@ -113,6 +113,10 @@ class Trace(Struct, frozen=True, kw_only=True):
         return uses
 
     @property
+    def is_split(self) -> bool:
+        return bool(self.early_runs) or any(span.role != "plain" for span in self.spans)
+
+    @property
     def adopted(self) -> list[TaskId]:
         return [run.reducer for run in self.early_runs if run.adopted]
 

@@ -77,7 +77,7 @@ class Appraiser:
     ) -> None:
         self.simulation = simulation = Simulation(workflow, target.cluster)
         written = without_discarded(as_written(workflow, record), target, (*forced, *streamed))
-        catalogue, recorded_s = target.catalogue, target.recorded_s_of(workflow)
+        catalogue, recorded_s = target.catalogue, target.baseline_s(simulation)
         self._workflow, self._profiles = written, ProfileIndex(profiles, catalogue)
         self._read_list = list_reader(written, None)
         self._judged: dict[TaskId, Eligible | Kept] = {}

@@ -46,7 +46,7 @@ class NoGainReasons:
         """A cause that holds however these tasks read."""
         work_s = sum(task.runtime_s or 0.0 for task in alike)
         if work_s <= self.least_s:
-            return f"it takes only {work_s:,.2f} s of the run's {self.makespan_s:,.2f} s"
+            return f"it takes only {work_s:,.2f} s, which is too little of the run"
         if ceiling < LEAST_GAIN:
             return "it is off the critical path: the run ends no sooner if it takes no time"
         return None

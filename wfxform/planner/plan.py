@@ -51,7 +51,7 @@ def target_of(options: TransformOptions, workflow: Workflow, profiles: Sequence[
     choice = ClusterChoice(
         file=file, cores=slots, latency_s=options.latency_s, early_slot=early_slot
     )
-    run = read_record(Path(options.runtimes)) if options.runtimes else None
+    run = read_record(Path(options.runtimes)).for_planning if options.runtimes else None
     return choose_target(choice, run, workflow, profiles)
 
 
@@ -101,7 +101,7 @@ def make_plan(
             chosen = min(without, chosen, key=simulation.makespan_s)
     else:
         chosen = plan(timed, predictor=make_predictor(simulation))
-    simulated = forecast(simulation, chosen, target.recorded_s_of(workflow))
+    simulated = forecast(simulation, chosen, target.baseline_s(simulation))
     predicted = against_run(simulated, target, workflow, notes)
     if has_lost_time(predicted, simulated):
         chosen = plan(_only((*forced, *options.stream), timed, LOST_TIME))

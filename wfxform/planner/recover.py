@@ -29,7 +29,7 @@ def recover_plan(workflow: Workflow) -> tuple[Workflow, SplitPlan]:
             release = Release(task.id, names, workflow.parents[task.id])
             releases.setdefault(task.reducer, []).append(release)
         else:
-            tasks[task.id] = _unwrapped(task, workflow) if task.role == "finish" else task
+            tasks[task.id] = unwrapped(task, workflow) if task.role == "finish" else task
     splits = (
         _split(workflow, starts[task_id], tasks[task_id], releases.get(task_id, []))
         for task_id in workflow.order
@@ -62,7 +62,7 @@ def _split(workflow: Workflow, start: Task, reducer: Task, releases: list[Releas
     )
 
 
-def _unwrapped(finish: Task, workflow: Workflow) -> Task:
+def unwrapped(finish: Task, workflow: Workflow) -> Task:
     if "--" not in finish.arguments[:-1]:
         problem = f'job {finish.id} has no command after "--". Transform the original again.'
         raise BadInput(problem, workflow.source, finish.line)

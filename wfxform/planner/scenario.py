@@ -124,7 +124,10 @@ def estimated(
 ) -> Workflow:
     """A task's runtime is a run's, else its own, else its profile's, else the user's figure."""
     if runtimes:
-        workflow = with_runtimes(workflow, read_record(Path(runtimes)).workflow, None, notes)
+        run = read_record(Path(runtimes))
+        is_by_node = run.workflow.tasks.keys() >= workflow.tasks.keys()
+        measured = run if is_by_node else run.for_planning
+        workflow = with_runtimes(workflow, measured.workflow, None, notes)
     workflow, profiled = with_profiled_runtimes(workflow, ProfileIndex(profiles))
     if profiled:
         notes.append(f"Runtimes of {profiled:,} tasks are estimated from their types' profiles.")

@@ -48,6 +48,19 @@ class Target(NamedTuple):
         """The time of a whole plain run of this workflow here, if the record is of one."""
         return self.run.plain_makespan_s if self.run and self.ran(workflow) else None
 
+    def baseline_s(self, original: Simulation) -> float | None:
+        """What a gain is a share of, where a run shows it. One with early start has waited for
+        queues and transfers too, and so may show that the original takes longer than simulated.
+        """
+        trace = self.run.trace if self.run and self.ran(original.workflow) else None
+        if not (trace and trace.is_split and self.run) or self.run.is_cut_short:
+            return self.recorded_s_of(original.workflow)
+        whole_s, before = trace.makespan_s, trace.forecast
+        if before and before.gain < 1 and trace.measured_gain is not None:
+            whole_s = min(before.original_s, whole_s / (1 - before.gain))
+        is_whole = not (trace.failed or trace.reused)
+        return whole_s if is_whole and whole_s > original.makespan_s() else None
+
 
 def choose_target(
     choice: ClusterChoice, run: Record | None, workflow: Workflow, profiles: Sequence[Profile]

@@ -122,11 +122,11 @@ def _cases(runs: Sequence[Run]) -> list[Case]:
 
 def _original_of(at: int, runs: Sequence[Run], usual: Run | None) -> int | None:
     """Of several, `usual`; then one on the same machines; then the nearest given before it."""
-    run, machines = runs[at], runs[at].trace.machines
+    run, machines = runs[at], runs[at].machines
     candidates = (
         (
             other is not usual,
-            other.trace.machines != machines,
+            other.machines != machines,
             number > at,
             abs(number - at),
             number,
@@ -201,7 +201,7 @@ def _cautions(runs: Sequence[Run], cases: Sequence[Case]) -> Iterator[str]:
         yield "These runs do not all have the same tasks. Only those that do are compared."
     for case in cases:
         before, after = runs[case.runs[0]], runs[case.run]
-        if before.trace.machines != after.trace.machines:
+        if before.machines != after.machines:
             yield (
                 f"{before.label} and {after.label} ran on different machines or slots, "
                 "so early start is not the only difference."

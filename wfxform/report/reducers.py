@@ -11,7 +11,7 @@ from wfxform.model.trace import EarlyRun
 from wfxform.model.workflow import TaskId
 from wfxform.report.runs import Run
 
-Outcome = Literal["adopted", "not adopted", "not split"]
+Outcome = Literal["adopted", "not adopted", "not recorded", "not split"]
 
 
 class ReducerTimeline(Struct, frozen=True):
@@ -45,13 +45,15 @@ def reducers(run: Run, original: Run | None = None) -> list[ReducerTimeline]:
     spans = run.trace.spans
     split = {early.reducer: early for early in run.trace.early_runs}
     for span in spans:
-        if span.reducer and span.reducer not in split:
+        if span.reducer and span.reducer not in split and span.reducer not in run.attempts:
             split[span.reducer] = EarlyRun(
                 span.reducer, False, reason="the task itself never ended"
             )
     joins = [s for s in spans if s.role == "plain" and len(run.trace.parents.get(s.task, ())) > 1]
     longest = {span.name: span.task for span in sorted(joins, key=lambda span: span.busy_s)}
-    found = [_reducer(run, task, split.get(task), original) for task in (*split, *longest.values())]
+    finishes = (span.task for span in spans if span.role == "finish")
+    tasks = dict.fromkeys((*split, *finishes, *longest.values()))
+    found = [_reducer(run, task, split.get(task), original) for task in tasks]
     return sorted(found, key=lambda one: (one.outcome == "not split", -len(one.ready_s), one.task))
 
 
@@ -82,12 +84,15 @@ def _reducer(
         if adopted and start is not None and (work_s := spans[start].busy_s) > 0:
             before = (min(until, ready_s[-1]) - since for since, until in spans[start].working())
             early_share = min(1.0, sum(max(0.0, part) for part in before) / work_s)
+    unstated: Outcome = "not split"
+    if own is not None and spans[own].role == "finish":
+        unstated, early_share = "not recorded", early_share if early else None
     known = own if own is not None else start
     used = run.consumption.get(task, Consumption())
     return ReducerTimeline(
         task,
         task if known is None else run.type_of(spans[known]),
-        "adopted" if adopted else "not adopted" if early else "not split",
+        "adopted" if adopted else "not adopted" if early else unstated,
         "" if adopted or not early else early.reason or "no reason was recorded",
         early.gate if early else None,
         own,

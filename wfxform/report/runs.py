@@ -22,6 +22,7 @@ class Run(Struct, frozen=True, dict=True):
     """Known to have ended with tasks still to run."""
     consumption: Mapping[TaskId, Consumption] = {}
     """As measured. For an adopted task it is that of its early run."""
+    engine_jobs: frozenset[TaskId] = frozenset()
 
     @cached_property
     def makespan_s(self) -> float:
@@ -43,12 +44,22 @@ class Run(Struct, frozen=True, dict=True):
 
     @cached_property
     def types(self) -> Counter[str]:
-        """How many tasks of each type ran. Nextflow numbers the same tasks anew in every run."""
-        return Counter(self.trace.spans[self.attempts[task][0]].name for task in self.ran)
+        """How many tasks of each type ran. Nextflow numbers the same tasks anew in every run,
+        and Pegasus adds other jobs of its own to a transformed workflow.
+        """
+        own = self.ran - self.engine_jobs
+        return Counter(self.trace.spans[self.attempts[task][0]].name for task in own)
+
+    @cached_property
+    def machines(self) -> Mapping[str, int]:
+        """Their slots, without the hosts that ran only the engine's own jobs."""
+        hosts = [(span.machine, span.task in self.engine_jobs) for span in self.trace.spans]
+        aside = {host for host, own in hosts if own} - {host for host, own in hosts if not own}
+        return {name: slots for name, slots in self.trace.machines.items() if name not in aside}
 
     @cached_property
     def is_split(self) -> bool:
-        return bool(self.trace.early_runs) or any(s.role != "plain" for s in self.trace.spans)
+        return self.trace.is_split
 
     @cached_property
     def starts(self) -> Mapping[TaskId | None, int]:

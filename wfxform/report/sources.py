@@ -106,7 +106,9 @@ def _run(label: str, record: Record, path: Path) -> Run:
     used = {
         id_: task.consumption for id_, task in record.workflow.tasks.items() if task.consumption
     }
-    return Run(label, trace, record.has_edges, tuple(notes), record.is_cut_short, used)
+    return Run(
+        label, trace, record.has_edges, tuple(notes), record.is_cut_short, used, record.engine_jobs
+    )
 
 
 def _left_tasks(trace: Trace) -> bool:

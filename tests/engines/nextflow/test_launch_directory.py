@@ -193,6 +193,16 @@ def test_a_late_collect_file_keeps_a_reducer_from_starting_early(tmp_path, joine
     assert ("joins the files" in (task.unsplittable or "")) == is_held_up
 
 
+def test_advice_names_the_directory_of_a_task_that_might_read_a_stream(tmp_path):
+    first = write_finished(tmp_path, "a", "UNPACK")
+    (first / "a.txt").touch()
+    second = write_finished(tmp_path, "b", "PACK", script="xz a.txt", inputs=[first / "a.txt"])
+    for file, time_s in {".command.run": 14, ".command.begin": 14, ".exitcode": 20}.items():
+        os.utime(second / file, (time_s, time_s))
+    (tmp_path / ".nextflow.log").write_text(ended(first, "UNPACK") + ended(second, "PACK"))
+    assert advise(tmp_path, slots=2).next_command == f"wfxform profile {second} -o profiles"
+
+
 @pytest.mark.parametrize(("header", "slot"), [("", "lent"), ("\n#SBATCH -c 1", "deferred")])
 def test_the_executor_decides_what_becomes_of_an_early_runs_slot(tmp_path, header, slot):
     assert advise(write_reducer(tmp_path, header=header)).cluster.early_slot == slot

@@ -12,6 +12,7 @@ from wfxform.api.transform import transform
 from wfxform.engines.pegasus import hooks
 from wfxform.engines.pegasus.document import read_pegasus
 from wfxform_wrapper.engines.kickstart import LEASE_VARIABLE, UNAIDED_VARIABLE
+from wfxform_wrapper.engines.kickstart_metadata import OUTCOME_VARIABLE
 from wfxform_wrapper.protocol import records
 from wfxform_wrapper.protocol.spool import Spool
 
@@ -53,6 +54,13 @@ def test_only_the_start_comes_before_the_finish_and_the_model_sees_none_of_it(tm
         workflow.tasks[n].outputs or workflow.children[n] for n in ("all-start", *RELEASES)
     )
     assert not any(task.environment for task in workflow.tasks.values())
+
+
+@pytest.mark.parametrize("key", [None, "exitcode.successmsg", "exitcode.failuremsg"])
+def test_a_finish_adds_nothing_to_a_record_that_pegasus_searches(tmp_path, key):
+    document = gather()
+    document["jobs"][-1]["profiles"] = {"pegasus": {key or "cores": "1"}}
+    assert (OUTCOME_VARIABLE in variables(split(tmp_path, document), "all")) == (not key)
 
 
 @pytest.mark.parametrize("name", ["a", 'it\'s, a; $(touch x) `b` "c" %41 é'])

@@ -1,5 +1,7 @@
 """Transformed workflows under the real planner and a real pool. Each run takes about a minute."""
 
+import json
+import shlex
 from hashlib import sha256
 
 import pytest
@@ -8,6 +10,8 @@ import yaml
 from tests.cluster.support import started
 from tests.engines.pegasus.planner import Project, needs_planner
 from tests.engines.pegasus.samples import job, load, replicas, save, tool, tools
+from tests.planner.shapes import profile
+from wfxform.formats.profile import write_profile
 
 pytestmark = [needs_planner, pytest.mark.timeout(900)]
 
@@ -59,6 +63,27 @@ def test_montage_gives_the_same_outputs_and_its_early_runs_are_adopted(condor):
     assert set(original.outputs()) == {"corrections.tbl", "mosaic.fits", "mosaic.png"}
     assert transformed.outputs() == original.outputs()
     assert transformed.adopted() == {"mAdd", "mConcatFit"}, transformed.outcomes
+
+
+def test_advice_on_a_submit_directory_leads_to_a_run_that_is_set_beside_it(condor):
+    project = Project(condor)
+    document = gather(project, before='[ "$1" != c ] || sleep 12')
+    slow = script(project, "slow", 'for part; do cat "$part"; sleep 3; done')
+    document["transformationCatalog"]["transformations"][1] = tool("cat", slow, site="pool")
+    save(project.folder / "workflow.yml", document)
+    write_profile(profile("cat", tool="slow"), project.folder / "profiles")
+    assert project.plan("workflow.yml", name="plain").run() == 0
+    advice = condor.wfxform_json("advise", "submit/plain", "--profiles", "profiles")
+    assert advice["split"] == ["all"]
+    changed = json.loads(condor.run(*shlex.split(advice["next_command"]), "--json").stdout)
+    assert changed["predicted"]["gain"] == advice["gain"]
+    assert_adopted(project.plan("early.yml"))
+    compared = condor.wfxform_json("report", "submit/plain", "submit/run", "-o", "runs.html")
+    assert [run["adopted"] for run in compared["runs"]] == [[], ["cat_all"]]
+    assert any("Predicted saving" in note for note in compared["notes"])
+    learned = condor.wfxform_json("advise", "submit/run", "--profiles", "profiles")
+    assert learned["original_s"] == advice["original_s"]
+    assert any("is averaged with the simulated gain" in note for note in learned["notes"])
 
 
 def test_three_jobs_stream_at_once(condor):

@@ -23,6 +23,9 @@ class JobStates(Struct):
     started_s: float | None = None
     makespan_s: float | None = None
     """The time for which DAGMan ran, over all its restarts. None while it is running."""
+    starts: int = 0
+    """How often DAGMan began. A rescue is one more."""
+    has_failed: bool = False
 
 
 def read_job_states(source: Source, skipped: Counter[str]) -> JobStates:
@@ -37,11 +40,11 @@ def read_job_states(source: Source, skipped: Counter[str]) -> JobStates:
             continue
         time_s, (job, event, value) = float(words[0]), words[1:4]
         if value == "DAGMAN_STARTED":
-            states.started_s = states.started_s or time_s
+            states.started_s, states.starts = states.started_s or time_s, states.starts + 1
             running_since_s, states.makespan_s = running_since_s or time_s, None
         elif value == "DAGMAN_FINISHED" and running_since_s:
             states.makespan_s = ran_s = ran_s + time_s - running_since_s
-            running_since_s = None
+            running_since_s, states.has_failed = None, words[4:5] != ["0"]
         elif event == "EXECUTE":
             cluster, _, proc = value.partition(".")
             own = states.attempts.setdefault(job, [])

@@ -21,6 +21,7 @@ from msgspec import Struct
 from wfxform.engines.pegasus.bundle import is_staged
 from wfxform.model.workflow import Task, TaskId, Workflow
 from wfxform_wrapper.engines.kickstart import BEAT_S, HOOK_LIMIT_S, LEASE_VARIABLE, UNAIDED_VARIABLE
+from wfxform_wrapper.engines.kickstart_metadata import OUTCOME_VARIABLE
 from wfxform_wrapper.engines.pegasus_isolation import SCRATCH_VARIABLE, TIE_VARIABLE
 from wfxform_wrapper.engines.pegasus_lite import LINKS_VARIABLE
 
@@ -51,7 +52,7 @@ _ZIPAPP = re.compile(r"wfxform-wrap-[0-9a-f]{8}\.(?:pyz|sh)")
 
 class Hooks(Struct, frozen=True):
     variables: Mapping[TaskId, Mapping[str, str]]
-    """For producers and starts."""
+    """For producers, starts and finishes."""
     zipapps: Mapping[TaskId, tuple[str, str]]
     """The name and source of the wrapper, for producers that must have it staged."""
     replaced: frozenset[TaskId]
@@ -68,6 +69,7 @@ def is_ours(variable: str, value: str) -> bool:
         UNAIDED_VARIABLE,
         SCRATCH_VARIABLE,
         LINKS_VARIABLE,
+        OUTCOME_VARIABLE,
     )
 
 
@@ -155,6 +157,8 @@ def plan_hooks(
             lease_s = max(lease_s, longest_s)
             for task in (reducer or "", *(r.id for r in releases_of[reducer])):
                 variables.setdefault(task, {}).update(staged[reducer])
+        if reducer and reach(reducer) != "nothing":
+            variables.setdefault(reducer, {})[OUTCOME_VARIABLE] = "1"
         lease = {**staged[reducer]} | (
             {LEASE_VARIABLE: str(ceil(lease_s))} if lease_s < inf else {}
         )

@@ -24,11 +24,15 @@ from wfxform.model.errors import BadInput
 from wfxform.model.record import Record, RecordedMachine
 from wfxform.model.trace import Span
 from wfxform.model.workflow import Executable, FileUse, Task
+from wfxform_wrapper.engines.kickstart_metadata import KEY_PREFIX
+from wfxform_wrapper.protocol.spool import Outcome
 
 _BEGINNING = re.compile(r"^- invocation:|<invocation\s", re.MULTILINE)
 _YAML_END = re.compile(r"\n\S")
 # The tool's own output and the environment are of no use here, and may not be valid YAML.
 _YAML_BULK = re.compile(r"^( {2,8})(?:data: \|.*|environment:)(?:\n(?:\1 .*| *$))*+", re.MULTILINE)
+_METADATA = re.compile(r"^ {4}metadata:(?:\n {6}.*)*+", re.MULTILINE)
+_OUR_METADATA = re.compile(rf"^ +{re.escape(KEY_PREFIX)}(\w+)=([^\r\n]*)", re.MULTILINE)
 
 
 class Invocation(Struct, frozen=True):
@@ -38,6 +42,8 @@ class Invocation(Struct, frozen=True):
     start_s: float
     status: int
     machine: RecordedMachine
+    outcome: Outcome | None = None
+    """Of the early run, if this is a finish that left it."""
 
     @property
     def end_s(self) -> float:
@@ -108,10 +114,19 @@ def read_invocations(source: Source, assembly: Assembly) -> Iterator[Invocation]
         record = text[begin.start() : at]
         try:
             stated = (_from_xml if is_xml else _from_yaml)(record, source.path)
-            yield _invocation(stated, assembly)
+            yield replace(_invocation(stated, assembly), outcome=_outcome(record))
         except BadInput as error:
             raise BadInput(error.problem, source.path, line + (error.line or 1) - 1) from None
         line += record.count("\n")
+
+
+def _outcome(record: str) -> Outcome | None:
+    """Kickstart cuts long metadata short, and the tool may have written over it."""
+    block = _METADATA.search(record)
+    try:
+        return Outcome.of_record(dict(_OUR_METADATA.findall(block[0] if block else "")))
+    except (KeyError, ValueError, OverflowError):
+        return None
 
 
 def _from_xml(record: str, path: Path) -> _Stated:

@@ -19,9 +19,12 @@ from wfxform.engines.dagman.dag_file import DagNode, read_dagman
 from wfxform.engines.dagman.job_states import JobStates, NodeAttempt, read_job_states
 from wfxform.engines.pegasus.dax import read_dax
 from wfxform.engines.pegasus.document import read_pegasus
+from wfxform.engines.pegasus.early_runs import with_early_runs
 from wfxform.engines.pegasus.kickstart import Invocation, machines_of, read_invocations, tool_name
+from wfxform.engines.pegasus.users_jobs import users_jobs
 from wfxform.formats.assembly import Assembly, recorded_trace
 from wfxform.formats.source import Source, load_source
+from wfxform.model.advice import Forecast
 from wfxform.model.errors import BadInput
 from wfxform.model.record import Record
 from wfxform.model.trace import Span
@@ -59,7 +62,7 @@ def read_submit_directory(dag_source: Source) -> Record:
     planner_notes = _planner_notes(directory)
     log = _present(directory / dag.job_state_log)
     states = read_job_states(load_source(log), assembly.skipped) if log else JobStates()
-    declared = _declared_tasks(directory, planner_notes, assembly)
+    declared, forecast = _declared_tasks(directory, planner_notes, assembly)
     ran = {node.name: _last_invocations(node, assembly) for node in dag.nodes}
     everything = [invocation for own in ran.values() for invocation in own]
     sizes = {
@@ -67,12 +70,20 @@ def read_submit_directory(dag_source: Source) -> Record:
         for invocation in everything
         for use in (*invocation.task.inputs, *invocation.task.outputs)
     }
+    jobs: dict[TaskId, Task] = {}
+    covered: set[TaskId] = set()
     for node in dag.nodes:
         settings = _submit_settings(node)
         if settings.get("queue", "") not in ("", "1"):
             assembly.skipped["further jobs of a node that queues several"] += 1
         attempts = states.attempts.get(node.name, [])
-        task = _task(node, settings, ran[node.name], attempts, declared, assembly)
+        ids = [one.task.id for one in ran[node.name]] or [settings.get("pegasus_wf_dax_job_id", "")]
+        originals = [declared[task_id] for task_id in ids if task_id in declared]
+        task = _task(node, settings, ran[node.name], attempts, originals, assembly)
+        if task.unsplittable != _ADDED:
+            covered.update(ids)
+            if len(ids) == len(originals) == 1:
+                jobs[node.name] = originals[0]
         inputs, outputs = _sized(task.inputs, sizes), _sized(task.outputs, sizes)
         assembly.add(replace(task, inputs=inputs, outputs=outputs))
     for child, parents, line in dag.edges:
@@ -103,9 +114,16 @@ def read_submit_directory(dag_source: Source) -> Record:
         assembly.notes.append("jobstate.log shows no end of the run, so there is no makespan.")
     elif trace and not log:
         assembly.notes.append("Without jobstate.log, the makespan spans the kickstart records.")
-    if added := sum(task.unsplittable == _ADDED for task in workflow.tasks.values()):
-        assembly.notes.append(f"Pegasus's own jobs, such as staging, count as tasks: {added}.")
-    return Record(
+    last = {node: own[-1] for node, own in ran.items() if own}
+    is_cut_short = bool(log) and (states.has_failed or states.makespan_s is None)
+    is_one_go = states.starts == 1 and not is_cut_short
+    if trace:
+        # Data reuse saves time too, by leaving jobs out.
+        is_whole = is_one_go and all(job.is_added or job.id in covered for job in declared.values())
+        trace = replace(trace, engine="pegasus", forecast=forecast if is_whole else None)
+        trace = with_early_runs(trace, jobs, last, origin_s)
+    added = frozenset(task.id for task in workflow.tasks.values() if task.unsplittable == _ADDED)
+    record = Record(
         kind="pegasus-submit",
         engine="pegasus",
         transformed_as="workflow",
@@ -113,11 +131,22 @@ def read_submit_directory(dag_source: Source) -> Record:
         workflow=workflow,
         makespan_s=trace.makespan_s if trace and not log else states.makespan_s,
         started_at=datetime.fromtimestamp(origin_s, UTC).isoformat() if origin_s else None,
+        is_cut_short=is_cut_short,
         machines=machines,
         trace=trace,
         skipped=dict(assembly.skipped),
-        notes=tuple(assembly.notes),
+        workflow_file=planner_notes.get("dax"),
+        engine_jobs=added,
     )
+
+    def notes(counted_as: str) -> tuple[str, ...]:
+        own = f"Pegasus's own jobs, such as staging, count as {counted_as}: {len(added)}."
+        return *assembly.notes, *[own] * bool(added)
+
+    # A measured gain is that of the trace, which ends with its last job.
+    makespan_s = trace.makespan_s if trace and is_one_go else record.makespan_s
+    own = users_jobs(replace(record, makespan_s=makespan_s, notes=notes("waits")), jobs, last)
+    return replace(record, notes=notes("tasks"), users_jobs=own)
 
 
 def _task(
@@ -125,13 +154,11 @@ def _task(
     settings: Mapping[str, str],
     invocations: list[Invocation],
     attempts: list[NodeAttempt],
-    declared: Mapping[TaskId, Task],
+    originals: list[Task],
     assembly: Assembly,
 ) -> Task:
     """A clustered job has several invocations, and is one task with all their files."""
     measured = [invocation.task for invocation in invocations]
-    ids = [task.id for task in measured] or [settings.get("pegasus_wf_dax_job_id", "")]
-    originals = [declared[task_id] for task_id in ids if task_id in declared]
     with_files = originals or measured
     base = next(iter(measured + originals), Task("", re.sub(r"_ID\d+$", "", node.name)))
     runtimes = [task.runtime_s for task in measured if task.runtime_s is not None]
@@ -195,18 +222,19 @@ def _last_invocations(node: DagNode, assembly: Assembly) -> list[Invocation]:
 
 def _declared_tasks(
     directory: Path, planner_notes: Mapping[str, str], assembly: Assembly
-) -> Mapping[TaskId, Task]:
+) -> tuple[Mapping[TaskId, Task], Forecast | None]:
     copy = _present(directory / Path(planner_notes.get("dax", "")).name)
     if not copy:
-        return {}
+        return {}, None
     try:
         source = load_source(copy)
         if source.head.lstrip().startswith("<"):
-            return read_dax(source).workflow.tasks
-        return read_pegasus(copy).workflow.tasks
+            return read_dax(source).workflow.tasks, None
+        document = read_pegasus(copy)
+        return document.workflow.tasks, document.forecast
     except BadInput as error:
         assembly.notes.append(f"Not used, so tasks' inputs are unknown: {error}")
-        return {}
+        return {}, None
 
 
 def _planner_notes(directory: Path) -> dict[str, str]:

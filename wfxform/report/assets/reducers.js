@@ -77,6 +77,7 @@ class Reducers {
     const ending = tail === null ? "" : ` Its tail was ${duration(tail)}.`;
     if (outcome === "not split") return `It was not split, so it began only when every producer had ended.${ending}`;
     if (outcome === "not adopted") return `Its early run was not adopted: ${reason}.${ending}`;
+    if (outcome === "not recorded") return `The run's record does not say whether its early run was adopted.${ending}`;
     if (share === null) return "Its early run was adopted.";
     return `Its early run was adopted, and did ${Math.round(share * 100)}% of the work before its last producer ended.${ending}`;
   }

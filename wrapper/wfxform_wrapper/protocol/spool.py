@@ -27,7 +27,24 @@ from wfxform_wrapper.protocol.job import canonical
 from wfxform_wrapper.protocol.usage import EarlyUsage
 from wfxform_wrapper.sandbox.directory import Sandbox, remove_tree
 
-Outcome = namedtuple("Outcome", "adopted gate reason waited_s usage", defaults=[None])
+
+class Outcome(namedtuple("Outcome", "adopted gate reason waited_s usage", defaults=[None])):
+    __slots__ = ()
+
+    def as_record(self) -> dict[str, str]:
+        return {
+            "adopted": "yes" if self.adopted else "no",
+            "gate": self.gate or "",
+            "reason": self.reason,
+            "waited_s": f"{self.waited_s:.6f}",
+            "usage": self.usage.as_text() if self.usage else "",
+        }
+
+    @classmethod
+    def of_record(cls, record: dict[str, str]) -> Outcome:
+        adopted, waited_s = record["adopted"] == "yes", float(record["waited_s"])
+        usage = EarlyUsage.of_text(record.get("usage", ""))
+        return cls(adopted, record["gate"] or None, record["reason"], waited_s, usage)
 
 
 class Spool:
@@ -114,21 +131,11 @@ class Spool:
     def outcome(self) -> Outcome | None:
         records.refresh(self.path)
         record = records.read(self._tombstone)
-        if not record:
-            return None
-        adopted, waited_s = record["adopted"] == "yes", float(record["waited_s"])
-        usage = EarlyUsage.of_text(record.get("usage", ""))
-        return Outcome(adopted, record["gate"] or None, record["reason"], waited_s, usage)
+        return Outcome.of_record(record) if record else None
 
     def close(self, outcome: Outcome) -> None:
         """Leave the tombstone, end every early run and remove all else."""
-        record = {
-            "adopted": "yes" if outcome.adopted else "no",
-            "gate": outcome.gate or "",
-            "reason": outcome.reason,
-            "waited_s": f"{outcome.waited_s:.6f}",
-            "usage": outcome.usage.as_text() if outcome.usage else "",
-        }
+        record = outcome.as_record()
         try:
             records.write(self._tombstone, record.items())
         except OSError:
