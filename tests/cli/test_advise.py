@@ -239,7 +239,9 @@ def test_the_range_widens_with_an_uneven_delay_and_not_with_a_long_or_a_rare_one
         (one.forecast.gain_high - one.forecast.gain_low) * one.forecast.original_s
         for one in (even, rare, uneven)
     )
-    assert even_s == pytest.approx(rare_s)
+    # The rare wait is a part of the run, and so changes a little what the noisy runs gain.
+    assert rare.forecast.original_s == pytest.approx(even.forecast.original_s + 40)
+    assert 0.98 * even_s < rare_s <= even_s
     assert uneven_s**2 == pytest.approx(even_s**2 + 16**2)
 
 

@@ -119,6 +119,8 @@ def advise(
             "The gain is a share of a simulated run, since these are not the record's slots or "
             f"latency. The recorded run took {run.plain_makespan_s:,.2f} s."
         )
+    elif run.is_cut_short or (run.trace and run.trace.failed):
+        baseline.append("The recorded run is incomplete, so a whole one may gain another share.")
     notes += baseline
     unmeasured, names = appraiser.unmeasured_ceiling(reducers), appraiser.unmeasured_types
     stream_ceiling, stream_end = appraiser.unmeasured_streams()
@@ -193,7 +195,8 @@ def advise(
 def _description_of(run: Record) -> Record | None:
     """The workflow that `transform` will be given, unless its tasks have changed since the run."""
     with suppress(BadInput):
-        if run.workflow_file and os.path.isfile(run.workflow_file):
+        is_timed = any(task.runtime_s is not None for task in run.workflow.tasks.values())
+        if is_timed and run.workflow_file and os.path.isfile(run.workflow_file):
             described = read_record(Path(run.workflow_file))
             own = {t.id for t in described.workflow.tasks.values() if not t.is_added}
             return described if own == run.workflow.tasks.keys() else None

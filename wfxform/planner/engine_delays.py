@@ -69,6 +69,10 @@ def _gaps_s(record: Record, cluster: Cluster) -> tuple[list[float], list[float]]
         # What an engine's own script adds to a task's runtime is a delay too.
         if span.role == "plain" and (runtime_s := tasks[task_id].runtime_s) is not None:
             ends_s[task_id] = min(span.end_s, span.start_s + runtime_s)
+    # Under Pegasus a finish is a child of its start.
+    edges = record.trace.parents if record.trace else {}
+    starts = (s for s in every if s.role == "start" and s.task in edges.get(s.reducer or "", ()))
+    tied_s = {span.reducer: span.end_s for span in starts}
     after_parents: list[float] = []
     after_slots: list[float] = []
     slots, free_s = cluster.slots, [0.0] * cluster.slots
@@ -81,6 +85,7 @@ def _gaps_s(record: Record, cluster: Cluster) -> tuple[list[float], list[float]]
                 heapq.heappush(free_s, max(free_at_s, span.end_s))
             continue
         ready_s = max((ends_s.get(parent, 0.0) for parent in parents[span.task]), default=0.0)
+        ready_s = max(ready_s, tied_s.get(span.task, 0.0))
         if turns := turns_s.get(tasks[span.task].name):
             ready_s = max(ready_s, heapq.heapreplace(turns, ends_s[span.task]))
         if (since_s := max(ready_s, taken[-1])) > 0:

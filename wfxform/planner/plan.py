@@ -63,6 +63,12 @@ def make_plan(
     notes: list[str] = []
     if target.run:
         workflow = with_runtimes(workflow, target.run.workflow, None, notes)
+        own = {task.id for task in workflow.tasks.values() if not task.is_added}
+        if missing := len(own - target.run.workflow.tasks.keys()):
+            notes.append(
+                f"That run lacks {missing:,} of the tasks, as after data reuse or clustering. "
+                "No gain is a share of it, so these figures are not those of `advise` on it."
+            )
         workflow = without_discarded(workflow, target, (*forced, *options.stream))
     plan = partial(
         plan_splits,

@@ -49,17 +49,16 @@ class Target(NamedTuple):
         return self.run.plain_makespan_s if self.run and self.ran(workflow) else None
 
     def baseline_s(self, original: Simulation) -> float | None:
-        """What a gain is a share of, where a run shows it. One with early start has waited for
-        queues and transfers too, and so may show that the original takes longer than simulated.
+        """What a gain is a share of, where a run shows it. One that is cut short or has early
+        start has waited for queues and transfers too, so a plain run takes at least as long.
         """
         trace = self.run.trace if self.run and self.ran(original.workflow) else None
-        if not (trace and trace.is_split and self.run) or self.run.is_cut_short:
-            return self.recorded_s_of(original.workflow)
+        if (recorded_s := self.recorded_s_of(original.workflow)) or not trace or trace.reused:
+            return recorded_s
         whole_s, before = trace.makespan_s, trace.forecast
         if before and before.gain < 1 and trace.measured_gain is not None:
             whole_s = min(before.original_s, whole_s / (1 - before.gain))
-        is_whole = not (trace.failed or trace.reused)
-        return whole_s if is_whole and whole_s > original.makespan_s() else None
+        return whole_s if whole_s > original.makespan_s() else None
 
 
 def choose_target(

@@ -61,9 +61,10 @@ def _dispatch(options: Options) -> int:
             if options.as_json:
                 _print_json(2, outcome._asdict())
             if "PEGASUS_WF_UUID" in os.environ:
-                from wfxform_wrapper.engines.kickstart_metadata import leave_outcome
+                with suppress(Exception):  # It only informs, and the task is yet to run or end.
+                    from wfxform_wrapper.engines.kickstart_metadata import leave_outcome
 
-                leave_outcome(outcome)
+                    leave_outcome(outcome)
 
         return finish(spool, job, options.patience_s, options.max_wait_s, report)
     problem = ""

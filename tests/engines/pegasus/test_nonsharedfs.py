@@ -1,5 +1,6 @@
 """What is written for jobs that have directories of their own. No planner is needed."""
 
+import os
 import subprocess
 
 import pytest
@@ -10,6 +11,7 @@ from tests.wrapper.support import need_root
 from wfxform.api.transform import transform
 from wfxform.engines.pegasus.bundle import make_bundle
 from wfxform.engines.pegasus.document import read_pegasus
+from wfxform_wrapper.engines.kickstart_metadata import OUTCOME_VARIABLE
 from wfxform_wrapper.engines.pegasus_isolation import SCRATCH_VARIABLE
 
 
@@ -67,6 +69,10 @@ def test_that_wrapper_runs_without_python_and_if_it_cannot_the_task_still_does(t
     enter = f'mount --rbind /proc {image}/proc && mount --rbind /dev {image}/dev && chroot "$@"'
     words = ["/bin/sh", "/w.sh", "finish", "--spool=/tmp/s", "--", "echo", "two words"]
     command = ["unshare", "--mount", "sh", "-c", enter, "-", image, *words]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    (image / "metadata").touch()
+    env = os.environ | {"PEGASUS_WF_UUID": "1", "KICKSTART_METADATA": "/metadata"}
+    env[OUTCOME_VARIABLE] = "1"
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60, env=env)
     assert (done.returncode, done.stdout, done.stderr) == (0, "two words\n", "")
+    assert ("wfxform.adopted=no" in (image / "metadata").read_text()) == has_tar
     assert (image / "tmp/s/outcome").exists() == has_tar

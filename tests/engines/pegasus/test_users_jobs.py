@@ -121,6 +121,8 @@ def test_an_edge_through_a_job_of_pegasus_stays_and_a_cluster_stays_one_task(pla
     clustered = write_run(plain.with_name("clustered"), plain.with_name("w.yml"), nodes)
     tasks = read_record(clustered).for_planning.workflow.tasks
     assert {one.id: one.runtime_s for one in tasks.values()} == {"merge_make": 600, "all": 500}
+    changed = transform(plain.with_name("w.yml"), plain.with_name("e.yml"), runtimes=clustered)
+    assert not changed.forecast and any("lacks 2 of the tasks" in one for one in changed.notes)
 
 
 def test_a_report_pairs_the_runs_and_sets_the_saving_beside_the_prediction(plain, early):
@@ -136,13 +138,59 @@ def test_a_report_pairs_the_runs_and_sets_the_saving_beside_the_prediction(plain
 def test_the_next_advice_learns_and_still_counts_the_time_of_staging(plain, early):
     before, learned = advise(plain, **KNOWN).forecast, advise(early(), **KNOWN).forecast
     assert read_record(early()).for_planning.workflow.tasks["all"].runtime_s == 500
-    assert learned.original_s == 2000
+    assert learned.original_s == 2000 and advise(early(), **KNOWN).cluster.latency_s == 0
     assert learned.gain == pytest.approx((before.gain + 0.1) / 2, abs=0.002)
 
 
 def test_a_discarded_early_run_is_not_planned_again_and_its_reason_is_one_line(early):
     advice = advise(early(Outcome(False, "ptrace", "it opened\n/dev/x", 0.0)), **KNOWN)
     assert not advice.split and r"it opened\n/dev/x" in advice.gathers[0].reason
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        None,
+        USAGE._replace(began_s=0),
+        USAGE._replace(ended_s=17),
+        USAGE._replace(ended_s=float("inf")),
+        USAGE._replace(began_s=float("nan")),
+        USAGE._replace(blocked=USAGE.blocked * 2),
+    ],
+)
+def test_a_damaged_outcome_is_not_used(early, usage):
+    assert not read_record(early(ADOPTED._replace(usage=usage, waited_s=0.1))).trace.early_runs
+
+
+def test_the_pause_before_a_rescue_is_no_part_of_any_time(plain, early):
+    late = EARLY | {"clean_up_1": ("cleanup", [], 90_000, 90_440, ["cat_all"])}
+    log = early(nodes=late) / "jobstate.log"
+    lines = log.read_text().splitlines()
+    lines.insert(-3, f"{ZERO + 1360} INTERNAL *** DAGMAN_FINISHED 1 ***")
+    lines.insert(-3, f"{ZERO + 90_000} INTERNAL *** DAGMAN_STARTED 9.0 ***")
+    log.write_text("\n".join(lines))
+    assert advise(log.parent, **KNOWN).forecast.original_s == 1800
+    assert "10.0% sooner" in report([plain, log.parent], plain.with_name("r.html")).headline
+    assert not read_record(log.parent).trace.savings
+
+
+@pytest.mark.parametrize("ending", ["DAGMAN_FINISHED 1", "MONITORD_STARTED"])
+def test_the_waits_of_an_incomplete_run_count_too(plain, ending):
+    advice = advise(write_run(plain, plain.with_name("w.yml"), PLAIN, ending=ending), **KNOWN)
+    assert advice.forecast.original_s == 2000 and not advice.forecast.engine
+    assert any("is incomplete" in note for note in advice.notes)
+
+
+def test_jobs_keep_their_ids_without_the_copy_and_a_plan_that_never_ran_has_no_times(plain):
+    (plain / "w.yml").unlink()
+    assert list(read_record(plain).for_planning.workflow.tasks) == ["p0", "p1", "all"]
+    shutil.copy(plain.with_name("w.yml"), plain)
+    for node, (_, jobs, *_) in PLAIN.items():
+        (plain / f"{node}.out.000").unlink()
+        with open(plain / f"{node}.sub", "a") as file:
+            file.writelines(f'\n+pegasus_wf_dax_job_id = "{job}"' for job in jobs)
+    (plain / "jobstate.log").unlink()
+    assert advise(plain, unknown_runtime_s=3, slots=2).forecast.original_s == 6
 
 
 def test_without_its_outcome_a_finish_says_nothing_of_the_reducer(early):
@@ -158,11 +206,10 @@ def test_without_its_outcome_a_finish_says_nothing_of_the_reducer(early):
     [
         {"ending": "DAGMAN_FINISHED 1"},
         {"ending": "MONITORD_STARTED"},
-        {"ending": f"DAGMAN_STARTED 9.0 ***\n{ZERO + 1900} INTERNAL *** DAGMAN_FINISHED 0"},
         {"nodes": {**EARLY, "make_p0": ("transfer", [], 600, 700, [])}},
     ],
-    ids=["failed", "running", "rescued", "reused"],
+    ids=["failed", "running", "reused"],
 )
-def test_no_saving_is_measured_on_a_run_that_is_not_whole_and_in_one_go(early, change):
+def test_no_saving_is_measured_on_a_run_that_is_not_whole(early, change):
     assert read_record(early()).trace.savings
     assert not read_record(early(**change)).trace.savings

@@ -1,5 +1,6 @@
 """DAGMan's jobstate.log: when each attempt of each node ran, and how it ended."""
 
+from bisect import bisect_left
 from collections import Counter
 
 from msgspec import Struct
@@ -23,15 +24,21 @@ class JobStates(Struct):
     started_s: float | None = None
     makespan_s: float | None = None
     """The time for which DAGMan ran, over all its restarts. None while it is running."""
-    starts: int = 0
-    """How often DAGMan began. A rescue is one more."""
+    pauses: list[tuple[float, float, float]] = []
+    """Before each rescue: when it began and ended, and all the time paused until then."""
     has_failed: bool = False
+
+    def paused_s(self, until_s: float) -> float:
+        if not (count := bisect_left(self.pauses, (until_s,))):
+            return 0.0
+        _, end_s, total_s = self.pauses[count - 1]
+        return total_s - max(0.0, end_s - until_s)
 
 
 def read_job_states(source: Source, skipped: Counter[str]) -> JobStates:
     """A line is `time job event value …`, or `time INTERNAL *** event …` for DAGMan itself."""
     states = JobStates()
-    running_since_s, ran_s = None, 0.0
+    running_since_s, ran_s, ended_s = None, 0.0, 0.0
     for words in map(str.split, source.text().splitlines()):
         if not words or words[0].startswith("#"):
             continue
@@ -40,11 +47,13 @@ def read_job_states(source: Source, skipped: Counter[str]) -> JobStates:
             continue
         time_s, (job, event, value) = float(words[0]), words[1:4]
         if value == "DAGMAN_STARTED":
-            states.started_s, states.starts = states.started_s or time_s, states.starts + 1
+            states.started_s = states.started_s or time_s
+            if states.makespan_s is not None:
+                states.pauses.append((ended_s, time_s, time_s - states.started_s - ran_s))
             running_since_s, states.makespan_s = running_since_s or time_s, None
         elif value == "DAGMAN_FINISHED" and running_since_s:
             states.makespan_s = ran_s = ran_s + time_s - running_since_s
-            running_since_s, states.has_failed = None, words[4:5] != ["0"]
+            running_since_s, ended_s, states.has_failed = None, time_s, words[4:5] != ["0"]
         elif event == "EXECUTE":
             cluster, _, proc = value.partition(".")
             own = states.attempts.setdefault(job, [])

@@ -17,7 +17,7 @@ from wfxform_wrapper.templates import fill
 
 _NAME = re.compile(r"wfxform-wrap-[0-9a-f]{16}\.sh")
 _MODULES = "cli protocol.start protocol.early_run protocol.finish gates.ptrace gates.fuse"
-_MODULES += " engines.kickstart engines.pegasus_lite"
+_MODULES += " engines.kickstart engines.kickstart_metadata engines.pegasus_lite"
 # It copies all that its process has loaded, so that must be a new one.
 _COPY = """
 import sys

@@ -3,7 +3,7 @@
 Cleanup deletes the spools, so each outcome comes from the kickstart record of its finish.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
@@ -13,9 +13,15 @@ from wfxform.model.workflow import Task, TaskId
 
 
 def with_early_runs(
-    trace: Trace, jobs: Mapping[TaskId, Task], ran: Mapping[TaskId, Invocation], origin_s: float
+    trace: Trace,
+    jobs: Mapping[TaskId, Task],
+    ran: Mapping[TaskId, Invocation],
+    clock: Callable[[float], float],
 ) -> Trace:
-    """`jobs` has the workflow's job for each node that ran just one, and `ran` its last record."""
+    """`jobs` has the workflow's job for each node that ran just one, and `ran` its last record.
+
+    `clock` turns a time since the epoch into one of the trace.
+    """
     nodes = {job.id: node for node, job in jobs.items()}
     outcomes = {node: one.outcome for node, one in ran.items() if node in jobs and one.outcome}
 
@@ -30,7 +36,7 @@ def with_early_runs(
 
         def clipped(time_s: float) -> float:
             """The log has whole seconds, and the clock of another host."""
-            return round(min(max(time_s - origin_s, span.start_s), span.end_s), 3)
+            return min(max(clock(time_s), span.start_s), span.end_s)
 
         waits = ((clipped(since), clipped(until)) for since, until in outcome.usage.blocked)
         return replace(span, blocked=tuple(wait for wait in waits if wait[0] < wait[1]))

@@ -9,6 +9,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import chain, pairwise
 from pathlib import Path
 from posixpath import basename
 
@@ -121,12 +122,17 @@ def read_invocations(source: Source, assembly: Assembly) -> Iterator[Invocation]
 
 
 def _outcome(record: str) -> Outcome | None:
-    """Kickstart cuts long metadata short, and the tool may have written over it."""
+    """None if it is damaged, as by a tool that writes metadata too."""
     block = _METADATA.search(record)
     try:
-        return Outcome.of_record(dict(_OUR_METADATA.findall(block[0] if block else "")))
+        found = Outcome.of_record(dict(_OUR_METADATA.findall(block[0] if block else "")))
     except (KeyError, ValueError, OverflowError):
         return None
+    times_s = [0.0, found.waited_s]
+    if usage := found.usage:
+        times_s += usage.began_s, *chain(*usage.blocked), usage.ended_s
+    is_sound = all(earlier <= later < math.inf for earlier, later in pairwise(times_s))
+    return found if is_sound and found.adopted == bool(usage) else None
 
 
 def _from_xml(record: str, path: Path) -> _Stated:

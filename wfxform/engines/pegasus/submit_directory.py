@@ -22,6 +22,7 @@ from wfxform.engines.pegasus.document import read_pegasus
 from wfxform.engines.pegasus.early_runs import with_early_runs
 from wfxform.engines.pegasus.kickstart import Invocation, machines_of, read_invocations, tool_name
 from wfxform.engines.pegasus.users_jobs import users_jobs
+from wfxform.engines.pegasus.wrapper_transformations import NAMESPACE
 from wfxform.formats.assembly import Assembly, recorded_trace
 from wfxform.formats.source import Source, load_source
 from wfxform.model.advice import Forecast
@@ -82,8 +83,10 @@ def read_submit_directory(dag_source: Source) -> Record:
         task = _task(node, settings, ran[node.name], attempts, originals, assembly)
         if task.unsplittable != _ADDED:
             covered.update(ids)
-            if len(ids) == len(originals) == 1:
-                jobs[node.name] = originals[0]
+            # Only the workflow's copy tells what a job of the wrapper was for.
+            is_wrapper = settings.get("pegasus_wf_xformation", "").startswith(f"{NAMESPACE}::")
+            if len(ids) == 1 and ids[0] and (originals or not is_wrapper):
+                jobs[node.name] = originals[0] if originals else replace(task, id=ids[0])
         inputs, outputs = _sized(task.inputs, sizes), _sized(task.outputs, sizes)
         assembly.add(replace(task, inputs=inputs, outputs=outputs))
     for child, parents, line in dag.edges:
@@ -93,12 +96,16 @@ def read_submit_directory(dag_source: Source) -> Record:
     attempts_of = states.attempts if log else {job: _as_attempt(own) for job, own in ran.items()}
     starts = (attempt.start_s for own in attempts_of.values() for attempt in own)
     origin_s = min(filter(None, (states.started_s, *starts)), default=0.0)
+
+    def clock(time_s: float) -> float:
+        return round(time_s - origin_s - states.paused_s(time_s), 3)
+
     spans = [
         Span(
             task.id,
             task.name,
-            round(attempt.start_s - origin_s, 3),
-            round(attempt.end_s - origin_s, 3),
+            clock(attempt.start_s),
+            clock(attempt.end_s),
             ran[task.id][0].machine.name if ran[task.id] else "unknown",
             task.cores,
             attempt.status,
@@ -116,12 +123,13 @@ def read_submit_directory(dag_source: Source) -> Record:
         assembly.notes.append("Without jobstate.log, the makespan spans the kickstart records.")
     last = {node: own[-1] for node, own in ran.items() if own}
     is_cut_short = bool(log) and (states.has_failed or states.makespan_s is None)
-    is_one_go = states.starts == 1 and not is_cut_short
+    has_ended = bool(log) and not is_cut_short
     if trace:
         # Data reuse saves time too, by leaving jobs out.
-        is_whole = is_one_go and all(job.is_added or job.id in covered for job in declared.values())
+        is_whole = all(job.is_added or job.id in covered for job in declared.values())
+        is_whole = is_whole and has_ended and not states.pauses
         trace = replace(trace, engine="pegasus", forecast=forecast if is_whole else None)
-        trace = with_early_runs(trace, jobs, last, origin_s)
+        trace = with_early_runs(trace, jobs, last, clock)
     added = frozenset(task.id for task in workflow.tasks.values() if task.unsplittable == _ADDED)
     record = Record(
         kind="pegasus-submit",
@@ -144,7 +152,7 @@ def read_submit_directory(dag_source: Source) -> Record:
         return *assembly.notes, *[own] * bool(added)
 
     # A measured gain is that of the trace, which ends with its last job.
-    makespan_s = trace.makespan_s if trace and is_one_go else record.makespan_s
+    makespan_s = trace.makespan_s if trace and has_ended else record.makespan_s
     own = users_jobs(replace(record, makespan_s=makespan_s, notes=notes("waits")), jobs, last)
     return replace(record, notes=notes("tasks"), users_jobs=own)
 

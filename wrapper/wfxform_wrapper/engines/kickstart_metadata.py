@@ -6,7 +6,6 @@ Kickstart copies the `key=value` lines of the file $KICKSTART_METADATA into its 
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 
 from wfxform_wrapper.protocol.spool import Outcome
 
@@ -20,7 +19,6 @@ def leave_outcome(outcome: Outcome) -> None:
         return
     lines = (f"{KEY_PREFIX}{key}={value}" for key, value in outcome.as_record().items())
     text = b"".join(line.encode("unicode_escape") + b"\n" for line in lines)
-    with suppress(KeyError, OSError):
-        fd = os.open(os.environ["KICKSTART_METADATA"], os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
-        with open(fd, "wb") as file:
-            file.write(text)
+    fd = os.open(os.environ["KICKSTART_METADATA"], os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
+    with open(fd, "wb") as file:
+        file.write(text)
