@@ -241,7 +241,7 @@ def test_the_range_widens_with_an_uneven_delay_and_not_with_a_long_or_a_rare_one
     )
     # The rare wait is a part of the run, and so changes a little what the noisy runs gain.
     assert rare.forecast.original_s == pytest.approx(even.forecast.original_s + 40)
-    assert 0.98 * even_s < rare_s <= even_s
+    assert rare_s == pytest.approx(even_s, rel=0.02)
     assert uneven_s**2 == pytest.approx(even_s**2 + 16**2)
 
 

@@ -18,7 +18,11 @@ def leave_outcome(outcome: Outcome) -> None:
     if OUTCOME_VARIABLE not in os.environ:
         return
     lines = (f"{KEY_PREFIX}{key}={value}" for key, value in outcome.as_record().items())
-    text = b"".join(line.encode("unicode_escape") + b"\n" for line in lines)
+    text = "".join(f"{''.join(map(_printable, line))}\n" for line in lines).encode()
     fd = os.open(os.environ["KICKSTART_METADATA"], os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
     with open(fd, "wb") as file:
         file.write(text)
+
+
+def _printable(character: str) -> str:
+    return character if " " <= character <= "~" else ascii(character)[1:-1]
