@@ -219,7 +219,7 @@ def test_a_latency_that_the_record_lacks_keeps_the_recorded_run_as_the_baseline(
 
 
 def test_the_range_widens_with_an_uneven_delay_and_not_with_a_long_or_a_rare_one():
-    def advice_after(gaps_s):
+    def advice_after(gaps_s, makespan_s=250):
         lead = [task(f"t{n}", "step", [f"t{n - 1}.out"] * bool(n), runtime_s=1) for n in range(7)]
         edges = [("t6", "r0"), ("t6", "r1")]
         graph = workflow(*lead, *timed_gather("r", [20, 60], 40), edges=edges)
@@ -231,7 +231,7 @@ def test_the_range_widens_with_an_uneven_delay_and_not_with_a_long_or_a_rare_one
             for one in trace.spans
         )
         run = Record(kind="trace", workflow=graph, trace=replace(trace, spans=spans))
-        return advise(run, slots=3, profiles=[profile()])
+        return advise(replace(run, makespan_s=makespan_s), slots=3, profiles=[profile()])
 
     even, rare, uneven = map(advice_after, ([10] * 8, [50] + [10] * 7, [2, 18] * 3 + [10, 10]))
     assert [one.cluster.delay_spread_s for one in (even, rare, uneven)] == [0, 0, 8]
@@ -239,10 +239,11 @@ def test_the_range_widens_with_an_uneven_delay_and_not_with_a_long_or_a_rare_one
         (one.forecast.gain_high - one.forecast.gain_low) * one.forecast.original_s
         for one in (even, rare, uneven)
     )
-    # The rare wait is a part of the run, and so changes a little what the noisy runs gain.
-    assert rare.forecast.original_s == pytest.approx(even.forecast.original_s + 40)
-    assert rare_s == pytest.approx(even_s, rel=0.02)
+    assert even_s == pytest.approx(rare_s)
     assert uneven_s**2 == pytest.approx(even_s**2 + 16**2)
+    # With no makespan stated, the trace shows that the rare wait was a part of the run.
+    even, rare = (advice_after([first_s] + [10] * 7, None) for first_s in (10, 50))
+    assert rare.forecast.original_s == pytest.approx(even.forecast.original_s + 40)
 
 
 def test_the_range_holds_most_but_not_all_runs_whose_tasks_stray_by_a_tenth():

@@ -78,21 +78,23 @@ def _reducer(
     start = run.starts.get(task)
     ready_s = sorted(spans[at].end_s for at in run.parents_of(task))
     adopted = early is not None and early.adopted
+    outcome: Outcome = "not split"
+    if early:
+        outcome = "adopted" if adopted else "not adopted"
+    elif own is not None and spans[own].role == "finish":
+        outcome = "not recorded"
     early_share = None
-    if own is not None and ready_s:
+    if own is not None and ready_s and outcome != "not recorded":
         early_share = 0.0
         if adopted and start is not None and (work_s := spans[start].busy_s) > 0:
             before = (min(until, ready_s[-1]) - since for since, until in spans[start].working())
             early_share = min(1.0, sum(max(0.0, part) for part in before) / work_s)
-    unstated: Outcome = "not split"
-    if own is not None and spans[own].role == "finish":
-        unstated, early_share = "not recorded", early_share if early else None
     known = own if own is not None else start
     used = run.consumption.get(task, Consumption())
     return ReducerTimeline(
         task,
         task if known is None else run.type_of(spans[known]),
-        "adopted" if adopted else "not adopted" if early else unstated,
+        outcome,
         "" if adopted or not early else early.reason or "no reason was recorded",
         early.gate if early else None,
         own,

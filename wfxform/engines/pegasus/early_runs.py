@@ -7,23 +7,22 @@ from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
-from wfxform.engines.pegasus.kickstart import Invocation
 from wfxform.model.trace import EarlyRun, Span, Trace
 from wfxform.model.workflow import Task, TaskId
+from wfxform_wrapper.protocol.spool import Outcome
 
 
 def with_early_runs(
     trace: Trace,
     jobs: Mapping[TaskId, Task],
-    ran: Mapping[TaskId, Invocation],
+    outcomes: Mapping[TaskId, Outcome],
     clock: Callable[[float], float],
 ) -> Trace:
-    """`jobs` has the workflow's job for each node that ran just one, and `ran` its last record.
+    """`jobs` has the workflow's job for each node that ran just one, and `outcomes` are by node.
 
     `clock` turns a time since the epoch into one of the trace.
     """
     nodes = {job.id: node for node, job in jobs.items()}
-    outcomes = {node: one.outcome for node, one in ran.items() if node in jobs and one.outcome}
 
     def with_role(span: Span) -> Span:
         job = jobs.get(span.task)

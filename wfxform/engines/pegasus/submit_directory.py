@@ -121,7 +121,7 @@ def read_submit_directory(dag_source: Source) -> Record:
         assembly.notes.append("jobstate.log shows no end of the run, so there is no makespan.")
     elif trace and not log:
         assembly.notes.append("Without jobstate.log, the makespan spans the kickstart records.")
-    last = {node: own[-1] for node, own in ran.items() if own}
+    outcomes = {node: left for node in jobs if ran[node] and (left := ran[node][-1].outcome)}
     is_cut_short = bool(log) and (states.has_failed or states.makespan_s is None)
     has_ended = bool(log) and not is_cut_short
     if trace:
@@ -129,7 +129,7 @@ def read_submit_directory(dag_source: Source) -> Record:
         is_whole = all(job.is_added or job.id in covered for job in declared.values())
         is_whole = is_whole and has_ended and not states.pauses
         trace = replace(trace, engine="pegasus", forecast=forecast if is_whole else None)
-        trace = with_early_runs(trace, jobs, last, clock)
+        trace = with_early_runs(trace, jobs, outcomes, clock)
     added = frozenset(task.id for task in workflow.tasks.values() if task.unsplittable == _ADDED)
     record = Record(
         kind="pegasus-submit",
@@ -153,7 +153,7 @@ def read_submit_directory(dag_source: Source) -> Record:
 
     # A measured gain is that of the trace, which ends with its last job.
     makespan_s = trace.makespan_s if trace and has_ended else record.makespan_s
-    own = users_jobs(replace(record, makespan_s=makespan_s, notes=notes("waits")), jobs, last)
+    own = users_jobs(replace(record, makespan_s=makespan_s, notes=notes("waits")), jobs, outcomes)
     return replace(record, notes=notes("tasks"), users_jobs=own)
 
 

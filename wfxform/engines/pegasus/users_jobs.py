@@ -8,17 +8,17 @@ from collections.abc import Collection, Mapping
 
 from msgspec.structs import replace
 
-from wfxform.engines.pegasus.kickstart import Invocation
 from wfxform.model.record import Record
 from wfxform.model.trace import Trace
 from wfxform.model.workflow import Task, TaskId, Workflow
 from wfxform.planner.recover import unwrapped
+from wfxform_wrapper.protocol.spool import Outcome
 
 
 def users_jobs(
-    record: Record, jobs: Mapping[TaskId, Task], ran: Mapping[TaskId, Invocation]
+    record: Record, jobs: Mapping[TaskId, Task], outcomes: Mapping[TaskId, Outcome]
 ) -> Record | None:
-    """`jobs` has the workflow's job for each node that ran just one, and `ran` its last record.
+    """`jobs` has the workflow's job for each node that ran just one, and `outcomes` are by node.
 
     A cluster of jobs stays one task, under its node's name. None if two tasks would share an id.
     """
@@ -33,7 +33,7 @@ def users_jobs(
         if node in record.engine_jobs or node in added:
             continue
         if node in jobs and jobs[node].role == "finish":
-            task = _as_reducer(task, unwrapped(jobs[node], graph), ran.get(node))
+            task = _as_reducer(task, unwrapped(jobs[node], graph), outcomes.get(node))
         tasks[ids[node]] = replace(task, id=ids[node])
         before = _parents_past(graph, node, passed)
         parents[ids[node]] = tuple(ids[parent] for parent in before if parent not in added)
@@ -48,10 +48,10 @@ def users_jobs(
     )
 
 
-def _as_reducer(finish: Task, original: Task, ran: Invocation | None) -> Task:
+def _as_reducer(finish: Task, original: Task, outcome: Outcome | None) -> Task:
     """Only the outcome tells whether the finish or the early run did the work."""
     runtime_s = None
-    if ran and (outcome := ran.outcome):
+    if outcome:
         own_s = max(0.0, (finish.runtime_s or 0.0) - outcome.waited_s)
         runtime_s = round(own_s + (outcome.usage.busy_s if outcome.usage else 0.0), 3)
     return replace(
